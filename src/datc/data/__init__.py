@@ -1,0 +1,1 @@
+"""Checked, uniform series from whatever form they arrive in. No torch here."""
