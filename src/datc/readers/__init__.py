@@ -1,0 +1,7 @@
+"""Read time series from tables, arrays and the archives' formats."""
+
+from datc.readers.axes import TimeAxes
+from datc.readers.read import read_series
+from datc.readers.result import SeriesData
+
+__all__ = ["SeriesData", "TimeAxes", "read_series"]

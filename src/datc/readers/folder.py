@@ -1,0 +1,159 @@
+"""A folder with a file for each series."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+
+from datc.readers import limits
+from datc.readers.arrays import as_floats, map_npy
+from datc.readers.assembly import from_long, value_names
+from datc.readers.cells import quoted
+from datc.readers.layout import plan_table
+from datc.readers.loading import Texts
+from datc.readers.names import role_of
+from datc.readers.options import Options, spell
+from datc.readers.readings import Readings, read_table
+from datc.readers.result import SeriesData, as_labels, channel_names, listed
+from datc.readers.sources import PARQUET, WORKBOOKS, errors_naming, open_table
+from datc.readers.stamps import Stamps
+from datc.readers.text import format_suffix
+
+_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".npy", *PARQUET, *WORKBOOKS)
+
+
+def read_folder(
+    folder: Path,
+    scratch: Path,
+    options: Options,
+    connection: duckdb.DuckDBPyConnection,
+    notes: list[str],
+) -> SeriesData:
+    files = _series_files(folder, notes)
+    names = [file.relative_to(folder).as_posix() for file in files]
+    parts: list[Readings] = []
+    channels: list[str] = []
+    file_notes: list[str] = []
+    n_values = 0
+    for file, name in zip(files, names, strict=True):
+        with errors_naming(name):
+            part, found = _read_file(file, scratch, options, connection, file_notes)
+            channels = channels or found
+            parts.append(_like_first(part, found, parts[0] if parts else part, channels))
+        limits.check_values(n_values := n_values + part.values.size)
+    # The ids come from the files' names, whatever a column inside says.
+    distinct_notes = [note for note in dict.fromkeys(file_notes) if not note.startswith("ids ")]
+    notes.append(listed(["a file per series", *distinct_notes], 10))
+
+    stems = [re.sub(r"\.\w+(\.gz)?$", "", name, flags=re.I) for name in names]
+    ids = np.array(stems if len(set(stems)) == len(stems) else names, object)
+    data = from_long(_concatenate(parts, names, ids), channels, options, notes)
+    if data.y is None and all("/" in name for name in names):
+        data.y = as_labels([name.partition("/")[0] for name in names])
+        notes.append("labels from the subfolders")
+    return data
+
+
+def _series_files(folder: Path, notes: list[str]) -> list[Path]:
+    """The files of the commonest format, here and one level down, in natural order."""
+    entries = (path for pattern in ("*", "*/*") for path in folder.glob(pattern))
+    found = list(islice(entries, limits.MAX_FILES + 1))
+    if len(found) > limits.MAX_FILES:
+        raise ValueError(
+            f"It has more than the limit of {limits.MAX_FILES:,} files. Join them in one table."
+        )
+    visible = [
+        path
+        for path in found
+        if path.is_file() and not any(part[0] in ".~" for part in path.relative_to(folder).parts)
+    ]
+    suffixes = Counter(suffix for path in visible if (suffix := format_suffix(path)) in _SUFFIXES)
+    if not suffixes:
+        raise ValueError(f"It has no files of series. They must end in {', '.join(_SUFFIXES)}.")
+    suffix = max(_SUFFIXES, key=suffixes.__getitem__)
+    if others := sorted(quoted(path.name) for path in visible if format_suffix(path) != suffix):
+        notes.append(f"left out file {listed(others)}")
+    files = [path for path in visible if format_suffix(path) == suffix]
+    return sorted(files, key=lambda p: (re.sub(r"\d+", lambda n: n[0].zfill(20), str(p)), p))
+
+
+def _read_file(
+    file: Path,
+    scratch: Path,
+    options: Options,
+    connection: duckdb.DuckDBPyConnection,
+    notes: list[str],
+) -> tuple[Readings, list[str]]:
+    """The readings of one series, and its channels' names."""
+    if file.suffix.lower() == ".npy":
+        values = np.atleast_2d(np.array(as_floats(map_npy(file)), dtype=float)).T
+        if values.ndim > 2:
+            raise ValueError("It holds several series. Save (length,) or (channels, length).")
+        readings = Readings(values, None, None, None, str, lambda row: ("", ""))
+        return readings, channel_names(values.shape[1])
+    table = open_table(file, scratch, options, connection, notes)
+    table.is_archive = False
+    plan = plan_table(table, replace(options, layout="long"), notes)
+    readings = read_table(table, plan, options, connection, notes)
+    has_several = readings.ids is not None and len(readings.ids.distinct) > 1
+    if has_several and role_of(table.names[plan.ids[0]]) == "id":
+        raise ValueError("It holds several ids. Read it alone, or split it into a file for each.")
+    if len(readings.values) == 1 and not table.has_header:
+        return replace(readings, values=readings.values.T), channel_names(1)
+    return readings, value_names(table, plan)
+
+
+def _like_first(part: Readings, found: list[str], first: Readings, wanted: list[str]) -> Readings:
+    """The readings with their channels in the first file's order."""
+    have, want = ([name.casefold() for name in names] for names in (found, wanted))
+    if sorted(have) != sorted(want) and not len(have) == len(want) == 1:
+        raise ValueError(
+            f"Its values are in {listed([quoted(name) for name in found])}, but the first file's "
+            f"are in {listed([quoted(name) for name in wanted])}. Move it out of the folder, "
+            f"or pass {spell('value_columns')}."
+        )
+    if _kind_of_time(part) != _kind_of_time(first):
+        raise ValueError(
+            f"It has {_kind_of_time(part)}, but the first file has {_kind_of_time(first)}. "
+            "Write them alike."
+        )
+    if have == want or len(have) == 1:
+        return part
+    return replace(part, values=part.values[:, [have.index(name) for name in want]])
+
+
+def _kind_of_time(part: Readings) -> str:
+    if part.stamps is None:
+        return "no times"
+    if part.stamps.utc is not None:
+        return "dates with a UTC offset"
+    return "dates" if part.stamps.are_dates else "numbers for times"
+
+
+def _concatenate(parts: list[Readings], names: list[str], ids: np.ndarray) -> Readings:
+    sizes = [len(part.values) for part in parts]
+    series, starts = np.repeat(np.arange(len(parts)), sizes), np.cumsum([0, *sizes])
+    stamps = None
+    if every := [part.stamps for part in parts if part.stamps is not None]:
+        utc = [each.utc for each in every if each.utc is not None]
+        stamps = Stamps(
+            np.concatenate([e.wall for e in every]), np.concatenate(utc) if utc else None
+        )
+    labels = None
+    if len(texts := [p.labels for p in parts if p.labels is not None]) == len(parts):
+        spelled = np.concatenate([each.distinct[each.codes] for each in texts])
+        labels = Texts(*pd.factorize(spelled))
+
+    def time_place(row: int) -> tuple[str, str]:
+        where, text = parts[series[row]].time_place(row - starts[series[row]])
+        return f"{where} of {names[series[row]]}", text
+
+    values = np.concatenate([part.values for part in parts])
+    return Readings(
+        values, stamps, Texts(series, ids), labels, lambda row: names[series[row]], time_place
+    )

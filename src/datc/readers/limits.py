@@ -1,0 +1,48 @@
+"""Limits of size, checked before the memory or the time is spent."""
+
+import zipfile
+from pathlib import Path
+
+MAX_BYTES = 16 * 10**9
+MAX_LINE_BYTES = 50 * 10**6
+MAX_VALUES = 10**9
+MAX_SHEET_CELLS = 50 * 10**6
+MAX_FILES = 200_000
+MAX_EXPANSION, FREE_EXPANSION_BYTES = 100, 100 * 10**6
+MAX_PADDING, FREE_PADDING_VALUES = 50, 20 * 10**6
+
+
+def check_bytes(unpacked: int, stored: int) -> None:
+    if unpacked > MAX_BYTES:
+        raise ValueError(
+            f"It holds more than the limit of {MAX_BYTES // 10**9} GB. "
+            "Split it, or save the values as .npy."
+        )
+    if unpacked > max(FREE_EXPANSION_BYTES, MAX_EXPANSION * stored):
+        raise ValueError(
+            f"It expands past the limit of {FREE_EXPANSION_BYTES // 10**6} MB and "
+            f"{MAX_EXPANSION} times its size. If that is intended, save it uncompressed."
+        )
+
+
+def check_zip(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        check_bytes(sum(member.file_size for member in archive.infolist()), path.stat().st_size)
+
+
+def check_values(count: float) -> None:
+    if count > MAX_VALUES:
+        raise ValueError(
+            f"It would take {count:,.0f} values, past the limit of {MAX_VALUES:,}. "
+            "Split it, or save the values as .npy."
+        )
+
+
+def check_padding(padded: float, present: float, cause: str) -> None:
+    """Refuse data that would be nearly all gaps once its series have one length."""
+    if padded > max(FREE_PADDING_VALUES, MAX_PADDING * present):
+        raise ValueError(
+            f"Filled out with gaps it would take {padded:,.0f} values, past the limit of "
+            f"{MAX_PADDING} times those it holds. {cause}"
+        )
+    check_values(padded)

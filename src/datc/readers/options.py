@@ -1,0 +1,97 @@
+"""The options of `read_series`, and how messages spell them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+ColumnName = str | int
+ColumnNames = ColumnName | Sequence[ColumnName]
+Span = float | np.timedelta64
+
+_CHOICES = {
+    "layout": ("rows", "columns", "long"),
+    "decimal": (".", ","),
+    "align": ("time", "start", "order"),
+    "repeats": ("mean",),
+    "header": (True, False),
+    "day_first": (True, False),
+}
+_MICROSECONDS = {"ms": 1e3, "s": 1e6, "min": 6e7, "h": 36e8, "d": 864e8, "w": 6048e8}
+_MONTHS = {"M": 1, "Y": 12, "y": 12}
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user said about a file. None leaves a matter to be detected."""
+
+    layout: str | None
+    id_column: ColumnNames | None
+    time_column: ColumnNames | None
+    value_columns: ColumnNames | None
+    label_column: ColumnName | None
+    header: bool | None
+    skip_rows: int | None
+    separator: str | None
+    decimal: str | None
+    encoding: str | None
+    sheet: str | int | None
+    day_first: bool | None
+    timezone: str | None
+    step: Span | None
+    align: str | None
+    repeats: str | None
+    window: Span | None
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if (given := getattr(self, name)) not in (None, *choices):
+                raise ValueError(f"{name} must be one of {list(choices)}, not {given!r}.")
+        if self.skip_rows is not None and self.skip_rows < 0:
+            raise ValueError(f"skip_rows must be 0 or more, not {self.skip_rows}.")
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
+            raise ValueError(f'separator must be one character or "tab", not {self.separator!r}.')
+        if isinstance(self.window, float) and (self.window < 2 or self.window % 1):
+            raise ValueError(f"window must be 2 or more whole steps, not {self.window:g}.")
+        try:
+            if self.timezone is not None:
+                ZoneInfo(self.timezone)
+        except (KeyError, ValueError, OSError):
+            raise ValueError(
+                f"Unknown time zone {self.timezone!r}. "
+                f"Pass a name such as {spell('timezone', 'Europe/Paris')}."
+            ) from None
+
+    @property
+    def has_calendar_window(self) -> bool:
+        return isinstance(self.window, np.timedelta64)
+
+
+def spell(name: str, value: object = "NAME") -> str:
+    """An option as Python and as the command line take it."""
+    flag = name.replace("_", "-")
+    if isinstance(value, bool):
+        return f"{name}={value} / --{'' if value else 'no-'}{flag}"
+    literal = f'"{value}"' if isinstance(value, str) else value
+    return f"{name}={literal} / --{flag} {value}"
+
+
+def parse_span(name: str, given: str | float | None) -> Span | None:
+    """A plain number as a float, or a duration in microseconds or in months."""
+    if given is None:
+        return None
+    match = re.fullmatch(r"(\d{1,9}(?:\.\d+)?)?\s*([A-Za-z]*)", str(given).strip())
+    if match and match[0] and (count := float(match[1] or 1)) > 0:
+        unit = match[2]
+        if not unit:
+            return count
+        if unit in _MONTHS and count.is_integer() and count < 1e4:
+            return np.timedelta64(int(count) * _MONTHS[unit], "M")
+        if 1 <= (length := count * _MICROSECONDS.get(unit.lower(), 0)) < 1e17:
+            return np.timedelta64(round(length), "us")
+    raise ValueError(
+        f"{name} must be a positive number or a duration such as 30s, 15min, 6h, 1D, 1W, 1M "
+        f"(a month) or 1Y, not {given!r}."
+    )

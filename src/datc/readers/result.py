@@ -1,0 +1,100 @@
+"""What `read_series` returns, and the helpers that every format builds it with."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from datc.readers.axes import TimeAxes
+from datc.readers.cells import is_missing
+
+Series = np.ndarray | list[np.ndarray]
+_BLOCK_VALUES = 2**22
+
+
+@dataclass(eq=False)
+class SeriesData:
+    """The series of one file or folder.
+
+    Attributes
+    ----------
+    X : ndarray of shape (n_series, n_channels, length), or list of ndarray
+        The values, with NaN for gaps. Where lengths differ, a list of (n_channels, length) arrays.
+    ids : ndarray of str, shape (n_series,)
+        Unique names as the file spells them, or row numbers from 0 where it has none.
+    channels : list of str
+        The name of each channel.
+    y : ndarray of shape (n_series,) or None
+        Labels: integers if all are whole numbers, else text, with None for an empty one.
+    times : TimeAxes or None
+        ``times[i]`` is the time axis of series ``i``.
+    description : str
+        How the file was read, including everything that was left out or averaged.
+    """
+
+    X: Series = field(repr=False)
+    ids: np.ndarray = field(repr=False)
+    channels: list[str] = field(repr=False)
+    y: np.ndarray | None = field(default=None, repr=False)
+    times: TimeAxes | None = field(default=None, repr=False)
+    description: str = ""
+
+    @cached_property
+    def usable(self) -> np.ndarray:
+        """Boolean mask of the series that have at least one value."""
+        if isinstance(self.X, list):
+            return np.array([not np.isnan(series).all() for series in self.X])
+        # In blocks, so that a memory-mapped array is never held whole.
+        rows = max(1, _BLOCK_VALUES // self.X[0].size)
+        blocks = (self.X[start : start + rows] for start in range(0, len(self.X), rows))
+        return np.concatenate([~np.isnan(block).all(axis=(1, 2)) for block in blocks])
+
+
+def row_numbers(count: int) -> np.ndarray:
+    return np.arange(count).astype(f"U{len(str(count))}")
+
+
+def channel_names(count: int) -> list[str]:
+    return ["value"] if count == 1 else [f"channel {number + 1}" for number in range(count)]
+
+
+def stack(series: list[np.ndarray]) -> Series:
+    """One array if the lengths agree, else the list."""
+    return np.stack(series) if len({each.shape for each in series}) == 1 else series
+
+
+def without_padding(data: SeriesData) -> SeriesData:
+    """Cut trailing NaN off each series. One that is all NaN takes the longest length."""
+    X = data.X
+    if isinstance(X, list) or not np.isnan(X[:, :, -1]).all(axis=1).any():
+        return data
+    present = ~np.isnan(X).all(axis=1)
+    lengths = X.shape[2] - present[:, ::-1].argmax(axis=1)
+    alive = present.any(axis=1)
+    lengths[~alive] = lengths[alive].max(initial=1)
+    times = None if data.times is None else replace(data.times, lengths=lengths)
+    if lengths.min() == lengths.max():
+        return replace(data, X=X[:, :, : lengths[0]], times=times)
+    return replace(data, X=[each[:, :n] for each, n in zip(X, lengths, strict=True)], times=times)
+
+
+def as_labels(texts: Sequence[str] | np.ndarray) -> np.ndarray:
+    """Integers where all are whole numbers, as in the archives' ``2.0000000e+00``; else text."""
+    codes, distinct = pd.factorize(np.asarray(texts, dtype=object))
+    if all(re.fullmatch(r"-?(0|[1-9]\d{0,14})(\.\d*(e[+-]\d+)?)?", text) for text in distinct):
+        numbers = distinct.astype(float)
+        if (np.abs(numbers) < 1e15).all() and not (numbers % 1).any():
+            return numbers.astype(np.int64)[codes]
+    return np.array([None if is_missing(text) else text for text in distinct], object)[codes]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest

@@ -1,0 +1,161 @@
+"""Turn dates and times, however they are spelled, into stamps."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import duckdb
+import numpy as np
+import pandas as pd
+
+from datc.readers.cells import MONTH, Kind, kind_of, quoted
+from datc.readers.options import Options, spell
+
+UNREAD = np.iinfo(np.int64).min  # as NumPy stores NaT
+_YEAR = r"(?:19|20)\d\d"
+_CLOCKS = [
+    *(f"{gap}%H:%M{rest}" for gap in (" ", "T", ", ") for rest in (":%S", "", ":%S.%n")),
+    *(f"{gap}%I:%M{rest} %p" for gap in (" ", ", ") for rest in (":%S", "")),
+    "",
+]
+# {a} and {b} are the day and the month, in an order that the whole column decides.
+_DATES = {
+    r"\d{4}([-/.])\d\d?[-/.]\d\d?": "%Y{s}%m{s}%d",
+    r"\d\d?([-/.])\d\d?[-/.]\d{4}": "{a}{s}{b}{s}%Y",
+    r"\d\d?([-/.])\d\d?[-/.]\d\d": "{a}{s}{b}{s}%y",
+    r"\d{4}([-/])\d\d?": "%Y{s}%m",
+    r"\d\d?(/)\d{4}": "%m/%Y",
+    rf"\d\d?([- ]){MONTH}[- ]\d{{4}}": "%d{s}{month}{s}%Y",
+    rf"\d\d?([- ]){MONTH}[- ]\d\d": "%d{s}{month}{s}%y",
+    rf"{MONTH}( )\d\d?, \d{{4}}": "{month} %d, %Y",
+    rf"{MONTH}([- ])\d{{4}}": "{month}{s}%Y",
+    rf"{MONTH}([- ])\d\d": "{month}{s}%y",
+    rf"{MONTH}()": "{month}",
+    rf"{_YEAR}[01]\d[0-3]\d()": "%Y%m%d",
+    rf"{_YEAR}(?:0[1-9]|1[0-2])()": "%Y%m",
+}
+_ZONED = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+ ?(Z|UTC|[+-]\d\d(:?\d\d)?)")
+
+
+@dataclass
+class Stamps:
+    """Times as a clock on the wall shows them, or plain numbers."""
+
+    wall: np.ndarray  # datetime64[us] or float
+    utc: np.ndarray | None = None  # where the file gives offsets
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Stamps":
+        return Stamps(self.wall[rows], None if self.utc is None else self.utc[rows])
+
+    @property
+    def are_dates(self) -> bool:
+        return self.wall.dtype.kind == "M"
+
+
+class Spelling:
+    """How a column spells its times, as SQL over the text ``t`` that gives microseconds.
+
+    There are two expressions where one reading is not enough: day first and month first, or
+    wall clock and UTC. There is none for plain numbers.
+    """
+
+    def __init__(self, sample: Sequence[str], day_first: bool | None) -> None:
+        sample = [text for text in dict.fromkeys(sample) if text]
+        kinds = [kind_of(text) for text in sample]
+        dates = [found for text in sample if (found := _date_format(text))]
+        self.is_clock = 2 * kinds.count(Kind.CLOCK) > len(sample)
+        self.is_zoned = any(_ZONED.fullmatch(text) for text in sample)
+        self.sql: list[str] = []
+        if self.is_clock:
+            twelve = "epoch_us(try_strptime(t, ['%I:%M %p', '%I:%M:%S %p'])::TIME)"
+            self.sql = [f"if(t ILIKE '%m', {twelve}, epoch_us(try_cast(t AS INTERVAL)))"]
+        elif self.is_zoned:
+            self.sql = [f"epoch_us(try_cast(t AS {name}))" for name in ("TIMESTAMP", "TIMESTAMPTZ")]
+        elif 2 * len(dates) > len(sample) or 2 * kinds.count(Kind.NUMBER) < len(sample):
+            formats = list(dict.fromkeys(dates)) or [("%Y-%m-%d", "")]
+            if day_first is None and all("{a}/" not in d and "{a}-" not in d for d, _ in formats):
+                day_first = True  # nobody writes the month first with points
+            orders = (True, False) if day_first is None else (day_first,)
+            self.sql = [_strptime(formats, order) for order in orders]
+
+    def select(self) -> list[str]:
+        return [f"coalesce({sql}, {UNREAD + 1} - 1) AS time{i}" for i, sql in enumerate(self.sql)]
+
+    def parse(self, texts: Sequence[str], connection: duckdb.DuckDBPyConnection) -> np.ndarray:
+        """One column of microseconds per expression."""
+        frame = pd.DataFrame({"t": pd.Series(texts, dtype=object)})
+        parsed = connection.from_df(frame).project(", ".join(self.select())).fetchnumpy()
+        return np.column_stack(list(parsed.values()))
+
+    def settle(self, parsed: np.ndarray, locate: Callable[[int], tuple[str, str]]) -> Stamps:
+        """Choose among the readings. `locate` gives the place and the text of a row's time."""
+        is_unread = parsed == UNREAD if self.sql else ~np.isfinite(parsed)
+        failures = [np.count_nonzero(column) for column in is_unread.T]
+        best = int(np.argmin(failures))
+        if failures[best]:
+            place, text = locate(int(is_unread[:, best].argmax()))
+            raise ValueError(
+                f"{place}: {quoted(text)} is not a time like the others. Write it as 2024-01-31 "
+                f"13:45 or as a number, or name the right column with {spell('time_column')}."
+            )
+        if not self.sql:
+            return Stamps(parsed[:, 0])
+        if self.is_clock:
+            return Stamps(parsed[:, 0] / 36e8)
+        times = parsed.view("datetime64[us]")
+        if self.is_zoned:
+            return Stamps(times[:, 0], times[:, 1])
+        if failures == [0, 0] and (differs := parsed[:, 0] != parsed[:, 1]).any():
+            place, text = locate(int(differs.argmax()))
+            raise ValueError(
+                f"{place}: {quoted(text)} could have the day or the month first. "
+                f"Pass {spell('day_first', True)} or {spell('day_first', False)}."
+            )
+        return Stamps(times[:, best])
+
+
+def _date_format(text: str) -> tuple[str, str] | None:
+    """The format of the date that `text` starts with, and the likely one of its time of day."""
+    for pattern, template in _DATES.items():
+        if match := re.fullmatch(rf"{pattern}(?:([T ]|, )(\d\d?:.*))?", text, re.I):
+            separator, gap, clock = match.groups()
+            month = "%B" if re.search(r"[A-Za-z]{4}", text) else "%b"
+            date = template.replace("{s}", separator).replace("{month}", month)
+            if not clock:
+                return date, ""
+            seconds = ":%S" * (clock.count(":") > 1) + ".%n" * ("." in clock)
+            is_twelve = clock[-1] in "mM"
+            return date, f"{gap}%I:%M{seconds} %p" if is_twelve else f"{gap}%H:%M{seconds}"
+    return None
+
+
+def _strptime(formats: list[tuple[str, str]], day_first: bool) -> str:
+    """The formats seen come first, as a failed attempt is slow. None holds a user's text."""
+    a, b = ("%d", "%m") if day_first else ("%m", "%d")
+    dates = [date for date, _ in formats]
+    dates += [date.replace("%b", "%B") for date in dates] + [d.replace("%B", "%b") for d in dates]
+    seen = [date + clock for date, clock in formats]
+    possible = list(dict.fromkeys(date + clock for date in dates for clock in _CLOCKS))
+    seen, possible = ([each.format(a=a, b=b) for each in group] for group in (seen, possible))
+    midnight = f"try_strptime(replace(t, '24:00', '00:00'), {seen}) + INTERVAL 1 DAY"
+    return f"""epoch_us(coalesce(try_strptime(t, {seen})::TIMESTAMP,
+        if(regexp_matches(t, '[T ]24:00'), {midnight}, NULL)::TIMESTAMP,
+        try_strptime(t, {possible})::TIMESTAMP))"""
+
+
+def localised(stamps: Stamps, options: Options) -> Stamps:
+    """Numbers as dates where they are ones, and the wall clock of the zone asked for."""
+    if not stamps.are_dates:
+        low, high = stamps.wall.min(), stamps.wall.max()
+        for per_second in (1, 1e3, 1e6, 1e9):
+            if low / per_second > 9e8 and high / per_second < 4e9:
+                utc = np.rint(stamps.wall * (1e6 / per_second)).astype("datetime64[us]")
+                stamps = Stamps(utc, utc)
+        # Spreadsheet day numbers look like any count, so only a calendar window makes them dates.
+        if options.has_calendar_window and low > 20_000 and high < 80_000:
+            seconds = np.rint(stamps.wall * 86_400).astype("timedelta64[s]")
+            stamps = Stamps(np.datetime64("1899-12-30", "us") + seconds)
+    if options.timezone and stamps.utc is not None:
+        local = pd.DatetimeIndex(stamps.utc, tz="UTC").tz_convert(options.timezone)
+        return Stamps(local.tz_localize(None).to_numpy(), stamps.utc)
+    return stamps

@@ -1,0 +1,161 @@
+"""Delimited text, plain or gzipped, as a table."""
+
+import csv
+import gzip
+import re
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+import chardet
+
+from datc.readers import limits
+from datc.readers.cells import MISSING, Kind, kind_of
+from datc.readers.options import Options, spell
+from datc.readers.table import Record, Scan, Table, find_table
+
+_BLOCK = 2**18
+_SEPARATORS = "\t;|, "  # a comma may be a decimal mark and a space part of a date, so ties go left
+_NOT_DATA = (Kind.WORD, Kind.MISSING)
+_NULLS = sorted({case(text) for text in MISSING for case in (str.lower, str.upper)} | {"NaN"})
+
+
+def format_suffix(path: Path) -> str:
+    """The lower-case suffix, under any ``.gz``."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def _open(path: Path, mode: str, **arguments: Any) -> IO[Any]:
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    return opener(path, mode, **arguments)
+
+
+class TextFile:
+    """A text file that is within the limits of size, and its encoding."""
+
+    def __init__(self, path: Path, options: Options, notes: list[str]) -> None:
+        self.path, self.n_bytes, self.n_lines = path, 0, 1
+        stored = path.stat().st_size
+        limits.check_bytes(stored, stored)
+        telling = b""  # the first block that is not plain ASCII, as only that shows an encoding
+        with _open(path, "rb") as file:
+            while block := file.read(_BLOCK) + file.readline(limits.MAX_LINE_BYTES):
+                if len(block) >= _BLOCK + limits.MAX_LINE_BYTES and b"\r" not in block:
+                    raise ValueError(
+                        f"A line is past the limit of {limits.MAX_LINE_BYTES // 10**6} MB. "
+                        "Save it with a row for each time step."
+                    )
+                self.n_bytes += len(block)
+                self.n_lines += block.count(b"\n") or block.count(b"\r")
+                limits.check_bytes(self.n_bytes, stored)
+                if not telling or (telling.isascii() and not block.isascii()):
+                    telling = block
+        self.encoding = options.encoding or chardet.detect(
+            telling, max_bytes=len(telling) + 1, compat_names=False, prefer_superset=False
+        ).get("encoding")
+        if self.encoding is None:
+            raise ValueError("It is not text. Save it as CSV, Excel, Parquet or .npy.")
+        if not self.encoding.lower().startswith(("utf", "ascii")):
+            notes.append(f"encoding {self.encoding}")
+
+    def open(self) -> IO[str]:
+        try:
+            return _open(self.path, "rt", encoding=self.encoding)
+        except LookupError:
+            raise ValueError(
+                f"Unknown encoding {self.encoding!r}. "
+                f"Pass a name such as {spell('encoding', 'cp1252')}."
+            ) from None
+
+
+def text_table(path: Path, scratch: Path, options: Options, notes: list[str]) -> Table:
+    file = TextFile(path, options, notes)
+    separator = options.separator or _find_separator(file, options.skip_rows or 0)
+    table, first_row = find_table(partial(_records, file, separator), options, notes)
+    limits.check_padding(
+        file.n_lines * len(table.names),
+        file.n_bytes / 2,
+        "One row is far longer than the rest: remove it or split it.",
+    )
+    table.usual_decimal = "," if separator == ";" else "."
+    if re.search(r"_(TRAIN|TEST)\b", path.name):
+        table.is_archive = True if format_suffix(path) != ".csv" else None
+    elif format_suffix(path) != ".csv" and separator in "\t ":
+        table.is_archive = None
+    if separator != " ":
+        table.scan = partial(_scan, file, separator, first_row, len(table.names), scratch)
+    return table
+
+
+def _split(lines: Iterator[str], separator: str, strict: bool) -> Any:
+    if separator == " ":
+        lines = (line.strip().replace("\t", " ") for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _find_separator(file: TextFile, skip_rows: int) -> str:
+    """The separator that leaves the most of the text in cells that are numbers or times."""
+    with file.open() as text:
+        filled = (line[:1000] for line in islice(text, skip_rows, None) if line.strip())
+        lines = list(islice(filled, 100))
+
+    def score(separator: str) -> tuple[bool, int]:
+        rows = list(_split(iter(lines), separator, strict=False))
+        cells = (cell.strip() for row in rows[-30:] for cell in row)
+        n_data = sum(len(cell) + 1 for cell in cells if kind_of(cell) not in _NOT_DATA)
+        is_everywhere = 2 * sum(len(row) > 1 for row in rows) > len(rows)
+        return is_everywhere and n_data > 0, n_data
+
+    scores = {separator: score(separator) for separator in _SEPARATORS}
+    best = max(scores, key=scores.__getitem__)
+    # One column of decimal commas: its header, unlike its rows, has no comma.
+    if best == "," and lines and "," not in lines[0] and scores[";"][1] >= scores[","][1] > 0:
+        return ";"
+    return best if scores[best][0] else ","
+
+
+def _records(file: TextFile, separator: str, first_row: int) -> Iterator[Record]:
+    with file.open() as text:
+        reader = _split(islice(text, first_row - 1, None), separator, strict=True)
+        number = first_row
+        try:
+            for cells in reader:
+                if cells:
+                    yield number, cells
+                number = first_row + reader.line_num
+        except csv.Error as error:
+            raise ValueError(
+                f"Row {number} has a stray quote or an overlong cell ({error}). "
+                f"Correct it, or pass {spell('skip_rows', number)} if it is a title."
+            ) from None
+
+
+def _scan(
+    file: TextFile,
+    separator: str,
+    first_row: int,
+    width: int,
+    scratch: Path,
+    numbers: list[int],
+    decimal: str,
+) -> Scan:
+    """DuckDB reads a copy of the data rows: UTF-8, one kind of line end, no empty lines."""
+    copy, n_rows = scratch / "rows.csv", 0
+    with file.open() as text, copy.open("wb") as out:
+        for _ in range(first_row - 1):
+            text.readline()
+        while block := (text.read(_BLOCK) + text.readline()).encode():
+            block = re.sub(b"\n\n+", b"\n", block).strip(b"\n") + b"\n"
+            if block != b"\n":
+                n_rows += block.count(b"\n")
+                out.write(block)
+    types = dict.fromkeys(range(width), "VARCHAR") | dict.fromkeys(numbers, "DOUBLE")
+    columns = {f"c{column}": name for column, name in types.items()}
+    texts = [column for column, name in columns.items() if name == "VARCHAR"]
+    sql = f"""read_csv(?, columns = ?, delim = ?, decimal_separator = ?, nullstr = ?,
+        {f"force_not_null = {texts}," if texts else ""} auto_detect = false, header = false,
+        quote = '"', escape = '"', null_padding = true, hive_partitioning = false,
+        buffer_size = 4_000_000)"""
+    return Scan(sql, [str(copy), columns, separator, decimal, _NULLS], n_rows)

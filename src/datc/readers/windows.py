@@ -1,0 +1,69 @@
+"""Cut long recordings into windows, by steps or by the calendar."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from datc.readers import limits
+from datc.readers.axes import DAY, TimeAxes, floor_to, unit_of
+from datc.readers.options import Span, spell
+from datc.readers.result import SeriesData, stack
+
+
+def cut(data: SeriesData, window: Span) -> SeriesData:
+    """Each window becomes a series. Gaps fill out the first and last, so no reading is lost."""
+    pieces: list[np.ndarray] = []
+    ids: list[str] = []
+    offsets, n_values, n_padded = [], sum(series.size for series in data.X), 0
+    for index, series in enumerate(data.X):
+        present = np.flatnonzero(~np.isnan(series).all(axis=0))
+        first, last = (present[0], present[-1]) if len(present) else (0, 0)
+        if isinstance(window, np.timedelta64):
+            edges, names = _calendar_edges(data.times, index, first, last, window)
+        else:
+            edges = np.arange(first // int(window), last // int(window) + 2) * int(window)
+            names = edges
+        n_padded += int(edges[-1] - edges[0]) * len(series)
+        limits.check_padding(n_padded, n_values, "Choose a shorter window.")
+        padded = np.full((len(series), edges[-1] - edges[0]), np.nan, series.dtype)
+        padded[:, first - edges[0] : last + 1 - edges[0]] = series[:, first : last + 1]
+        pieces += [padded[:, start:end] for start, end in pairwise((edges - edges[0]).tolist())]
+        ids += [f"{data.ids[index]}/{name}" for name in names[:-1].tolist()]
+        offsets.append(edges[:-1])
+
+    owners = np.repeat(np.arange(len(offsets)), [len(each) for each in offsets])
+    times = data.times
+    if times is not None:
+        elapsed = np.rint(np.concatenate(offsets) * times.step).astype(np.int64)
+        lengths = np.array([piece.shape[1] for piece in pieces])
+        times = replace(times, starts=times.starts[owners] + elapsed, lengths=lengths)
+    y = None if data.y is None else data.y[owners]
+    return SeriesData(stack(pieces), np.array(ids, object), data.channels, y, times)
+
+
+def _calendar_edges(
+    times: TimeAxes | None, index: int, first: int, last: int, window: np.timedelta64
+) -> tuple[np.ndarray, np.ndarray]:
+    """The steps at which windows start and the last ends, and those times as text."""
+    if times is None or not isinstance(times.unit, str):
+        raise ValueError(
+            f"A window by the calendar needs dates, and none were found. Pass "
+            f"{spell('time_column')}, or a number of steps such as {spell('window', 96)}."
+        )
+    unit, span = unit_of(window), int(window.astype(np.int64))
+    shortest = span * 28 * DAY if unit != times.unit else span
+    if (times.unit, unit) == ("M", "us") or shortest < 2 * times.step:
+        raise ValueError(
+            f"The window must span two or more steps of {times.describe_step()}. "
+            "Choose a longer one; for monthly data, give it in months or years."
+        )
+    own, periods = f"datetime64[{times.unit}]", f"datetime64[{unit}]"
+    ends = times.starts[index] + np.rint(np.array([first, last]) * times.step).astype(np.int64)
+    low, high = floor_to(ends.astype(own).astype(periods).astype(np.int64), span, unit)
+    bounds = np.arange(low, high + span + 1, span).astype(periods)
+    elapsed = bounds.astype(own).astype(np.int64) - times.starts[index]
+    edges = np.ceil((elapsed - 0.5) / times.step).astype(np.int64)
+    sizes = {"D": DAY, "m": 60 * 10**6, "s": 10**6, "us": 1}
+    precision = "M" if unit == "M" else next(name for name, n in sizes.items() if span % n == 0)
+    return edges, bounds.astype(f"datetime64[{precision}]").astype(str)
