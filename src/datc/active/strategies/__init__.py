@@ -1,0 +1,13 @@
+"""Ways to choose the next question, by the names that `strategy=` takes."""
+
+from datc.active.strategies.adc import ADC
+from datc.active.strategies.explore_consolidate import ExploreConsolidate
+from datc.active.strategies.random_pairs import RandomPairs
+
+STRATEGIES = {
+    "explore_consolidate": ExploreConsolidate,
+    "adc": ADC,
+    "random": RandomPairs,
+}
+
+__all__ = ["ADC", "STRATEGIES", "ExploreConsolidate", "RandomPairs"]

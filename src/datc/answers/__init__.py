@@ -1,0 +1,1 @@
+"""Questions, answers and what follows from them. No torch here."""

@@ -1,0 +1,95 @@
+"""What an oracle is shown, and what it may say."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import numpy as np
+import pandas as pd
+
+from datc.data.ids import NO_IDS, id_at
+from datc.data.panel import Panel
+
+
+class StopAsking(Exception):
+    """Raise this in an oracle to end the questions. The fit goes on with the answers so far."""
+
+
+class Series:
+    """One of the two series in a question.
+
+    Attributes
+    ----------
+    values : ndarray of shape (channels, length)
+        As the user gave them.
+    id : hashable
+        From `sample_ids` or the index of a frame.
+    """
+
+    def __init__(self, panel: Panel, ids: pd.Index | None, row: int) -> None:
+        self.values = np.array(panel[row])  # a copy: an oracle must not alter the data
+        self._id = None if ids is None else (id_at(ids, row),)
+
+    @property
+    def id(self) -> Any:
+        if self._id is None:
+            raise ValueError(NO_IDS)
+        return self._id[0]
+
+    def __repr__(self) -> str:
+        name = f"id={self._id[0]!r}, " if self._id else ""
+        return f"Series({name}shape={self.values.shape})"
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError(
+            "An oracle is given series, not row numbers; the numbers are in a.values. To look "
+            "one up, name them, fit(X, sample_ids=ids), and use a.id; or let datc answer from "
+            'labels, oracle="labels" with fit(X, y).'
+        )
+
+    # The ways in which lists, arrays, dicts and frames try to use an object as an index.
+    __index__ = __int__ = __array__ = __hash__ = _refuse
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """Are `a` and `b` of the same kind? `rows` are their positions in X."""
+
+    a: Series
+    b: Series
+    rows: tuple[int, int]
+
+
+def check_verdict(verdict: Any) -> bool | None:
+    """The answer as True, False or None; anything else is more likely a slip than a verdict."""
+    if verdict is None:
+        return None
+    if getattr(verdict, "ndim", None) == 0:
+        verdict = verdict.item()
+    if isinstance(verdict, bool):
+        return verdict
+    raise ValueError(
+        f"The oracle answered {verdict!r}. An answer must be True (same kind), False "
+        "(different) or None (unsure)."
+    )
+
+
+def answer_from_labels(y: Any, n_series: int) -> Callable[[Question], bool | None]:
+    """An oracle that compares labels, and is unsure where one is missing."""
+    if y is None:
+        raise ValueError(
+            'oracle="labels" requires y to be passed, but the target y is None. Call fit(X, y), '
+            "or set oracle=None to cluster without questions."
+        )
+    labels = np.asarray(y, dtype=object)
+    if labels.shape not in ((n_series,), (n_series, 1)):
+        raise ValueError(
+            f"y has shape {labels.shape}. Give one label for each of {n_series} series."
+        )
+    labels = labels.ravel()
+
+    def answer(question: Question) -> bool | None:
+        first, second = labels[list(question.rows)]
+        return None if pd.isna(first) or pd.isna(second) else bool(first == second)
+
+    return answer

@@ -1,0 +1,1 @@
+"""Torch modules: encoders and the clustering layer on top of them."""

@@ -1,0 +1,91 @@
+"""Prepared series as tensors, for training and for inference."""
+
+import copy
+import math
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from joblib import Parallel, delayed
+from torch import Tensor, nn
+
+from datc.data.panel import Panel, row_chunks
+from datc.data.preparation import Preparation
+from datc.networks.clustering import Batch
+from datc.training.progress import Tracker
+
+_KEPT_VALUES = 2**26  # up to here, prepared series stay on the device between steps
+_TASK_VALUES = 2**20
+
+
+def _chunk_values(device: torch.device) -> int:
+    """Small enough for the CPU's cache, or large enough to keep a GPU busy."""
+    return 2**17 if device.type == "cpu" else 2**20
+
+
+class Inputs:
+    """The series of a panel, served as batches on one device."""
+
+    def __init__(self, panel: Panel, preparation: Preparation, device: torch.device) -> None:
+        self.panel, self.preparation, self.device = panel, preparation, device
+        self.n_channels, self.length = preparation.n_channels, preparation.length
+        self._kept: Batch | None = None
+        if len(panel) * self.n_channels * self.length <= _KEPT_VALUES:
+            self._kept = Batch(*map(torch.cat, zip(*self.chunks(), strict=True)))
+
+    def __len__(self) -> int:
+        return len(self.panel)
+
+    def batch(self, rows: np.ndarray) -> Batch:
+        if self._kept is not None:
+            index = torch.as_tensor(rows, device=self.device)
+            return Batch(*(part[index] for part in self._kept))
+        parts = self.preparation(self.panel.take(rows))
+        return Batch(*(torch.from_numpy(part).to(self.device) for part in parts))
+
+    def chunks(self) -> Iterator[Batch]:
+        per_series = self.n_channels * self.length
+        return map(self.batch, row_chunks(len(self), per_series, _chunk_values(self.device)))
+
+    @torch.no_grad()
+    def map(self, function: Callable[[Batch], Tensor]) -> Tensor:
+        """The function's rows for all series, without gradient."""
+        return torch.cat([function(batch) for batch in self.chunks()])
+
+
+def infer(
+    network: nn.Module,
+    read: Callable[[Any, Tensor], Tensor],
+    panel: Panel,
+    preparation: Preparation,
+    device: torch.device,
+    track: Tracker,
+) -> np.ndarray:
+    """`read(network, z)` for every series, streamed; `joblib.parallel_config` spreads the parts."""
+    if device.type != "cpu":
+        network = copy.deepcopy(network).to(device)
+    per_series = preparation.n_channels * preparation.length
+    tasks = (
+        delayed(_infer_part)(network, read, panel.take(rows), preparation, device)
+        for rows in row_chunks(len(panel), per_series, _TASK_VALUES)
+    )
+    total = math.ceil(len(panel) / max(1, _TASK_VALUES // per_series))
+    return np.concatenate(list(track(Parallel(return_as="generator")(tasks), "Labelling", total)))
+
+
+def _infer_part(
+    network: nn.Module,
+    read: Callable[[Any, Tensor], Tensor],
+    panel: Panel,
+    preparation: Preparation,
+    device: torch.device,
+) -> np.ndarray:
+    z = Inputs(panel, preparation, device).map(network)
+    if not z.isfinite().all():
+        raise FloatingPointError(
+            "The network gave values that are not finite. Check X for values far beyond the "
+            "others, or lower the learning rate."
+        )
+    with torch.no_grad():
+        return read(network, z).cpu().numpy()
