@@ -25,7 +25,7 @@ def read_npy(path: Path, options: Options, notes: list[str]) -> SeriesData:
 
 def read_npz(path: Path, options: Options, notes: list[str]) -> SeriesData:
     limits.check_zip(path)
-    with np.lib.npyio.NpzFile(path, allow_pickle=False) as archive:
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
         keys = {key.lower(): key for key in archive.files}
         if "x" not in keys and len(archive.files) != 1:
             found = listed([quoted(key) for key in archive.files]) or "none"

@@ -26,8 +26,8 @@ def assemble(
         plan = _in_step_order(table, plan)
     readings = read_table(table, plan, options, connection, notes)
     if plan.layout == "long":
-        return from_long(readings, value_names(table, plan), options, notes)
-    if plan.layout == "columns":
+        data = from_long(readings, value_names(table, plan), options, notes)
+    elif plan.layout == "columns":
         ids = _column_ids(table, plan)
         X, axes = _side_by_side(readings, options, notes)
         data = SeriesData(X, ids, channel_names(1), times=axes)

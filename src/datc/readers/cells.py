@@ -12,7 +12,10 @@ MISSING = frozenset(
 )
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _YEAR = r"(?:1[6-9]|2[0-2])\d\d"
-_NUMBER = re.compile(r"[-+−]?(\d+([.,]\d+|['’\s]\d{3})*[.,]?|[.,]\d+)(e[-+]?\d+)?", re.I)
+_NUMBER = re.compile(
+    r"[-+−]?(\d+|\d*[.,]\d+|\d+\.|\d{1,3}([.,'’\s])\d{3}(\2\d{3})*((?!\2)[.,]\d+)?)(e[-+]?\d+)?",
+    re.I,
+)
 _CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.I)
 _DATE = re.compile(
     rf"({_YEAR}[-/.]\d\d?([-/.]\d\d?)?|\d\d?([-/.])\d\d?\3(\d\d|{_YEAR})|\d\d?/{_YEAR}"
@@ -41,8 +44,7 @@ def is_missing(cell: str) -> bool:
 def kind_of(cell: str) -> Kind:
     if is_missing(cell):
         return Kind.MISSING
-    # A number first, unless it has two points: 2024.5 against 31.01.2024.
-    if _NUMBER.fullmatch(cell) and (cell.count(".") < 2 or not _DATE.fullmatch(cell)):
+    if _NUMBER.fullmatch(cell):
         return Kind.NUMBER
     if _DATE.fullmatch(cell):
         return Kind.DATE
@@ -104,7 +106,7 @@ def decimal_mark(cells: Iterable[str], usual: str) -> str | None:
         return mark
     raise ValueError(
         f"The {mark!r} in {doubtful!r} could mark decimals or thousands. "
-        f"Name the decimal mark: {spell('decimal', '.')} or {spell('decimal', ',')}."
+        f"Name the decimal mark: {spell('decimal', '.')} or {spell('decimal', ',')}"
     )
 
 

@@ -26,7 +26,10 @@ def find_header(rows: list[list[str]], options: Options) -> tuple[int | None, in
     if has_header is None:
         has_header = _is_header(rows[top], rows[top + 1 :], body)
     if not has_header:
-        return None, top
+        # Names over longer rows are a header with a fault to report, not a title to skip.
+        above = [cell for cell in rows[top - 1] if cell] if top and options.header is None else []
+        are_names = len(above) > 2 or (len(above) == 2 and _names_keys(above))
+        return top - 1 if are_names else None, top
     has_units = len(rows) > top + 2 and body.is_units(rows[top + 1])
     return top, top + 1 + has_units
 
@@ -72,7 +75,7 @@ class _Body:
 
 def _header_of_words(rows: list[list[str]], body: _Body) -> int | None:
     """Among the full rows of words above the data, the one most like column names."""
-    scores = {}
+    scores: dict[int, tuple[bool, int]] = {}
     for position, row in enumerate(rows[:_MAX_TITLE_ROWS]):
         if body.is_title(row):
             continue

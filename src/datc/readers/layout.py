@@ -68,7 +68,7 @@ class _Roles:
         self.time = named(self.columns, options.time_column)
         self.label = named(self.columns, options.label_column)[:1]
         self.chosen_values = named(self.columns, options.value_columns)
-        self.steps, self.steps_are_times = self._step_columns()
+        self.steps, self.step_kind, self.steps_are_times = self._step_columns()
         self.time = self.time or self._find_time()
         self.label = self.label or self._find_label()
         self.ids = self.ids or self._find_ids()
@@ -96,17 +96,18 @@ class _Roles:
         spare = [c for c in self.free() if c.is_numeric and c.role in ("total", "label")]
         return values or spare
 
-    def _step_columns(self) -> tuple[set[Column], bool]:
-        """The columns named like steps (dates, numbers or t0, t1), and whether surely times."""
+    def _step_columns(self) -> tuple[set[Column], Kind | None, bool]:
+        """Columns named like steps (dates, numbers, t0), those names' kind, and if it is time."""
         n_numeric = sum(column.is_numeric and not column.role for column in self.columns)
         for kinds in ((Kind.DATE, Kind.CLOCK), (Kind.NUMBER,)):
             steps = {column for column in self.columns if kind_of(column.name) in kinds}
             if len(steps) >= 2 and 2 * len(steps) > n_numeric:
-                return steps, Kind.DATE in kinds
+                return steps, kinds[0], True
         members, are_times = numbered([column.name for column in self.columns])
         if len(members) >= 3 and 2 * len(members) > n_numeric:
-            return {self.columns[position] for position in members}, are_times and len(members) > 3
-        return set(), False
+            steps = {self.columns[position] for position in members}
+            return steps, Kind.WORD, are_times and len(steps) > 3
+        return set(), None, False
 
     def _find_time(self) -> list[Column]:
         free = [column for column in self.free() if column not in self.steps]
@@ -114,13 +115,12 @@ class _Roles:
         clocks = [column for column in free if column.kind is Kind.CLOCK]
         if dates:
             date = max(dates, key=lambda column: (column.role == "time", n_distinct(column)))
-            return [date] if any(":" in cell for cell in date.cells) else [date, *clocks[:1]]
+            if any(":" in cell for cell in date.cells):
+                return [date]
+            hours = [column for column in free if column.name.lower() == "hour"]
+            return [date, *(clocks or hours)[:1]]
         by_name = [column for column in free if column.role == "time"]
-        # Beside "time", a column "T" is a temperature.
-        by_name.sort(key=lambda column: column.name == "T")
-        for column in by_name[1:]:
-            column.role = None if column.is_fractional else column.role
-        return (clocks or by_name)[:1]
+        return clocks[:1] or sorted(by_name, key=n_distinct, reverse=True)[:1]
 
     def _find_label(self) -> list[Column]:
         free = [column for column in self.free() if not column.is_fractional]
@@ -138,7 +138,8 @@ class _Roles:
             return [first]
         if self.options.layout:
             return []
-        if any(column.is_fractional for column in self.columns) and not is_even(first.numbers):
+        has_classes = not is_key(first) or len(first.cells) < 3
+        if has_classes and any(column.is_fractional for column in self.columns):
             return [first]
         self._ask_about_first_column()
 
@@ -146,16 +147,20 @@ class _Roles:
         free = [c for c in self.free() if c not in self.steps and c.kind is not Kind.MISSING]
         by_name = [column for column in free if column.role == "id" and not column.is_fractional]
         candidates = by_name + [c for c in free if c.is_text and c.role in (None, "index")]
+        if self.time:
+            before = [c for c in free if c.position < self.time[0].position and c.role is None]
+            candidates = candidates or [c for c in before if c.is_whole and often_repeats(c)]
         if self.time and often_repeats(*self.time):
             # Times repeat, so something tells the series apart, whatever its name.
-            candidates += [c for c in free[:3] if c.is_whole and c.role is None]
+            wholes = [c for c in free[:-1][:2] if c.is_whole and c.role is None]
+            candidates = candidates or wholes
         elif not self.time and not by_name:
             candidates += [column for column in free if column.role == "index"]
         elif self.time and len(free) > 3:
             # One column of words among many of numbers is a broken series, or a remark.
             candidates = [c for c in candidates if c.role == "id" or c.position < 2]
-        best = max(candidates, key=lambda column: n_distinct(column, *self.time), default=None)
-        return [best] if best else []
+        choices = [[column] for column in candidates] + [by_name] * (len(by_name) > 1)
+        return next((c for c in choices if not often_repeats(*c, *self.time)), candidates[:1])
 
     def unnamed_step(self) -> Column | None:
         """A column that counts the steps of each series, under a name that does not say so."""
@@ -176,18 +181,19 @@ class _Roles:
     def detect_layout(self) -> str:
         if self.options.time_column is not None:
             return "long" if self.ids or len(self.values("long")) == 1 else "columns"
-        if self.steps_are_times:
+        if self.step_kind is Kind.DATE or (self.steps_are_times and not self.time):
             return "rows"
         return self._layout_with_time() if self.time else self._layout_without_time()
 
     def _layout_with_time(self) -> str:
-        named_by_number = any(kind_of(column.name) is Kind.NUMBER for column in self.steps)
+        has_days = self.time[0].kind is Kind.DATE and ":" not in self.time[-1].cells[0]
+        may_be_days = has_days and self.steps_are_times and len(self.steps) in _READINGS_PER_DAY
         if self.ids:
-            if named_by_number or (is_key(*self.ids) and self.table.is_complete and self.steps):
-                return "rows"
-            return "long"
-        are_days = self.time[0].kind is Kind.DATE and ":" not in self.time[-1].cells[0]
-        if named_by_number and are_days and len(self.steps) in _READINGS_PER_DAY:
+            # A long table sorted by time also starts with one row per id, but all at one time.
+            once_each = is_key(*self.ids) and (self.table.is_complete or is_key(*self.time))
+            is_wide = self.step_kind is Kind.NUMBER or may_be_days or (self.steps and once_each)
+            return "rows" if is_wide else "long"
+        if may_be_days:
             _ask_layout("Each row could be a day, or each column a series", "rows", "columns")
         return "long" if len(self.values("long")) == 1 else "columns"
 
@@ -210,9 +216,8 @@ class _Roles:
         if self.label or not n_values:
             return "rows"
         if self.table.has_header:
-            if not any(kind_of(column.name) is Kind.NUMBER for column in self.steps):
-                _ask_layout("No column of ids or times was found", "rows", "columns", "long")
-        elif len(self.table.sample) >= 5:
+            _ask_layout("No column of ids or times was found", "rows", "columns", "long")
+        if len(self.table.sample) >= 5:
             first, second = self.columns[:2]
             is_long = first.is_whole and not is_key(first) and self._counts_within([first], second)
             if (is_even(first.numbers) and not is_even(second.numbers)) or is_long:

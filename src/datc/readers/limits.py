@@ -11,6 +11,8 @@ MAX_FILES = 200_000
 MAX_EXPANSION, FREE_EXPANSION_BYTES = 100, 100 * 10**6
 MAX_PADDING, FREE_PADDING_VALUES = 50, 20 * 10**6
 
+LONG_ROW = "One row is far longer than the rest: remove it or split it."
+
 
 def check_bytes(unpacked: int, stored: int) -> None:
     if unpacked > MAX_BYTES:

@@ -153,7 +153,7 @@ class Loader:
         fix = "Correct it, or empty the cell to make it a gap."
         if kind_of(cell) is Kind.NUMBER:
             other = spell("decimal", "," if decimal == "." else ".")
-            fix = f"The decimal mark was taken to be {decimal!r}: correct it, or pass {other}."
+            fix = f"The decimal mark was taken to be {decimal!r}: pass {other} or correct it."
         raise ValueError(
             f"Row {number}, column {self.table.title(column)}: {quoted(cell)} is not a finite "
             f"number. {fix}"

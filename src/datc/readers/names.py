@@ -35,6 +35,11 @@ def role_of(name: str) -> str | None:
     return next((role for role, pattern in roles.items() if pattern.fullmatch(words)), None)
 
 
+def may_be_a_quantity(name: str) -> bool:
+    """Names of time that are as often measured: T for temperature, hours worked."""
+    return bool(re.fullmatch(r"T|(?i:(second|minute|hour|day)s)", name.partition(" (")[0]))
+
+
 def numbered(names: Sequence[str]) -> tuple[dict[int, int], bool]:
     """The largest family of names like t0, t1, t2.
 

@@ -65,6 +65,12 @@ class Options:
             ) from None
 
     @property
+    def column_options(self) -> list[str]:
+        """The names of those given that only a table can follow."""
+        names = ("id_column", "time_column", "value_columns", "label_column", "sheet")
+        return [name for name in names if getattr(self, name) is not None]
+
+    @property
     def has_calendar_window(self) -> bool:
         return isinstance(self.window, np.timedelta64)
 

@@ -8,7 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from datc.readers.cells import Kind, kind_of, quoted, rough_number
-from datc.readers.names import role_of
+from datc.readers.header import is_even
+from datc.readers.names import may_be_a_quantity, role_of
 from datc.readers.options import ColumnNames
 from datc.readers.result import listed
 from datc.readers.table import Table
@@ -63,12 +64,16 @@ class Column:
 
 def profile(table: Table) -> list[Column]:
     by_column = zip(table.names, zip(*table.sample, strict=True), strict=True)
-    return [
+    columns = [
         Column(
             position, name, cells, role_of(name) if name or _is_corner(table, position) else None
         )
         for position, (name, cells) in enumerate(by_column)
     ]
+    for column in columns:
+        if may_be_a_quantity(column.name) and not is_even(column.numbers[:3]):
+            column.role = None
+    return columns
 
 
 def _is_corner(table: Table, position: int) -> bool:

@@ -154,13 +154,17 @@ def read_series(
 
 
 def _read(path: Path, options: Options, notes: list[str]) -> SeriesData:
-    if path.is_file() and path.suffix.lower() in (".npy", ".npz"):
+    is_array = path.is_file() and path.suffix.lower() in (".npy", ".npz")
+    is_archive = path.is_file() and format_suffix(path) in (".ts", ".arff")
+    if (is_array or is_archive) and options.column_options:
+        notes.append(f"ignored {listed(options.column_options)}, as it is not a table")
+    if is_array:
         return (read_npy if path.suffix.lower() == ".npy" else read_npz)(path, options, notes)
     with TemporaryDirectory(prefix="datc-") as name, connect() as connection:
         scratch = Path(name)
         if path.is_dir():
             return read_folder(path, scratch, options, connection, notes)
-        if format_suffix(path) in (".ts", ".arff"):
+        if is_archive:
             return read_archive(path, scratch, options, notes)
         table = open_table(path, scratch, options, connection, notes)
         return assemble(table, options, connection, notes)

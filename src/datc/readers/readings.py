@@ -110,7 +110,10 @@ def _join(parts: list[Texts], notes: list[str]) -> Texts:
     first_spelling = np.unique(same, return_index=True)[1][same].astype(np.int32)
     codes, used = pd.factorize(first_spelling[codes])
     distinct = distinct[used]
-    if (is_twin := pd.Index([text.casefold() for text in distinct]).duplicated()).any():
+    folded = [unicodedata.normalize("NFKC", text).casefold().rstrip(".") for text in distinct]
+    if (is_twin := pd.Index(folded).duplicated()).any():
         example = quoted(distinct[is_twin.argmax()])
-        notes.append(f"ids that differ only in letter case, such as {example}, are kept apart")
+        notes.append(
+            f"ids that differ only in case or a full stop, such as {example}, are kept apart"
+        )
     return Texts(codes.astype(np.int32), distinct)

@@ -71,7 +71,7 @@ def without_padding(data: SeriesData) -> SeriesData:
     X = data.X
     if isinstance(X, list) or not np.isnan(X[:, :, -1]).all(axis=1).any():
         return data
-    present = ~np.isnan(X).all(axis=1)
+    present = np.asarray(~np.isnan(X).all(axis=1))
     lengths = X.shape[2] - present[:, ::-1].argmax(axis=1)
     alive = present.any(axis=1)
     lengths[~alive] = lengths[alive].max(initial=1)
@@ -91,7 +91,7 @@ def as_labels(texts: Sequence[str] | np.ndarray) -> np.ndarray:
     return np.array([None if is_missing(text) else text for text in distinct], object)[codes]
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: int | np.integer, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

@@ -16,13 +16,14 @@ _YEAR = r"(?:19|20)\d\d"
 _CLOCKS = [
     *(f"{gap}%H:%M{rest}" for gap in (" ", "T", ", ") for rest in (":%S", "", ":%S.%n")),
     *(f"{gap}%I:%M{rest} %p" for gap in (" ", ", ") for rest in (":%S", "")),
+    " %H",
     "",
 ]
 # {a} and {b} are the day and the month, in an order that the whole column decides.
 _DATES = {
     r"\d{4}([-/.])\d\d?[-/.]\d\d?": "%Y{s}%m{s}%d",
     r"\d\d?([-/.])\d\d?[-/.]\d{4}": "{a}{s}{b}{s}%Y",
-    r"\d\d?([-/.])\d\d?[-/.]\d\d": "{a}{s}{b}{s}%y",
+    r"\d\d?([/.])\d\d?[/.]\d\d": "{a}{s}{b}{s}%y",
     r"\d{4}([-/])\d\d?": "%Y{s}%m",
     r"\d\d?(/)\d{4}": "%m/%Y",
     rf"\d\d?([- ]){MONTH}[- ]\d{{4}}": "%d{s}{month}{s}%Y",
@@ -34,6 +35,8 @@ _DATES = {
     rf"{_YEAR}[01]\d[0-3]\d()": "%Y%m%d",
     rf"{_YEAR}(?:0[1-9]|1[0-2])()": "%Y%m",
 }
+# Dates that cannot have the day first, and those that cannot have the month first.
+_RULES_OUT = {True: r"^\d\d?\D(1[3-9]|[23]\d)\D", False: r"^(1[3-9]|[23]\d)\D\d"}
 _ZONED = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+ ?(Z|UTC|[+-]\d\d(:?\d\d)?)")
 
 
@@ -75,8 +78,14 @@ class Spelling:
             formats = list(dict.fromkeys(dates)) or [("%Y-%m-%d", "")]
             if day_first is None and all("{a}/" not in d and "{a}-" not in d for d, _ in formats):
                 day_first = True  # nobody writes the month first with points
-            orders = (True, False) if day_first is None else (day_first,)
+            orders = [day_first] if day_first is not None else _possible_orders(sample)
             self.sql = [_strptime(formats, order) for order in orders]
+            if len(orders) > 1:
+                # The wrong order fails on most rows, and failing in strptime is slow.
+                self.sql = [
+                    f"if(regexp_matches(t, '{_RULES_OUT[order]}'), NULL, {sql})"
+                    for order, sql in zip(orders, self.sql, strict=True)
+                ]
 
     def select(self) -> list[str]:
         return [f"coalesce({sql}, {UNREAD + 1} - 1) AS time{i}" for i, sql in enumerate(self.sql)]
@@ -114,15 +123,21 @@ class Spelling:
         return Stamps(times[:, best])
 
 
+def _possible_orders(sample: list[str]) -> list[bool]:
+    """The values of `day_first` that the sample leaves open, or both if it contradicts itself."""
+    ruled_out = {o for o, shows in _RULES_OUT.items() if any(re.match(shows, t) for t in sample)}
+    return [order for order in _RULES_OUT if order not in ruled_out] or [True, False]
+
+
 def _date_format(text: str) -> tuple[str, str] | None:
     """The format of the date that `text` starts with, and the likely one of its time of day."""
     for pattern, template in _DATES.items():
-        if match := re.fullmatch(rf"{pattern}(?:([T ]|, )(\d\d?:.*))?", text, re.I):
+        if match := re.fullmatch(rf"{pattern}(?:([T ]|, )(\d\d?(?::.*)?))?", text, re.I):
             separator, gap, clock = match.groups()
             month = "%B" if re.search(r"[A-Za-z]{4}", text) else "%b"
             date = template.replace("{s}", separator).replace("{month}", month)
-            if not clock:
-                return date, ""
+            if not clock or ":" not in clock:
+                return date, f"{gap}%H" if clock else ""
             seconds = ":%S" * (clock.count(":") > 1) + ".%n" * ("." in clock)
             is_twelve = clock[-1] in "mM"
             return date, f"{gap}%I:%M{seconds} %p" if is_twelve else f"{gap}%H:%M{seconds}"
@@ -137,9 +152,9 @@ def _strptime(formats: list[tuple[str, str]], day_first: bool) -> str:
     seen = [date + clock for date, clock in formats]
     possible = list(dict.fromkeys(date + clock for date in dates for clock in _CLOCKS))
     seen, possible = ([each.format(a=a, b=b) for each in group] for group in (seen, possible))
-    midnight = f"try_strptime(replace(t, '24:00', '00:00'), {seen}) + INTERVAL 1 DAY"
+    end_of_day = r"regexp_replace(t, '([T ])24(:00|$)', '\100\2')"  # 24:00 is the next day's 00:00
     return f"""epoch_us(coalesce(try_strptime(t, {seen})::TIMESTAMP,
-        if(regexp_matches(t, '[T ]24:00'), {midnight}, NULL)::TIMESTAMP,
+        try_strptime(nullif({end_of_day}, t), {seen})::TIMESTAMP + INTERVAL 1 DAY,
         try_strptime(t, {possible})::TIMESTAMP))"""
 
 

@@ -6,6 +6,7 @@ from itertools import islice
 
 import duckdb
 
+from datc.readers import limits
 from datc.readers.cells import quoted
 from datc.readers.header import find_header
 from datc.readers.options import Options
@@ -88,6 +89,8 @@ def find_table(
     else:
         rest = rows[start:] if is_complete else (cells for _, cells in records_from(first_row))
         names = [""] * max(map(extent, rest))
+    n_filled = sum(map(extent, rows[start:]))
+    limits.check_padding(len(rows) * len(names), n_filled, limits.LONG_ROW)
     sample = [pad(cells, len(names)) for cells in rows[start:]]
     table = Table(names, header is not None, sample, is_complete, lambda: records_from(first_row))
     return table, first_row

@@ -17,7 +17,13 @@ from datc.readers.options import Options, spell
 from datc.readers.table import Record, Scan, Table, find_table
 
 _BLOCK = 2**18
-_SEPARATORS = "\t;|, "  # a comma may be a decimal mark and a space part of a date, so ties go left
+_SEPARATORS = "\t;|, "  # a comma may be a decimal mark and a space part of a date: they come last
+# Those that spreadsheets write. Among all encodings, a few accents amid numbers are misjudged.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "cp932", "cp949", "gb18030"),
+)
+_NUMERIC = {Kind.NUMBER, Kind.MISSING}
 _NOT_DATA = (Kind.WORD, Kind.MISSING)
 _NULLS = sorted({case(text) for text in MISSING for case in (str.lower, str.upper)} | {"NaN"})
 
@@ -53,7 +59,7 @@ class TextFile:
                 if not telling or (telling.isascii() and not block.isascii()):
                     telling = block
         self.encoding = options.encoding or chardet.detect(
-            telling, max_bytes=len(telling) + 1, compat_names=False, prefer_superset=False
+            telling, max_bytes=len(telling) + 1, include_encodings=_ENCODINGS
         ).get("encoding")
         if self.encoding is None:
             raise ValueError("It is not text. Save it as CSV, Excel, Parquet or .npy.")
@@ -74,16 +80,10 @@ def text_table(path: Path, scratch: Path, options: Options, notes: list[str]) ->
     file = TextFile(path, options, notes)
     separator = options.separator or _find_separator(file, options.skip_rows or 0)
     table, first_row = find_table(partial(_records, file, separator), options, notes)
-    limits.check_padding(
-        file.n_lines * len(table.names),
-        file.n_bytes / 2,
-        "One row is far longer than the rest: remove it or split it.",
-    )
+    limits.check_padding(file.n_lines * len(table.names), file.n_bytes / 2, limits.LONG_ROW)
     table.usual_decimal = "," if separator == ";" else "."
-    if re.search(r"_(TRAIN|TEST)\b", path.name):
-        table.is_archive = True if format_suffix(path) != ".csv" else None
-    elif format_suffix(path) != ".csv" and separator in "\t ":
-        table.is_archive = None
+    is_named_so = bool(re.search(r"_(TRAIN|TEST)\b", path.name))
+    table.is_archive = is_named_so if is_named_so == (format_suffix(path) != ".csv") else None
     if separator != " ":
         table.scan = partial(_scan, file, separator, first_row, len(table.names), scratch)
     return table
@@ -91,29 +91,29 @@ def text_table(path: Path, scratch: Path, options: Options, notes: list[str]) ->
 
 def _split(lines: Iterator[str], separator: str, strict: bool) -> Any:
     if separator == " ":
-        lines = (line.strip().replace("\t", " ") for line in lines)
+        lines = ("" if line[:2] == "# " else line.strip().replace("\t", " ") for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _find_separator(file: TextFile, skip_rows: int) -> str:
-    """The separator that leaves the most of the text in cells that are numbers or times."""
+    """The first separator that leaves about the most text in cells of numbers or times."""
     with file.open() as text:
         filled = (line[:1000] for line in islice(text, skip_rows, None) if line.strip())
         lines = list(islice(filled, 100))
 
-    def score(separator: str) -> tuple[bool, int]:
+    def score(separator: str) -> int:
         rows = list(_split(iter(lines), separator, strict=False))
+        if 2 * sum(len(row) > 1 for row in rows) <= len(rows):
+            return 0
         cells = (cell.strip() for row in rows[-30:] for cell in row)
-        n_data = sum(len(cell) + 1 for cell in cells if kind_of(cell) not in _NOT_DATA)
-        is_everywhere = 2 * sum(len(row) > 1 for row in rows) > len(rows)
-        return is_everywhere and n_data > 0, n_data
+        return sum(len(cell) + 1 for cell in cells if kind_of(cell) not in _NOT_DATA)
 
     scores = {separator: score(separator) for separator in _SEPARATORS}
-    best = max(scores, key=scores.__getitem__)
+    best = next((each for each in scores if scores[each] > 0.75 * max(scores.values())), ",")
     # One column of decimal commas: its header, unlike its rows, has no comma.
-    if best == "," and lines and "," not in lines[0] and scores[";"][1] >= scores[","][1] > 0:
-        return ";"
-    return best if scores[best][0] else ","
+    kinds = [kind_of(line.strip()) for line in lines]
+    has_one_name = kinds[:1] == [Kind.WORD] and "," not in lines[0]
+    return ";" if scores[","] and has_one_name and set(kinds[1:]) <= _NUMERIC else best
 
 
 def _records(file: TextFile, separator: str, first_row: int) -> Iterator[Record]:

@@ -5,6 +5,7 @@ import zipfile
 from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
+from typing import cast
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError
 
@@ -22,7 +23,7 @@ def sheet_table(path: Path, options: Options, notes: list[str]) -> Table:
     try:
         with CalamineWorkbook.from_path(path) as workbook:
             name = _choose_sheet(workbook, options.sheet)
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             rows = sheet.to_python(preserve_errors=True)
     except CalamineError as error:
         raise ValueError(f"It is not a readable workbook ({error}). Save it again.") from None
@@ -32,7 +33,7 @@ def sheet_table(path: Path, options: Options, notes: list[str]) -> Table:
     def records_from(first_row: int) -> Iterator[Record]:
         for number, row in enumerate(rows, top):
             if number >= first_row:
-                yield number, [_as_text(cell) for cell in row]
+                yield number, [_as_text(cell) for cell in cast(list[object], row)]
 
     return find_table(records_from, options, notes)[0]
 
@@ -76,7 +77,7 @@ def _choose_sheet(workbook: CalamineWorkbook, wanted: str | int | None) -> str:
 
 
 def _has_numbers(workbook: CalamineWorkbook, name: str) -> bool:
-    rows = workbook.get_sheet_by_name(name).to_python(nrows=100)
+    rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=100)
     return sum(isinstance(cell, int | float) for row in rows for cell in row) >= 4
 
 
