@@ -1,5 +1,7 @@
 """The start that the deep methods share: reconstruct, fix the scale, find centres."""
 
+from collections.abc import Callable
+
 import numpy as np
 from sklearn.cluster import KMeans
 from torch import Tensor, nn
@@ -18,8 +20,12 @@ def pretrain(
     steps: int,
     batch_size: int | None,
     learning_rate: float,
+    target: Callable[[Tensor], Tensor] | None = None,
 ) -> None:
-    """Train both halves to reconstruct the series; a `batch_size` of None takes them all."""
+    """Train both halves to reconstruct the series, or what `target` makes of them.
+
+    A `batch_size` of None takes them all.
+    """
 
     norms = [layer for layer in encoder.modules() if isinstance(layer, nn.BatchNorm1d)]
 
@@ -30,7 +36,7 @@ def pretrain(
         n = len(inputs)
         rows = run.rng.integers(n, size=batch_size) if batch_size else np.arange(max(n, 2)) % n
         x = inputs.batch(rows).values
-        return {"loss": F.mse_loss(decoder(encoder(x)), x)}
+        return {"loss": F.mse_loss(decoder(encoder(x)), target(x) if target else x)}
 
     optimiser = adam([*encoder.parameters(), *decoder.parameters()], learning_rate)
     train(reconstruction, optimiser, range(steps), run, "pretraining")
