@@ -1,0 +1,246 @@
+"""Auto-CB: deep clustering with core and boundary samples."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from sklearn.cluster import KMeans
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from datc.baselines.autoencoders import pretrained_dense
+from datc.baselines.base import Baseline
+from datc.baselines.core_boundary import certainty_rank, choose_core, share_of
+from datc.baselines.graph import Graph, graph_plan
+from datc.baselines.objective import Job, Objective
+from datc.baselines.schedule import Plan, Schedule
+from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, UNIT_INTERVAL
+from datc.data.saveable import saveable
+from datc.networks.clustering import ClusterNetwork
+from datc.networks.dense import WIDTHS
+from datc.networks.graph import GraphConvolution
+from datc.networks.voting import VotingNetwork, nearest_voters, tally
+from datc.training.loop import Terms
+from datc.training.losses import clustering_loss, target_distribution
+
+_SCORE_WEIGHT = 0.1
+_WARM_UP_SHARE = 0.1  # of the steps; until then the score, and so the split, means nothing
+_MIN_VOTERS = 5
+
+
+@saveable
+class AutoCB(Baseline):
+    """Deep clustering with core and boundary samples (Li, Qian, Ma et al. 2023), reconstructed.
+
+    A graph network on a dense autoencoder's latent scores how central each series is. k-means
+    clusters the best-scoring share, the core, and each other series takes the vote of the core
+    series nearest to it. The paper's formulas were not available: the losses, their weights and
+    the training of the score are this package's own. A step on a large graph takes a patch of it.
+
+    New series are not in the graph, so `predict` lets the core vote in the latent space, and can
+    differ from `labels_` on the fitted series. `predict_proba` gives the shares of that vote.
+
+    Parameters
+    ----------
+    n_clusters : int, default=2
+    n_neighbors : int, default=5
+    split : bool, default=True
+        False gives the paper's ablation None_CB: every series is core, and the loss is only
+        MSE + γ·KL(p‖q).
+    core_share : float, default=0.9
+        The share of the series in the core, which has at least `n_clusters`.
+    voter_share : float, default=0.005
+        The voters for one series, as a share of all series; at least 5.
+    gamma : float, default=0.1
+        The weight of the clustering term.
+    core_weight, boundary_weight : float, default=0.01
+        The weights of drawing core series to their centre, and the others to their voters.
+    schedule : Schedule, optional
+        Steps, batch sizes and learning rates.
+    normalize : bool, default=True
+        Z-normalise each channel of each series.
+    device : str or torch.device, default="auto"
+    random_state : int, RandomState or None, default=None
+    verbose : bool or "auto", default="auto"
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_series,)
+    n_clusters_ : int
+    cluster_centers_ : ndarray of shape (n_clusters_, 10)
+    history_ : list of dict
+        The phase, step and loss terms of every training step.
+    core_mask_, boundary_mask_ : ndarray of bool, of shape (n_series,)
+        The boundary series are the doubtful ones. A series outside the sample that was trained
+        on is in neither.
+    scores_ : ndarray of shape (n_series,)
+        From 0 between clusters to 1 near a centre; NaN outside that sample or without `split`.
+
+    Examples
+    --------
+    >>> y = np.arange(20) % 2
+    >>> X = np.sin(np.outer(1 + y, np.linspace(0, 9, 32)))
+    >>> X += np.random.default_rng(0).normal(0, 0.05, X.shape)
+    >>> brief = Schedule(pretrain_steps=5, steps=5)
+    >>> model = AutoCB(2, schedule=brief, random_state=0).fit(X)
+    >>> model.score(X, y)
+    1.0
+    >>> int(model.boundary_mask_.sum())
+    2
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **Baseline._parameter_constraints,
+        "n_neighbors": [POSITIVE_COUNT],
+        "split": ["boolean"],
+        "core_share": [UNIT_INTERVAL],
+        "voter_share": [UNIT_INTERVAL],
+        "gamma": [NOT_NEGATIVE],
+        "core_weight": [NOT_NEGATIVE],
+        "boundary_weight": [NOT_NEGATIVE],
+    }
+    _labels_rest_on_graph = True
+
+    def __init__(
+        self,
+        n_clusters: int = 2,
+        *,
+        n_neighbors: int = 5,
+        split: bool = True,
+        core_share: float = 0.9,
+        voter_share: float = 0.005,
+        gamma: float = 0.1,
+        core_weight: float = 0.01,
+        boundary_weight: float = 0.01,
+        schedule: Schedule | None = None,
+        normalize: bool = True,
+        device: str | torch.device = "auto",
+        random_state: int | np.random.RandomState | None = None,
+        verbose: bool | str = "auto",
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.n_neighbors = n_neighbors
+        self.split = split
+        self.core_share = core_share
+        self.voter_share = voter_share
+        self.gamma = gamma
+        self.core_weight = core_weight
+        self.boundary_weight = boundary_weight
+        self.schedule = schedule
+        self.normalize = normalize
+        self.device = device
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _defaults(self, n_series: int) -> Plan:
+        return graph_plan(n_series)
+
+    def _objective(self, job: Job) -> "AutoCBObjective":
+        encoder, decoder, h = pretrained_dense(job)
+        graph = Graph.of_neighbours(job, self.n_neighbors)
+        return AutoCBObjective(job, encoder, decoder, h, graph, self)
+
+    def _describe(self, objective: "AutoCBObjective", pool: np.ndarray, n_series: int) -> None:
+        self.core_mask_, self.boundary_mask_ = np.zeros((2, n_series), dtype=bool)
+        self.core_mask_[pool] = objective.core.cpu().numpy()
+        self.boundary_mask_[pool] = ~self.core_mask_[pool]
+        self.scores_ = np.full(n_series, np.nan)
+        if self.split:
+            self.scores_[pool] = objective.scores.cpu().numpy()
+
+
+class ScoringBranch(nn.Module):
+    """Auto-CB's graph network, of widths 10-512-10-1."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.first, self.second = GraphConvolution(width, 512), GraphConvolution(512, width)
+        self.score = GraphConvolution(width, 1)
+
+    def forward(self, h: Tensor, adjacency: Tensor) -> tuple[Tensor, Tensor]:
+        """The joint features U = [Z2, H], and the logit of the score."""
+        structure = self.second(self.first(h, adjacency).relu(), adjacency)
+        return torch.cat([structure, h], dim=1), self.score(structure, adjacency)[:, 0]
+
+
+class AutoCBObjective(Objective):
+    """The target p, the split and the votes are found on the whole graph at each refresh."""
+
+    def __init__(
+        self,
+        job: Job,
+        encoder: nn.Module,
+        decoder: nn.Module,
+        h: Tensor,
+        graph: Graph,
+        options: AutoCB,
+    ) -> None:
+        super().__init__(job)
+        self.encoder, self.decoder, self.graph, self.options = encoder, decoder, graph, options
+        self.branch = job.run.build(ScoringBranch, WIDTHS[-1])
+        u = self.branch(h, graph.matrix)[0].detach()
+        self.head = ClusterNetwork(nn.Identity(), job.kmeans(u))
+        self.n_core = max(share_of(len(h), options.core_share), job.n_clusters)
+        self.n_core = self.n_core if options.split else len(h)
+        self.n_voters = min(max(_MIN_VOTERS, share_of(len(h), options.voter_share)), self.n_core)
+        self._steps_done = 0
+
+    def refresh(self) -> None:
+        self.h = self.job.inputs.map(lambda batch: self.encoder(batch.values))
+        self.u, logits = self.branch(self.h, self.graph.matrix)
+        q = self.head.log_assign(self.u).exp()
+        self.p, self.nearest, self.ranks = target_distribution(q), q.argmax(1), certainty_rank(q)
+        self.scores = logits.sigmoid()
+        self.core = choose_core(logits, self.nearest, self.n_core)
+        # The mean cosine to some voters is the product with the mean of their unit vectors.
+        core_u, core_labels = self.u[self.core], self.nearest[self.core]
+        self.voters = nearest_voters(self.u[~self.core], core_u, self.n_voters)
+        ballots = core_labels[self.voters]
+        won = ballots == tally(ballots, self.job.n_clusters).argmax(1, keepdim=True)
+        winners = F.normalize(core_u)[self.voters] * won[..., None]
+        self.anchors = torch.zeros_like(self.u)
+        self.anchors[~self.core] = winners.sum(1) / won.sum(1, keepdim=True)
+
+    def terms(self) -> Terms:
+        options = self.options
+        rows, adjacency = self.graph.draw_patch(self.job.plan.batch_size)
+        x, index = self.job.inputs.batch(rows).values, self.job.run.tensor(rows)
+        h = self.encoder(x)
+        u, logits = self.branch(h, adjacency)
+        terms = {
+            "reconstruction": F.mse_loss(self.decoder(h), x),
+            "clustering": clustering_loss(self.head.log_assign(u), self.p[index]),
+        }
+        loss = terms["reconstruction"] + options.gamma * terms["clustering"]
+        if options.split:
+            terms |= self._split_terms(u, logits, index)
+            loss = loss + _SCORE_WEIGHT * terms["score"]
+            if self._steps_done >= _WARM_UP_SHARE * self.job.plan.steps:
+                loss = loss + options.core_weight * terms["core"]
+                loss = loss + options.boundary_weight * terms["boundary"]
+        self._steps_done += 1
+        return {"loss": loss} | terms
+
+    def labels(self) -> np.ndarray:
+        core_u, start = self.u[self.core].cpu().numpy(), self.head.centres.detach().cpu().numpy()
+        core_labels = KMeans(len(start), init=start, n_init=1, random_state=0).fit_predict(core_u)
+        labels = torch.empty_like(self.nearest)
+        labels[self.core] = self.job.run.tensor(core_labels).long()
+        labels[~self.core] = tally(labels[self.core][self.voters], len(start)).argmax(1)
+        return labels.cpu().numpy()
+
+    def predictor(self) -> VotingNetwork:
+        core_h, labels = self.h[self.core], self.job.run.tensor(self.labels())[self.core]
+        members = F.one_hot(labels, self.job.n_clusters).to(core_h.dtype)
+        centres = F.normalize(members.T, p=1) @ core_h
+        return VotingNetwork(self.encoder, centres, core_h, labels, self.n_voters)
+
+    def _split_terms(self, u: Tensor, logits: Tensor, index: Tensor) -> Terms:
+        core = self.core[index].to(u.dtype)
+        to_centre = 1 - F.cosine_similarity(u, self.head.centres[self.nearest[index]])
+        to_voters = 1 - (F.normalize(u) * self.anchors[index]).sum(1)
+        return {
+            "core": to_centre @ F.normalize(core * self.scores[index], p=1, dim=0),
+            "boundary": to_voters @ F.normalize(1 - core, p=1, dim=0),
+            "score": F.binary_cross_entropy_with_logits(logits, self.ranks[index]),
+        }

@@ -1,0 +1,100 @@
+"""The `fit` of every baseline: check, sample, build the objective, train, publish."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from datc.base import SeriesClusterer
+from datc.baselines.objective import Callback, Job, Objective
+from datc.baselines.schedule import Plan, Schedule
+from datc.data.panel import Panel
+from datc.data.parameters import POSITIVE_COUNT
+from datc.training.inputs import Inputs
+from datc.training.run import Run
+
+MAX_LENGTH = 20_000
+MAX_VALUES = 500_000  # channels × length
+_POOL_VALUES = 2**26
+
+
+class Baseline(SeriesClusterer, ABC):
+    """Base of the unsupervised methods. A subclass supplies its defaults and its objective."""
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **SeriesClusterer._parameter_constraints,
+        "n_clusters": [POSITIVE_COUNT],
+        "schedule": [Schedule, None],
+    }
+
+    schedule: Schedule | None
+
+    def fit(self, X: Any, y: Any = None, *, callback: Callback | None = None) -> Self:
+        """Cluster the series.
+
+        Parameters
+        ----------
+        X : array, list of arrays or DataFrame
+            (n_series, length), (n_series, channels, length), or a list of (length,) or
+            (channels, length). NaN is a gap; at the end of an array's rows it is padding.
+        y : ignored
+        callback : callable, optional
+            Called as `callback(step, labels)` at every refresh, for instance to plot a score
+            against the step. It cannot affect the result. Where only a sample is trained on, the
+            other series have the label -1.
+        """
+        panel, run = self._start(X)
+        pool, job = self._job(panel, run)
+
+        def spread(labels: np.ndarray) -> np.ndarray:
+            everyone = np.full(len(panel), -1)
+            everyone[pool] = labels
+            return everyone
+
+        objective = self._objective(job)
+        objective.minimise(callback and (lambda step, labels: callback(step, spread(labels))))
+        network = objective.predictor()
+        if not self._labels_rest_on_graph:
+            return self._publish(network, self._assign(network, panel, run), run)
+        labels = self._assign(network, panel, run)
+        labels[pool] = objective.labels()
+        self._describe(objective, pool, len(panel))
+        return self._publish(network, labels, run)
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters. Those of the schedule can be set while it is None."""
+        nested = any(name.startswith("schedule__") for name in params)
+        if nested and params.get("schedule", self.schedule) is None:
+            params["schedule"] = Schedule()
+        return super().set_params(**params)
+
+    _labels_rest_on_graph = False
+
+    @abstractmethod
+    def _defaults(self, n_series: int) -> Plan:
+        """The method's own schedule."""
+
+    @abstractmethod
+    def _objective(self, job: Job) -> Objective:
+        """Build the networks, pretrain them and find the first centres."""
+
+    def _describe(self, objective: Any, pool: np.ndarray, n_series: int) -> None:
+        """Set fitted attributes of the method's own."""
+
+    def _job(self, panel: Panel, run: Run) -> tuple[np.ndarray, Job]:
+        """The rows that are trained on, and the job of doing so."""
+        channels, length = self._preparation.n_channels, self._preparation.length
+        if length > MAX_LENGTH or channels * length > MAX_VALUES:
+            raise ValueError(
+                f"X has series of {channels} × {length:,} values, and {type(self).__name__} takes "
+                f"up to {MAX_LENGTH:,} steps and {MAX_VALUES:,} values in a series. Cut them into "
+                "windows, or average them down."
+            )
+        schedule = self.schedule or Schedule()
+        size = max(min(schedule.pool_size, _POOL_VALUES // (channels * length)), self.n_clusters)
+        pool = np.arange(len(panel))
+        if len(panel) > size:
+            pool = np.sort(run.sample(len(panel), size))
+            panel = panel.take(pool)
+        inputs = Inputs(panel, self._preparation, run.device)
+        return pool, Job(inputs, run, schedule.over(self._defaults(len(pool))), self.n_clusters)

@@ -1,0 +1,136 @@
+"""Deep temporal clustering."""
+
+import math
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from scipy.cluster.hierarchy import cut_tree, linkage
+from torch import Tensor
+
+from datc.baselines.base import Baseline
+from datc.baselines.objective import Job, JointTraining
+from datc.baselines.schedule import Plan, Schedule
+from datc.data.panel import row_chunks
+from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
+from datc.data.saveable import saveable
+from datc.networks.dtc import DTCDecoder, DTCEncoder, DTCNetwork
+from datc.networks.similarities import SIMILARITIES
+
+_MIN_LATENT_STEPS = 8
+_MAX_LINKED = 2000  # series in the linkage, which holds all their distances
+
+
+@saveable
+class DTC(Baseline):
+    """Deep temporal clustering (Madiraju, Sadat, Fisher and Karimabadi 2018).
+
+    The latent and the centres are short sequences, and q falls with a distance between sequences.
+    After pretraining it minimises MSE + γ·KL(p‖q). The paper's heatmap is a separate network in
+    `datc.plots`, trained after the clustering.
+
+    Parameters
+    ----------
+    n_clusters : int, default=2
+    similarity : "eucl", "cid", "cor" or "acf", default="eucl"
+        Euclidean, complexity-invariant, correlation or autocorrelation distance.
+    pooling : int, default=8
+        Steps of a series for each step of the latent; lowered until the latent has 8.
+    latent_width : int, default=1
+        Channels of the latent.
+    init : "hierarchical" or "kmeans", default="hierarchical"
+        The first centres: from complete linkage under `similarity` on at most 2,000 series, or
+        from k-means, which is less apt to give an outlier a cluster of its own.
+    gamma : float, default=1.0
+        The weight of the clustering term.
+    schedule : Schedule, optional
+        Steps, batch sizes and learning rates.
+    normalize : bool, default=True
+        Z-normalise each channel of each series.
+    device : str or torch.device, default="auto"
+    random_state : int, RandomState or None, default=None
+    verbose : bool or "auto", default="auto"
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_series,)
+    n_clusters_ : int
+    cluster_centers_ : ndarray of shape (n_clusters_, latent steps × latent_width)
+    history_ : list of dict
+        The phase, step and loss terms of every training step.
+
+    Examples
+    --------
+    >>> y = np.arange(20) % 2
+    >>> X = np.sin(np.outer(1 + y, np.linspace(0, 9, 32)))
+    >>> X += np.random.default_rng(0).normal(0, 0.05, X.shape)
+    >>> brief = Schedule(pretrain_steps=5, steps=5)
+    >>> model = DTC(2, similarity="cor", schedule=brief, random_state=0).fit(X)
+    >>> model.score(X, y)
+    1.0
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **Baseline._parameter_constraints,
+        "similarity": [one_of(*SIMILARITIES)],
+        "pooling": [POSITIVE_COUNT],
+        "latent_width": [POSITIVE_COUNT],
+        "init": [one_of("hierarchical", "kmeans")],
+        "gamma": [NOT_NEGATIVE],
+    }
+
+    def __init__(
+        self,
+        n_clusters: int = 2,
+        *,
+        similarity: str = "eucl",
+        pooling: int = 8,
+        latent_width: int = 1,
+        init: str = "hierarchical",
+        gamma: float = 1.0,
+        schedule: Schedule | None = None,
+        normalize: bool = True,
+        device: str | torch.device = "auto",
+        random_state: int | np.random.RandomState | None = None,
+        verbose: bool | str = "auto",
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.similarity = similarity
+        self.pooling = pooling
+        self.latent_width = latent_width
+        self.init = init
+        self.gamma = gamma
+        self.schedule = schedule
+        self.normalize = normalize
+        self.device = device
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _defaults(self, n_series: int) -> Plan:
+        return Plan(pretrain_batch_size=64, refresh_steps=max(10, math.ceil(n_series / 64)))
+
+    def _objective(self, job: Job) -> JointTraining:
+        channels, length = job.inputs.n_channels, job.inputs.length
+        pooling = max(1, min(self.pooling, (length - 1) // (_MIN_LATENT_STEPS - 1)))
+        encoder = job.run.build(DTCEncoder, channels, pooling, self.latent_width)
+        decoder = job.run.build(DTCDecoder, channels, length, pooling, self.latent_width)
+        z = job.pretrain(encoder, decoder)
+        if self.init == "kmeans":
+            centres = job.kmeans(z.flatten(1)).unflatten(1, z.shape[1:])
+        else:
+            sample = z[job.run.tensor(job.run.sample(len(z), _MAX_LINKED))]
+            centres = linkage_centres(sample, self.n_clusters, self.similarity)
+        return JointTraining(
+            job, DTCNetwork(encoder, centres, self.similarity), decoder, self.gamma
+        )
+
+
+def linkage_centres(z: Tensor, n_clusters: int, similarity: str) -> Tensor:
+    """The mean sequences of the groups that complete linkage finds."""
+    if n_clusters == 1:
+        return z.mean(0, keepdim=True)
+    distance = SIMILARITIES[similarity]
+    parts = [distance(z[rows, None], z) for rows in row_chunks(len(z), z.numel(), 2**22)]
+    pairs = torch.cat(parts).cpu().numpy()[np.triu_indices(len(z), 1)]
+    groups = cut_tree(linkage(pairs, "complete"), n_clusters).ravel()
+    return torch.stack([z[np.flatnonzero(groups == group)].mean(0) for group in range(n_clusters)])

@@ -1,0 +1,203 @@
+"""Deep temporal clustering representation."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from datc.baselines.base import Baseline
+from datc.baselines.objective import Job, Objective
+from datc.baselines.schedule import Plan, Schedule
+from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
+from datc.data.saveable import saveable
+from datc.networks.clustering import ClusterNetwork, squared_distances
+from datc.networks.dilated_gru import DilatedGRUEncoder, GRUDecoder
+from datc.training.loop import Terms
+from datc.training.run import make_rng
+
+_AUTO_STEPS = 24  # enough for the dilation of 16 to join two steps
+_SHUFFLED_SHARE = 0.2
+
+
+@saveable
+class DTCR(Baseline):
+    """Deep temporal clustering representation (Ma, Zheng, Li and Cottrell 2019).
+
+    A bidirectional dilated GRU learns to reconstruct the series, to tell them from partly
+    shuffled fakes, and to lower the spectral relaxation of the k-means loss. k-means on its last
+    states gives the labels. Unlike the paper, it trains on batches, clips the gradient and reads
+    several values in each recurrent step. The published UCR scores have not been reproduced.
+
+    Parameters
+    ----------
+    n_clusters : int, default=2
+    widths : sequence of int, default=(50, 30, 30)
+        Units of the layers, whose dilations are 1, 4, 16 and so on. A layer is left out if its
+        dilation spans the whole series.
+    stride : int or "auto", default="auto"
+        Values of each channel that one recurrent step reads and writes. The paper has 1; "auto"
+        is the least that leaves at most 24 steps.
+    fake_weight : float, default=1.0
+        The weight of telling real from fake; 0 switches it off.
+    kmeans_weight : float, default=0.1
+        λ, the weight of the k-means term; 0 switches it off.
+    schedule : Schedule, optional
+        Steps, batch sizes and learning rates.
+    normalize : bool, default=True
+        Z-normalise each channel of each series.
+    device : str or torch.device, default="auto"
+    random_state : int, RandomState or None, default=None
+    verbose : bool or "auto", default="auto"
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_series,)
+    n_clusters_ : int
+    cluster_centers_ : ndarray of shape (n_clusters_, 2 × the units of all layers)
+    history_ : list of dict
+        The phase, step and loss terms of every training step.
+
+    Examples
+    --------
+    >>> y = np.arange(20) % 2
+    >>> X = np.sin(np.outer(1 + y, np.linspace(0, 9, 32)))
+    >>> X += np.random.default_rng(0).normal(0, 0.05, X.shape)
+    >>> brief = Schedule(steps=5)
+    >>> model = DTCR(2, schedule=brief, random_state=0).fit(X)
+    >>> model.score(X, y)
+    1.0
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **Baseline._parameter_constraints,
+        "widths": [tuple, list],
+        "stride": [POSITIVE_COUNT, one_of("auto")],
+        "fake_weight": [NOT_NEGATIVE],
+        "kmeans_weight": [NOT_NEGATIVE],
+    }
+
+    def __init__(
+        self,
+        n_clusters: int = 2,
+        *,
+        widths: Sequence[int] = (50, 30, 30),
+        stride: int | str = "auto",
+        fake_weight: float = 1.0,
+        kmeans_weight: float = 0.1,
+        schedule: Schedule | None = None,
+        normalize: bool = True,
+        device: str | torch.device = "auto",
+        random_state: int | np.random.RandomState | None = None,
+        verbose: bool | str = "auto",
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.widths = widths
+        self.stride = stride
+        self.fake_weight = fake_weight
+        self.kmeans_weight = kmeans_weight
+        self.schedule = schedule
+        self.normalize = normalize
+        self.device = device
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        if not self.widths or any(units not in POSITIVE_COUNT for units in self.widths):
+            raise ValueError(f"widths={self.widths!r} must hold one or more positive integers.")
+
+    def _defaults(self, n_series: int) -> Plan:
+        # In a batch of no more series than clusters, the k-means term is zero.
+        batch_size = max(64, 4 * self.n_clusters)
+        return Plan(pretrain_steps=0, batch_size=batch_size, learning_rate=5e-3, refresh_steps=10)
+
+    def _objective(self, job: Job) -> "DTCRObjective":
+        channels, length = job.inputs.n_channels, job.inputs.length
+        stride = math.ceil(length / _AUTO_STEPS) if self.stride == "auto" else int(self.stride)
+        stride, widths = min(stride, length), [int(units) for units in self.widths]
+        encoder = job.run.build(DilatedGRUEncoder, channels, length, widths, stride)
+        decoder = job.run.build(GRUDecoder, channels, length, encoder.width, stride)
+        if job.plan.pretrain_steps:
+            job.pretrain(encoder, decoder)
+        return DTCRObjective(job, encoder, decoder, self.fake_weight, self.kmeans_weight)
+
+
+class DTCRObjective(Objective):
+    """MSE + the cross-entropy of real against fake + λ·L_km."""
+
+    max_gradient_norm = 5.0
+
+    def __init__(
+        self,
+        job: Job,
+        encoder: DilatedGRUEncoder,
+        decoder: GRUDecoder,
+        fake_weight: float,
+        kmeans_weight: float,
+    ) -> None:
+        super().__init__(job)
+        self.encoder, self.decoder = encoder, decoder
+        self.fake_weight, self.kmeans_weight = fake_weight, kmeans_weight
+        self.head = job.run.build(
+            lambda: nn.Sequential(nn.Linear(encoder.width, 128), nn.ReLU(), nn.Linear(128, 2))
+        )
+        self._kmeans_seed = job.run.seed()
+
+    def refresh(self) -> None:
+        # A row of F belongs to one series, so the batch keeps its order until F is found anew.
+        self.real = self.job.inputs.batch(self.job.draw_rows()).values
+        self.indicators = relaxed_indicators(self.encoder(self.real), self.job.n_clusters)
+
+    def terms(self) -> Terms:
+        real, n = self.real, len(self.real)
+        fakes = [make_fakes(real, self.job.run.rng)] if self.fake_weight else []
+        h = self.encoder(torch.cat([real, *fakes]))
+        terms = {
+            "reconstruction": F.mse_loss(self.decoder(h[:n]), real),
+            "kmeans": kmeans_loss(h[:n], self.indicators) / n,
+        }
+        loss = terms["reconstruction"] + self.kmeans_weight * terms["kmeans"]
+        if fakes:
+            is_fake = torch.arange(2 * n, device=h.device) // n
+            terms["classification"] = F.cross_entropy(self.head(h), is_fake)
+            loss = loss + self.fake_weight * terms["classification"]
+        return {"loss": loss} | terms
+
+    def labels(self) -> np.ndarray:
+        # k-means numbers its clusters anew each time; order of appearance makes runs comparable.
+        nearest = squared_distances(*self._cluster()).argmin(1).cpu().numpy()
+        _, first_seen, labels = np.unique(nearest, return_index=True, return_inverse=True)
+        return first_seen.argsort().argsort()[labels]
+
+    def predictor(self) -> ClusterNetwork:
+        return ClusterNetwork(self.encoder, self._cluster()[1])
+
+    def _cluster(self) -> tuple[Tensor, Tensor]:
+        h = self.job.inputs.map(lambda batch: self.encoder(batch.values))
+        aside = replace(self.job.run, rng=make_rng(self._kmeans_seed))
+        return h, replace(self.job, run=aside).kmeans(h)
+
+
+def relaxed_indicators(h: Tensor, n_clusters: int) -> Tensor:
+    """F: the orthonormal columns that minimise `kmeans_loss`."""
+    # A diverged h would fail here, before the training loop can say what went wrong.
+    return torch.linalg.svd(h.nan_to_num(), full_matrices=False).U[:, :n_clusters]
+
+
+def kmeans_loss(h: Tensor, indicators: Tensor) -> Tensor:
+    """‖H‖² − ‖FᵀH‖², taken as the residual's norm so that rounding cannot make it negative."""
+    return (h - indicators @ (indicators.T @ h)).square().sum()
+
+
+def make_fakes(x: Tensor, rng: np.random.Generator) -> Tensor:
+    """Copies of (n, channels, length) in each of which a random fifth of the steps is shuffled."""
+    n, _, length = x.shape
+    source = np.tile(np.arange(length), (n, 1))
+    places = rng.permuted(source, axis=1)[:, : int(_SHUFFLED_SHARE * length)]
+    np.put_along_axis(source, places, rng.permuted(places, axis=1), axis=1)
+    return x.take_along_dim(torch.as_tensor(source, device=x.device)[:, None], dim=2)

@@ -1,0 +1,172 @@
+"""What a baseline supplies to the training loop, and the losses that several have in common."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from datc.baselines.schedule import Plan
+from datc.networks.clustering import ClusterNetwork
+from datc.training.inputs import Inputs
+from datc.training.loop import Terms, adam, freeze_batch_norm, train
+from datc.training.losses import clustering_loss, target_distribution
+from datc.training.pretraining import kmeans_centres, pretrain
+from datc.training.run import Run
+
+Callback = Callable[[int, np.ndarray], object]
+
+_SETTLED_SHARE = 0.001
+
+
+@dataclass(frozen=True)
+class Job:
+    """One fit of a baseline: its series, its surroundings and its schedule."""
+
+    inputs: Inputs
+    run: Run
+    plan: Plan
+    n_clusters: int
+
+    def pretrain(
+        self,
+        encoder: nn.Module,
+        decoder: nn.Module,
+        target: Callable[[Tensor], Tensor] | None = None,
+    ) -> Tensor:
+        """Train both halves to reconstruct, fix batch norm, and return the embedding."""
+        plan = self.plan
+        options = plan.pretrain_steps, plan.pretrain_batch_size, plan.pretrain_learning_rate
+        pretrain(encoder, decoder, self.inputs, self.run, *options, target=target)
+        freeze_batch_norm(encoder)
+        return self.inputs.map(lambda batch: encoder(batch.values))
+
+    def kmeans(self, z: Tensor) -> Tensor:
+        return kmeans_centres(z, self.n_clusters, self.run, restarts=20)
+
+    def draw_rows(self) -> np.ndarray:
+        return self.run.sample(len(self.inputs), self.plan.batch_size)
+
+
+class Objective(nn.Module, ABC):
+    """All that a method trains, and its loss."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__()
+        self.job = job
+
+    @abstractmethod
+    def refresh(self) -> None:
+        """Update what the loss holds fixed for some steps. Called without gradient."""
+
+    @abstractmethod
+    def terms(self) -> Terms:
+        """The loss on a batch of the method's choosing, and its parts before weighting."""
+
+    @abstractmethod
+    def labels(self) -> np.ndarray:
+        """The clusters as of the last refresh. Asking for them must not change the training."""
+
+    @abstractmethod
+    def predictor(self) -> ClusterNetwork:
+        """The network that labels new series, as of the last refresh."""
+
+    def minimise(self, callback: Callback | None = None) -> None:
+        plan = self.job.plan
+        interval = plan.refresh_steps or math.ceil(len(self.job.inputs) / plan.batch_size)
+        refresh = torch.no_grad()(self.refresh)
+        settled = _Patience(plan.patience)
+
+        def step_terms(step: int) -> Terms | None:
+            if step % interval == 0:
+                refresh()
+                if callback or plan.patience:
+                    labels = self.labels()
+                    if callback:
+                        callback(step, labels.copy())
+                    if settled(labels):
+                        return None
+            return self.terms()
+
+        rates = {True: plan.centre_learning_rate or plan.learning_rate, False: plan.learning_rate}
+        groups = [
+            {"params": [p for name, p in self.named_parameters() if ("centres" in name) == centre]}
+            | {"lr": rate}
+            for centre, rate in rates.items()
+        ]
+        optimiser = adam(groups, plan.learning_rate)
+        run, limit = self.job.run, self.max_gradient_norm
+        train(step_terms, optimiser, range(plan.steps), run, "clustering", limit)
+        refresh()
+
+    max_gradient_norm: float | None = None
+
+
+class SelfTraining(Objective):
+    """DEC's loss: KL(p‖q), towards a sharpened copy of the network's own assignments."""
+
+    def __init__(self, job: Job, network: ClusterNetwork) -> None:
+        super().__init__(job)
+        self.network = network
+
+    def refresh(self) -> None:
+        self.q = self.job.inputs.map(lambda batch: self.network.log_assign(self.network(batch)))
+        self.q = self.q.exp()
+        self.p = target_distribution(self.q)
+
+    def terms(self) -> Terms:
+        rows = self.job.draw_rows()
+        clustering = self.clustering(self.network(self.job.inputs.batch(rows)), rows)
+        return {"loss": clustering, "clustering": clustering}
+
+    def clustering(self, z: Tensor, rows: np.ndarray) -> Tensor:
+        return clustering_loss(self.network.log_assign(z), self.p[self.job.run.tensor(rows)])
+
+    def labels(self) -> np.ndarray:
+        return self.q.argmax(1).cpu().numpy()
+
+    def predictor(self) -> ClusterNetwork:
+        return self.network
+
+
+class JointTraining(SelfTraining):
+    """IDEC's loss: MSE + γ·KL(p‖q), so that the latent must still describe the series."""
+
+    def __init__(
+        self,
+        job: Job,
+        network: ClusterNetwork,
+        decoder: nn.Module,
+        gamma: float,
+        target: Callable[[Tensor], Tensor] | None = None,
+    ) -> None:
+        super().__init__(job, network)
+        self.decoder, self.gamma, self.target = decoder, gamma, target
+
+    def terms(self) -> Terms:
+        rows = self.job.draw_rows()
+        x = self.job.inputs.batch(rows).values
+        z = self.network.encoder(x)
+        unscaled = z / getattr(self.network.encoder, "scale", 1)
+        reconstruction = F.mse_loss(self.decoder(unscaled), self.target(x) if self.target else x)
+        clustering = self.clustering(z, rows)
+        loss = reconstruction + self.gamma * clustering
+        return {"loss": loss, "reconstruction": reconstruction, "clustering": clustering}
+
+
+class _Patience:
+    """Says when the labels have stood still at enough refreshes in a row."""
+
+    def __init__(self, needed: int | None) -> None:
+        self._needed, self._streak = needed, 0
+        self._last: np.ndarray | None = None
+
+    def __call__(self, labels: np.ndarray) -> bool:
+        still = self._last is not None and np.mean(labels != self._last) < _SETTLED_SHARE
+        self._streak = self._streak + 1 if still else 0
+        self._last = labels
+        return self._streak == self._needed

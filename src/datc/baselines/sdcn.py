@@ -1,0 +1,171 @@
+"""The structural deep clustering network."""
+
+from itertools import pairwise
+from typing import Any, ClassVar, cast
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from datc.baselines.autoencoders import pretrained_dense
+from datc.baselines.base import Baseline
+from datc.baselines.graph import Graph, graph_plan
+from datc.baselines.objective import Job, SelfTraining
+from datc.baselines.schedule import Plan, Schedule
+from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
+from datc.data.saveable import saveable
+from datc.networks.clustering import ClusterNetwork
+from datc.networks.dense import WIDTHS, DenseDecoder, DenseEncoder
+from datc.networks.graph import GraphConvolution
+from datc.training.loop import Terms
+from datc.training.losses import clustering_loss
+
+
+@saveable
+class SDCN(Baseline):
+    """The structural deep clustering network (Bo, Wang, Shi, Zhu, Lu and Cui 2020).
+
+    A graph network on the nearest-neighbour graph runs beside a dense autoencoder and is fed its
+    layers. The loss is MSE + γ·KL(p‖q) + β·KL(p‖Z), where Z is the graph network's output. Unlike
+    the paper, a step on a large graph takes a patch of it.
+
+    `labels_` come from Z. New series are not in the graph, so `predict` uses q, and can differ
+    from `labels_` on the fitted series.
+
+    Parameters
+    ----------
+    n_clusters : int, default=2
+    n_neighbors : int, default=5
+    gamma : float, default=0.1
+        The weight of the autoencoder's clustering term.
+    graph_weight : float, default=0.01
+        β, the weight of the graph network's.
+    labels_from : "graph" or "autoencoder", default="graph"
+        "autoencoder" takes `labels_` from q too: the paper's variant SDCN_Q.
+    schedule : Schedule, optional
+        Steps, batch sizes and learning rates.
+    normalize : bool, default=True
+        Z-normalise each channel of each series.
+    device : str or torch.device, default="auto"
+    random_state : int, RandomState or None, default=None
+    verbose : bool or "auto", default="auto"
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_series,)
+    n_clusters_ : int
+    cluster_centers_ : ndarray of shape (n_clusters_, 10)
+    history_ : list of dict
+        The phase, step and loss terms of every training step.
+
+    Examples
+    --------
+    >>> y = np.arange(20) % 2
+    >>> X = np.sin(np.outer(1 + y, np.linspace(0, 9, 32)))
+    >>> X += np.random.default_rng(0).normal(0, 0.05, X.shape)
+    >>> brief = Schedule(pretrain_steps=5, steps=30)
+    >>> model = SDCN(2, schedule=brief, random_state=0).fit(X)
+    >>> model.score(X, y)
+    1.0
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **Baseline._parameter_constraints,
+        "n_neighbors": [POSITIVE_COUNT],
+        "gamma": [NOT_NEGATIVE],
+        "graph_weight": [NOT_NEGATIVE],
+        "labels_from": [one_of("graph", "autoencoder")],
+    }
+    _labels_rest_on_graph = True
+
+    def __init__(
+        self,
+        n_clusters: int = 2,
+        *,
+        n_neighbors: int = 5,
+        gamma: float = 0.1,
+        graph_weight: float = 0.01,
+        labels_from: str = "graph",
+        schedule: Schedule | None = None,
+        normalize: bool = True,
+        device: str | torch.device = "auto",
+        random_state: int | np.random.RandomState | None = None,
+        verbose: bool | str = "auto",
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.n_neighbors = n_neighbors
+        self.gamma = gamma
+        self.graph_weight = graph_weight
+        self.labels_from = labels_from
+        self.schedule = schedule
+        self.normalize = normalize
+        self.device = device
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _defaults(self, n_series: int) -> Plan:
+        return graph_plan(n_series)
+
+    def _objective(self, job: Job) -> "SDCNObjective":
+        encoder, decoder, z = pretrained_dense(job)
+        network = ClusterNetwork(encoder, job.kmeans(z))
+        return SDCNObjective(
+            job, network, decoder, Graph.of_neighbours(job, self.n_neighbors), self
+        )
+
+
+class GraphBranch(nn.Module):
+    """SDCN's graph network. Each layer takes the mean of the last and of its encoder twin."""
+
+    def __init__(self, features: int, n_clusters: int) -> None:
+        super().__init__()
+        widths = pairwise([features, *WIDTHS, n_clusters])
+        self.layers = nn.ModuleList(GraphConvolution(*pair) for pair in widths)
+
+    def forward(self, x: Tensor, activations: list[Tensor], adjacency: Tensor) -> Tensor:
+        """log Z, of shape (n, clusters)."""
+        first, *others = self.layers
+        z = first(x.flatten(1), adjacency)
+        for layer, h in zip(others, activations, strict=True):
+            z = layer(z.relu().lerp(h, 0.5), adjacency)
+        return z.log_softmax(1)
+
+
+class SDCNObjective(SelfTraining):
+    """One target p teaches both branches."""
+
+    def __init__(
+        self, job: Job, network: ClusterNetwork, decoder: DenseDecoder, graph: Graph, options: SDCN
+    ) -> None:
+        super().__init__(job, network)
+        self.decoder, self.graph, self.options = decoder, graph, options
+        features = job.inputs.n_channels * job.inputs.length
+        self.branch = job.run.build(GraphBranch, features, job.n_clusters)
+
+    def outputs(self, x: Tensor, adjacency: Tensor) -> tuple[Tensor, Tensor]:
+        """The latent and log Z."""
+        activations = cast(DenseEncoder, self.network.encoder).activations(x)
+        return activations[-1], self.branch(x, activations, adjacency)
+
+    def terms(self) -> Terms:
+        rows, adjacency = self.graph.draw_patch(self.job.plan.batch_size)
+        x = self.job.inputs.batch(rows).values
+        latent, log_z = self.outputs(x, adjacency)
+        reconstruction = F.mse_loss(self.decoder(latent), x)
+        clustering = self.clustering(latent, rows)
+        graph = clustering_loss(log_z, self.p[self.job.run.tensor(rows)])
+        loss = reconstruction + self.options.gamma * clustering + self.options.graph_weight * graph
+        return {
+            "loss": loss,
+            "reconstruction": reconstruction,
+            "clustering": clustering,
+            "graph": graph,
+        }
+
+    @torch.no_grad()
+    def labels(self) -> np.ndarray:
+        if self.options.labels_from == "autoencoder":
+            return super().labels()
+        x = self.job.inputs.map(lambda batch: batch.values)
+        return self.outputs(x, self.graph.matrix)[1].argmax(1).cpu().numpy()

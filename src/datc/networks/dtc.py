@@ -1,0 +1,58 @@
+"""The autoencoder of Madiraju et al. (2018), whose latent is a short sequence."""
+
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from datc.data.saveable import saveable
+from datc.networks.clustering import ClusterNetwork
+from datc.networks.sequences import SummedBiLSTM, pad_to_multiple
+from datc.networks.similarities import SIMILARITIES
+
+_KERNEL = 10
+_SLOPE = 0.3  # of the Leaky ReLU; torch's 0.01 would erase the negative half of the latent
+
+
+@saveable
+class DTCEncoder(nn.Module):
+    """(n, channels, length) to (n, ⌈length / pooling⌉, latent_width)."""
+
+    def __init__(self, channels: int, pooling: int, latent_width: int = 1) -> None:
+        super().__init__()
+        self.pooling = pooling
+        self.convolution = nn.Conv1d(channels, 50, _KERNEL)
+        self.first, self.second = SummedBiLSTM(50, 50), SummedBiLSTM(50, latent_width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = F.pad(pad_to_multiple(x, self.pooling), ((_KERNEL - 1) // 2, _KERNEL // 2))
+        # Pooling first gives the same result on fewer values, as Leaky ReLU keeps their order.
+        pooled = F.leaky_relu(F.max_pool1d(self.convolution(x), self.pooling), _SLOPE)
+        states = F.leaky_relu(self.first(pooled.mT), _SLOPE)
+        return F.leaky_relu(self.second(states), _SLOPE)
+
+
+class DTCDecoder(nn.Module):
+    """A latent sequence back to (n, channels, length)."""
+
+    def __init__(self, channels: int, length: int, pooling: int, latent_width: int = 1) -> None:
+        super().__init__()
+        self.length, self.pooling = length, pooling
+        self.convolution = nn.ConvTranspose1d(
+            latent_width, channels, _KERNEL, padding=(_KERNEL - 1) // 2
+        )
+
+    def forward(self, z: Tensor) -> Tensor:
+        return self.convolution(z.mT.repeat_interleave(self.pooling, 2))[..., : self.length]
+
+
+@saveable
+class DTCNetwork(ClusterNetwork):
+    """Centres that are sequences too, compared by one of DTC's distances."""
+
+    def __init__(self, encoder: nn.Module, centres: Tensor, similarity: str) -> None:
+        super().__init__(encoder, centres)
+        self.similarity = similarity
+
+    def log_assign(self, z: Tensor) -> Tensor:
+        """log q of latent sequences, which may come flattened. The distance is not squared."""
+        sequences = z.reshape(len(z), 1, *self.centres.shape[1:])
+        return (-SIMILARITIES[self.similarity](sequences, self.centres).log1p()).log_softmax(1)

@@ -1,0 +1,102 @@
+"""The multivariate autoencoder of Zhang et al. (2023), with its sizes reconstructed."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from datc.data.saveable import saveable
+from datc.networks.attention import Attention, Weights
+from datc.networks.clustering import Batch, ClusterNetwork
+from datc.networks.sequences import SummedBiLSTM
+
+
+@saveable
+class MDTCEncoder(nn.Module):
+    """(n, channels, length) to (n, steps × latent_width), times a `scale` fixed later."""
+
+    scale: Tensor
+
+    def __init__(
+        self,
+        channels: int,
+        kernel_sizes: Sequence[int],
+        latent_width: int,
+        attention: str,
+        window: int,
+        pooling: int,
+        min_max: bool,
+    ) -> None:
+        super().__init__()
+        self.pooling, self.min_max = pooling, min_max
+        self.convolutions = nn.Sequential(
+            nn.Conv1d(channels, 32, kernel_sizes[0], padding=kernel_sizes[0] // 2),
+            nn.LeakyReLU(),
+            nn.Conv1d(32, 64, kernel_sizes[1], padding=kernel_sizes[1] // 2),
+            nn.LeakyReLU(),
+        )
+        self.attention = Attention(attention, 64, window)
+        self.lstm = nn.LSTM(64, 32, batch_first=True)
+        self.read_out = SummedBiLSTM(32, latent_width)
+        self.register_buffer("scale", torch.ones(()))
+
+    def forward(self, x: Tensor) -> Tensor:
+        states, _ = self.lstm(self.attention(self.features(x)).mT)
+        return self.read_out(states).flatten(1) * self.scale
+
+    def features(self, x: Tensor) -> Tensor:
+        """What the attention layer receives."""
+        return self.convolutions(self.preprocess(x))
+
+    def preprocess(self, x: Tensor) -> Tensor:
+        """The series as the autoencoder reads and reconstructs them."""
+        if self.min_max:
+            low, high = x.aminmax(dim=2, keepdim=True)
+            x = (x - low) / (high - low).clamp(min=1e-12)
+        return F.avg_pool1d(x, self.pooling, ceil_mode=True)
+
+
+@saveable
+class MDTCDecoder(nn.Module):
+    """An unscaled latent back to (n, channels, steps)."""
+
+    def __init__(
+        self,
+        channels: int,
+        kernel_sizes: Sequence[int],
+        latent_width: int,
+        attention: str,
+        window: int,
+    ) -> None:
+        super().__init__()
+        self.lstm = nn.LSTM(latent_width, 32, batch_first=True)
+        self.first = nn.ConvTranspose1d(32, 64, kernel_sizes[1], padding=kernel_sizes[1] // 2)
+        self.attention = Attention(attention, 64, window)
+        self.second = nn.ConvTranspose1d(64, 32, kernel_sizes[0], padding=kernel_sizes[0] // 2)
+        self.read_out = nn.Conv1d(32, channels, 1)
+
+    def forward(self, z: Tensor) -> Tensor:
+        return self.read_out(F.leaky_relu(self.second(self.attention(self.features(z)))))
+
+    def features(self, z: Tensor) -> Tensor:
+        """What the attention layer receives."""
+        states, _ = self.lstm(z.unflatten(1, (-1, self.lstm.input_size)))
+        return F.leaky_relu(self.first(states.mT))
+
+
+@saveable
+class MDTCNetwork(ClusterNetwork):
+    """Keeps the decoder, which may be the half that holds the attention layer."""
+
+    encoder: MDTCEncoder
+
+    def __init__(self, encoder: MDTCEncoder, centres: Tensor, decoder: MDTCDecoder) -> None:
+        super().__init__(encoder, centres)
+        self.decoder = decoder
+
+    def attention_weights(self, batch: Batch) -> Weights:
+        if self.decoder.attention.kind == "none":
+            return self.encoder.attention.attend(self.encoder.features(batch.values))[1]
+        features = self.decoder.features(self(batch) / self.encoder.scale)
+        return self.decoder.attention.attend(features)[1]
