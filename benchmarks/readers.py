@@ -97,10 +97,11 @@ def main() -> int:
             # A child process inherits its parent's peak memory, so the parent stays small.
             run("--write", path, "--cases", case, "--megabytes", arguments.megabytes)
             size = path.stat().st_size
-            (bare, bare_peak), (ours, peak) = (
-                min(json.loads(run("--measure", reader, path)) for _ in range(arguments.repeats))
-                for reader in ("duckdb", "datc")
-            )
+            rounds = [
+                [json.loads(run("--measure", reader, path)) for reader in ("duckdb", "datc")]
+                for _ in range(arguments.repeats)
+            ]
+        (bare, bare_peak), (ours, peak) = map(min, zip(*rounds, strict=True))
         print(
             f"{case:13}{size / 1e6:5.0f}{bare:10.2f}{ours:8.2f}{ours / bare:12.2f}"
             f"{peak / bare_peak:17.2f}{peak / size:13.2f}"

@@ -42,7 +42,8 @@ def by_time(series: np.ndarray, stamps: Stamps, options: Options, notes: list[st
 
     step: float
     if options.step is None:
-        step, positions = _nearest_steps(series, ticks - starts[series], notes)
+        elapsed = ticks - (starts[0] if is_shared else starts[series])
+        step, positions = _nearest_steps(series, elapsed, notes)
     else:
         step = _given_step(options, unit)
         starts = floor_to(starts, step, unit)
@@ -122,7 +123,8 @@ def _nearest_steps(
 ) -> tuple[float, np.ndarray]:
     # The first rows nearly always show the step, which saves sorting the rest.
     step: float = _usual_step(_gaps(series[:_QUICK_ROWS], elapsed[:_QUICK_ROWS]))
-    if step > 1 and not (elapsed % step).any():
+    blocks = np.array_split(elapsed, 1 + len(elapsed) // _QUICK_ROWS)
+    if step > 1 and not any((block % step).any() for block in blocks):
         elapsed //= step
         return step, elapsed
     gaps = _gaps(series, elapsed)

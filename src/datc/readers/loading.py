@@ -19,7 +19,7 @@ from datc.readers.options import Options, spell
 from datc.readers.stamps import Spelling
 from datc.readers.table import Record, Scan, Table, extent, pad
 
-_CHUNK_CELLS = 2**19
+_CHUNK_CELLS = 2**18
 _MAX_SCAN_WIDTH = 2_000  # DuckDB's buffers grow with the number of columns
 
 
@@ -43,7 +43,7 @@ class Loaded:
     texts: dict[int, Texts]  # by column
 
 
-Chunk = tuple[np.ndarray, np.ndarray, list[np.ndarray]]  # values, times, texts
+Chunk = tuple[np.ndarray, np.ndarray, list[Texts]]  # values, times, texts
 
 
 class Loader:
@@ -87,40 +87,40 @@ class Loader:
             rows = slice(done, done := done + len(chunk_values))
             values[rows], times[rows] = chunk_values, chunk_times
             for column_codes, seen, texts in zip(codes, known, chunk_texts, strict=True):
-                local, distinct = pd.factorize(texts)
-                overall = [seen.setdefault(text.strip(), len(seen)) for text in distinct]
-                column_codes[rows] = np.array(overall, np.int32)[local]
+                overall = [seen.setdefault(text.strip(), len(seen)) for text in texts.distinct]
+                column_codes[rows] = np.array(overall, np.int32)[texts.codes]
         columns = zip(self.text_columns, codes, known, strict=True)
         by_column = {c: Texts(each, np.array(list(seen), object)) for c, each, seen in columns}
         return Loaded(values[:done], times, by_column)
 
     def _scan(self, scan: Scan) -> Iterator[Chunk]:
-        selected = [f"c{column}::DOUBLE" for column in self.numbers] + self.spelling.select()
-        selected += [f"coalesce(c{column}::VARCHAR, '')" for column in self.text_columns]
+        numbers = [f"c{column}::DOUBLE" for column in self.numbers] + self.spelling.select()
+        texts = [f"coalesce(c{column}::VARCHAR, '')" for column in self.text_columns]
+        selected = numbers + [sql for text in texts for sql in (text, f"hash({text})")]
         time = " || ' ' || ".join(f"c{column}::VARCHAR" for column in self.plan.time) or "''"
         sql = f"SELECT {', '.join(selected)} FROM (SELECT *, {time} AS t FROM {scan.sql})"
         self.connection.execute(sql, scan.parameters)
-        n_values, n_numbers = len(self.plan.values), len(selected) - len(self.text_columns)
-        vectors = max(1, _CHUNK_CELLS // (2048 * len(selected)))
+        n_values, vectors = len(self.plan.values), max(1, _CHUNK_CELLS // (2048 * len(selected)))
         while len(frame := self.connection.fetch_df_chunk(vectors)):
-            texts = [frame.iloc[:, i].array for i in range(n_numbers, len(selected))]
+            starts = range(len(numbers), len(selected), 2)
             yield (
                 frame.iloc[:, :n_values].to_numpy(),
-                frame.iloc[:, n_values:n_numbers].to_numpy(),
-                [np.asarray(column) for column in texts],
+                frame.iloc[:, n_values : len(numbers)].to_numpy(),
+                [_by_hash(frame.iloc[:, i], frame.iloc[:, i + 1]) for i in starts],
             )
 
     def _read_cells(self) -> Iterator[Chunk]:
         width = len(self.table.names)
         records = self.table.records()
-        while chunk := list(islice(records, max(1, _CHUNK_CELLS // 4 // width))):
+        while chunk := list(islice(records, max(1, _CHUNK_CELLS // width))):
             rows = [cells if len(cells) == width else self._fit(n, cells) for n, cells in chunk]
             self.decimal = self.decimal or self._decimal_of(rows)
             if self.spelling.sql:
                 times = self.spelling.parse([self.time_text(row) for row in rows], self.connection)
             else:
                 times = np.array([[self._time(row[c]) for c in self.numeric_time] for row in rows])
-            texts = [np.array([row[c] for row in rows], object) for c in self.text_columns]
+            columns = (np.array([row[c] for row in rows], object) for c in self.text_columns)
+            texts = [Texts(*pd.factorize(column)) for column in columns]
             yield self._values(chunk, rows), times, texts
 
     def _fit(self, number: int, cells: list[str]) -> list[str]:
@@ -158,6 +158,14 @@ class Loader:
             f"Row {number}, column {self.table.title(column)}: {quoted(cell)} is not a finite "
             f"number. {fix}"
         )
+
+
+def _by_hash(texts: pd.Series, hashes: pd.Series) -> Texts:
+    """Telling 64-bit hashes apart is much faster than telling strings apart."""
+    codes, distinct = pd.factorize(hashes.to_numpy())
+    examples = np.empty(len(distinct), np.intp)
+    examples[codes] = np.arange(len(codes))
+    return Texts(codes, texts.iloc[examples].to_numpy(object))
 
 
 def _is_value(cell: str, decimal: str) -> bool:

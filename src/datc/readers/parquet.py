@@ -1,20 +1,18 @@
 """A Parquet file as a table."""
 
-import glob
 from collections.abc import Iterator
 from pathlib import Path
 
 import duckdb
 
 from datc.readers import limits
-from datc.readers.table import Record, Scan, Table, take_sample
+from datc.readers.table import Record, Scan, Table, literal_path, take_sample
 
 _FILE = "read_parquet(?, hive_partitioning = false)"
 
 
 def parquet_table(path: Path, connection: duckdb.DuckDBPyConnection) -> Table:
-    # Absolute and escaped, so that DuckDB takes no name for a URL or a pattern.
-    parameters: list[object] = [glob.escape(str(path.resolve()))]
+    parameters: list[object] = [literal_path(path)]
     described = connection.execute(f"DESCRIBE FROM {_FILE}", parameters).fetchall()
     names = [column[0].strip() for column in described]
     [(n_rows,)] = connection.execute(f"SELECT count(*) FROM {_FILE}", parameters).fetchall()

@@ -69,7 +69,7 @@ def read_table(
 
 
 def _is_blank(texts: Texts) -> np.ndarray:
-    return (texts.distinct == "")[texts.codes]
+    return np.isin(texts.codes, np.flatnonzero(texts.distinct == ""))
 
 
 def _rows_with_data(table: Table, plan: Plan, loaded: Loaded, notes: list[str]) -> np.ndarray:
@@ -107,13 +107,16 @@ def _join(parts: list[Texts], notes: list[str]) -> Texts:
         distinct = distinct[left] + "/" + part.distinct[right]
     # An accent typed as one character or as two is the same id.
     same, _ = pd.factorize(np.array([unicodedata.normalize("NFC", t) for t in distinct], object))
-    first_spelling = np.unique(same, return_index=True)[1][same].astype(np.int32)
-    codes, used = pd.factorize(first_spelling[codes])
-    distinct = distinct[used]
+    first_spelling = np.unique(same, return_index=True)[1][same]
+    occurs = np.zeros(len(distinct), bool)
+    occurs[codes] = True
+    used = np.unique(first_spelling[occurs])
+    if len(used) < len(distinct):
+        codes, distinct = np.searchsorted(used, first_spelling)[codes], distinct[used]
     folded = [unicodedata.normalize("NFKC", text).casefold().rstrip(".") for text in distinct]
     if (is_twin := pd.Index(folded).duplicated()).any():
         example = quoted(distinct[is_twin.argmax()])
         notes.append(
             f"ids that differ only in case or a full stop, such as {example}, are kept apart"
         )
-    return Texts(codes.astype(np.int32), distinct)
+    return Texts(codes.astype(np.int32, copy=False), distinct)

@@ -153,9 +153,13 @@ def _strptime(formats: list[tuple[str, str]], day_first: bool) -> str:
     possible = list(dict.fromkeys(date + clock for date in dates for clock in _CLOCKS))
     seen, possible = ([each.format(a=a, b=b) for each in group] for group in (seen, possible))
     end_of_day = r"regexp_replace(t, '([T ])24(:00|$)', '\100\2')"  # 24:00 is the next day's 00:00
-    return f"""epoch_us(coalesce(try_strptime(t, {seen})::TIMESTAMP,
-        try_strptime(nullif({end_of_day}, t), {seen})::TIMESTAMP + INTERVAL 1 DAY,
-        try_strptime(t, {possible})::TIMESTAMP))"""
+    next_day = f"try_strptime({end_of_day}, {seen}) + INTERVAL 1 DAY"
+    attempts = [
+        f"try_strptime(t, {seen})",
+        f"if(regexp_matches(t, '[T ]24(:00|$)'), {next_day}, NULL)",
+        f"try_strptime(t, {possible})",
+    ]
+    return f"coalesce({', '.join(f'epoch_us({attempt})' for attempt in attempts)})"
 
 
 def localised(stamps: Stamps, options: Options) -> Stamps:

@@ -1,8 +1,10 @@
 """Rows of text cells under a header: the common form of text files, sheets and Parquet."""
 
+import glob
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 
 import duckdb
 
@@ -94,6 +96,11 @@ def find_table(
     sample = [pad(cells, len(names)) for cells in rows[start:]]
     table = Table(names, header is not None, sample, is_complete, lambda: records_from(first_row))
     return table, first_row
+
+
+def literal_path(path: Path) -> str:
+    """Absolute and escaped, so that DuckDB takes no name for a URL or a pattern."""
+    return glob.escape(str(path.resolve()))
 
 
 def connect() -> duckdb.DuckDBPyConnection:

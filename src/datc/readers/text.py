@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import IO, Any
 
 import chardet
+import numpy as np
 
 from datc.readers import limits
 from datc.readers.cells import MISSING, Kind, kind_of
 from datc.readers.options import Options, spell
-from datc.readers.table import Record, Scan, Table, find_table
+from datc.readers.table import Record, Scan, Table, find_table, literal_path
 
 _BLOCK = 2**18
 _SEPARATORS = "\t;|, "  # a comma may be a decimal mark and a space part of a date: they come last
@@ -38,11 +39,22 @@ def _open(path: Path, mode: str, **arguments: Any) -> IO[Any]:
     return opener(path, mode, **arguments)
 
 
+def _count_lines(block: bytes) -> tuple[int, bool]:
+    """The number of lines, and whether some may be empty or end in a bare CR."""
+    ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+    n_unended = bool(block) and not block.endswith(b"\n")
+    if not len(ends):
+        return block.count(b"\r") + n_unended, b"\r" in block
+    return len(ends) + n_unended, bool(np.diff(ends, prepend=-1).min() <= 2)
+
+
 class TextFile:
     """A text file that is within the limits of size, and its encoding."""
 
     def __init__(self, path: Path, options: Options, notes: list[str]) -> None:
-        self.path, self.n_bytes, self.n_lines = path, 0, 1
+        self.path, self.n_bytes, self.n_lines = path, 0, 0
+        # DuckDB can read a tidy file in place: plain UTF-8 without empty lines.
+        self.is_tidy = path.suffix.lower() != ".gz"
         stored = path.stat().st_size
         limits.check_bytes(stored, stored)
         telling = b""  # the first block that is not plain ASCII, as only that shows an encoding
@@ -54,7 +66,9 @@ class TextFile:
                         "Save it with a row for each time step."
                     )
                 self.n_bytes += len(block)
-                self.n_lines += block.count(b"\n") or block.count(b"\r")
+                n_lines, is_untidy = _count_lines(block)
+                self.n_lines += n_lines
+                self.is_tidy &= not is_untidy
                 limits.check_bytes(self.n_bytes, stored)
                 if not telling or (telling.isascii() and not block.isascii()):
                     telling = block
@@ -63,6 +77,7 @@ class TextFile:
         ).get("encoding")
         if self.encoding is None:
             raise ValueError("It is not text. Save it as CSV, Excel, Parquet or .npy.")
+        self.is_tidy &= self.encoding.lower() in ("ascii", "utf-8", "utf-8-sig")
         if not self.encoding.lower().startswith(("utf", "ascii")):
             notes.append(f"encoding {self.encoding}")
 
@@ -141,21 +156,30 @@ def _scan(
     numbers: list[int],
     decimal: str,
 ) -> Scan:
-    """DuckDB reads a copy of the data rows: UTF-8, one kind of line end, no empty lines."""
-    copy, n_rows = scratch / "rows.csv", 0
-    with file.open() as text, copy.open("wb") as out:
-        for _ in range(first_row - 1):
-            text.readline()
-        while block := (text.read(_BLOCK) + text.readline()).encode():
-            block = re.sub(b"\n\n+", b"\n", block).strip(b"\n") + b"\n"
-            if block != b"\n":
-                n_rows += block.count(b"\n")
-                out.write(block)
+    if file.is_tidy:
+        path, n_skipped, n_rows = file.path, first_row - 1, file.n_lines - (first_row - 1)
+    else:
+        path, n_skipped = scratch / "rows.csv", 0
+        n_rows = _copy_rows(file, first_row, path)
     types = dict.fromkeys(range(width), "VARCHAR") | dict.fromkeys(numbers, "DOUBLE")
     columns = {f"c{column}": name for column, name in types.items()}
     texts = [column for column, name in columns.items() if name == "VARCHAR"]
     sql = f"""read_csv(?, columns = ?, delim = ?, decimal_separator = ?, nullstr = ?,
         {f"force_not_null = {texts}," if texts else ""} auto_detect = false, header = false,
         quote = '"', escape = '"', null_padding = true, hive_partitioning = false,
-        buffer_size = 4_000_000)"""
-    return Scan(sql, [str(copy), columns, separator, decimal, _NULLS], n_rows)
+        skip = {n_skipped}, compression = 'none', buffer_size = 4_000_000)"""
+    return Scan(sql, [literal_path(path), columns, separator, decimal, _NULLS], n_rows)
+
+
+def _copy_rows(file: TextFile, first_row: int, copy: Path) -> int:
+    """Write the data rows tidily, and count them."""
+    n_rows = 0
+    with file.open() as text, copy.open("wb") as out:
+        for _ in range(first_row - 1):
+            text.readline()
+        while block := (text.read(_BLOCK) + text.readline()).encode():
+            if _count_lines(block)[1]:
+                block = b"".join(line + b"\n" for line in block.split(b"\n") if line)
+            n_rows += _count_lines(block)[0]
+            out.write(block)
+    return n_rows
