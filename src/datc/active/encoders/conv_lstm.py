@@ -41,8 +41,8 @@ class ConvLSTM(Options):
         The share of the steps by which the budget is spent.
     literal : bool, default=False
         Follow the paper's letter, which scores lower: every step takes all series and follows
-        one question, L1 is a sum, pretraining lasts at most 50 steps, batch norm keeps learning
-        and the latent is not rescaled.
+        one question, L1 is a sum, pretraining lasts at most 50 steps, batch norm keeps learning,
+        the latent is not rescaled and the centres are not set afresh at the end.
     pool_size : int, default=20000
         Of more series than this, a sample is trained on and asked about.
     """
@@ -116,9 +116,9 @@ class RoundLearner:
             self._open_round(answers)
         elif len(answers) >= self._round_ends:
             self._train_round(answers)
-        centres = self._network.centres.detach()
-        arrays = (part.cpu().numpy().copy() for part in (self._z, centres, self._q))
-        return Outlook(*arrays, Constraints(answers))  # type: ignore[call-arg]
+        parts = self._z, self._network.centres, self._q
+        z, centres, q = (part.numpy(force=True).copy() for part in parts)
+        return Outlook(z, centres, q, Constraints(answers))
 
     def advance(self, answers: list[Answer]) -> bool:
         if self._rounds_left <= 1:
@@ -132,6 +132,9 @@ class RoundLearner:
     def finish(self, answers: list[Answer]) -> tuple[ClusterNetwork, Outlook]:
         # However long the asking went on, the last answers get their share of the training.
         self._train(answers, self._options.steps - min(self._step, self._asking_steps))
+        constraints = Constraints(answers)
+        if constraints.rows and not self._options.literal:
+            self._recentre(constraints)
         self._round_ends = math.inf
         return self._network, self.look(answers)
 
@@ -151,6 +154,17 @@ class RoundLearner:
     def _train_round(self, answers: list[Answer]) -> None:
         self._train(answers, self._options.round_steps)
         self._open_round(answers)
+
+    def _recentre(self, constraints: Constraints) -> None:
+        """L2 moves the series but not the centres, which L1 alone leaves trailing behind."""
+        n_clusters = len(self._network.centres)
+        sets = constraints.distinct_sets(n_clusters)
+        if len(sets) == n_clusters and self._task.transitivity:
+            centres = torch.stack([self._z[members].mean(0) for members in sets])
+        else:
+            centres = kmeans_centres(self._z, n_clusters, self._task.run)
+        self._network.centres.data.copy_(centres)
+        self._embed()
 
     def _embed(self) -> None:
         freeze_batch_norm(self._network)
