@@ -1,0 +1,174 @@
+"""The options that the commands share, each declared once.
+
+A command takes a whole group by naming its dataclass as the type of one parameter.
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, is_dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+DEFAULT_OUT = Path("labels.csv")
+
+
+def _clusters(text: str) -> int | str:
+    if text.lower() == "auto":
+        return "auto"
+    if text.isdecimal() and int(text) > 0:
+        return int(text)
+    raise typer.BadParameter(f"{text!r} is neither a whole number from 1 nor auto.")
+
+
+def _budget(text: str) -> float:
+    if text.isdecimal():
+        return int(text)
+    try:
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        share = 0
+    if 0 < share <= 1:
+        return share
+    raise typer.BadParameter(
+        f"{text!r} is neither a number of answers, such as 30, nor a share of the series, "
+        "such as 0.1 or 10%."
+    )
+
+
+def _option(panel: str, metavar: str | None, text: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel=panel, **more)
+
+
+def _writing(text: str) -> Any:
+    return _option("Writing", "FILE", text)
+
+
+def _fitting(metavar: str | None, text: str, *names: str, **more: Any) -> Any:
+    return _option("Clustering", metavar, text, *names, **more)
+
+
+def _reading(metavar: str | None, text: str, *names: str) -> Any:
+    return _option("Reading the file (detected unless given)", metavar, text, *names)
+
+
+File = Annotated[
+    Path,
+    typer.Argument(
+        metavar="FILE",
+        help="CSV or other text, Excel, Parquet, .npy, .npz, .ts, .arff, or a folder of such.",
+    ),
+]
+Out = Annotated[Path, _writing("The table of id, cluster and confidence.")]
+Save = Annotated[Path | None, _writing("Keep the model, for datc predict.")]
+Report = Annotated[Path | None, _writing("Draw the clusters on one HTML page.")]
+Answers = Annotated[
+    Path | None, _fitting("LOG", "The answer log. Its answers are used, and new ones are added.")
+]
+Budget = Annotated[
+    float | None,
+    _fitting("B", "The most answers to ask for: a number, or a share such as 10%.", parser=_budget),
+]
+Seed = Annotated[int, _fitting("S", "The same seed gives the same result.", min=0, max=2**32 - 1)]
+Device = Annotated[str, _fitting("D", "auto, cpu, cuda or cuda:N.")]
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """The settings of the model."""
+
+    n_clusters: Annotated[
+        Any, _fitting("N", "The number of clusters, or auto.", "--clusters", "-k", parser=_clusters)
+    ] = "auto"
+    budget: Budget = None
+    normalize: Annotated[
+        bool, _fitting(None, "Judge by shape first, and by level and scale only if answers say so.")
+    ] = True
+    seed: Seed = 0
+    device: Device = "auto"
+
+    def model(self, **params: Any) -> Any:
+        """The estimator. `params` are the command's own, such as its default budget."""
+        from datc import DeepActiveTimeSeriesClustering
+
+        if self.budget is not None:
+            params["budget"] = self.budget
+        return DeepActiveTimeSeriesClustering(
+            self.n_clusters,
+            normalize=self.normalize,
+            random_state=self.seed,
+            device=self.device,
+            **params,
+        )
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The options of `read_series`, as typed."""
+
+    window: Annotated[
+        str | None, _reading("SPAN", "Cut series into windows: a number of steps, 6h, 1D, 1W, 1M.")
+    ] = None
+    layout: Annotated[
+        str | None,
+        _reading("KIND", "rows or columns (a series in each), or long (a reading a row)."),
+    ] = None
+    id_column: Annotated[
+        str | None, _reading("NAME", "The ids. Columns go by name or position, several as a,b.")
+    ] = None
+    time_column: Annotated[str | None, _reading("NAME", "The times.")] = None
+    value_columns: Annotated[str | None, _reading("NAMES", "The values.")] = None
+    label_column: Annotated[
+        str | None, _reading("NAME", "Labels, which are kept out of the values.")
+    ] = None
+    step: Annotated[str | None, _reading("SPAN", "The time grid's spacing, such as 15min.")] = None
+    align: Annotated[
+        str | None, _reading("HOW", "time (one axis), start (each its own) or order (no spacing).")
+    ] = None
+    repeats: Annotated[
+        str | None, _reading("mean", "Average readings with the same id and time.")
+    ] = None
+    day_first: Annotated[bool | None, _reading(None, "Whether 01/02/2024 is in February.")] = None
+    timezone: Annotated[
+        str | None, _reading("ZONE", "The zone whose days apply, such as Europe/Paris.")
+    ] = None
+    sheet: Annotated[str | None, _reading("NAME", "A workbook's sheet, or its position.")] = None
+    header: Annotated[bool | None, _reading(None, "Whether the first row names the columns.")] = (
+        None
+    )
+    skip_rows: Annotated[int | None, _reading("N", "The number of rows above the table.")] = None
+    separator: Annotated[str | None, _reading("CHAR", "One character, tab or space.")] = None
+    decimal: Annotated[str | None, _reading("CHAR", "The decimal mark: . or ,")] = None
+    encoding: Annotated[str | None, _reading("NAME", "Such as utf-8 or cp1252.")] = None
+
+    def read(self, path: Path) -> Any:
+        from datc import read_series
+
+        return read_series(path, quiet=True, **asdict(self))
+
+
+def flatten_groups(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The command as typer needs it, with the fields of each group as options of its own."""
+    own = inspect.signature(command, eval_str=True).parameters
+    groups = {
+        name: inspect.signature(parameter.annotation).parameters
+        for name, parameter in own.items()
+        if is_dataclass(parameter.annotation) and isinstance(parameter.annotation, type)
+    }
+
+    @wraps(command)
+    def flat(**given: Any) -> Any:
+        for name, fields in groups.items():
+            given[name] = own[name].annotation(**{field: given.pop(field) for field in fields})
+        return command(**given)
+
+    parameters = [
+        parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
+        for name in own
+        for parameter in (groups[name].values() if name in groups else [own[name]])
+    ]
+    flat.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    flat.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return flat

@@ -1,0 +1,47 @@
+"""Refuse, before any work, outputs that could not be written or would destroy something."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+
+def check_paths(inputs: Mapping[str, Path | None], outputs: Mapping[str, Path | None]) -> None:
+    """Each mapping goes from a path's name in messages, such as "--out", to the path.
+
+    A file that is both read and written, such as the answer log, counts as an output.
+    """
+    taken = {name: path for name, path in inputs.items() if path is not None}
+    for path in taken.values():
+        path.stat()  # a missing input is the first thing to say
+    for name, path in outputs.items():
+        if path is not None:
+            if fault := _clash(path, taken) or _obstacle(path):
+                raise ValueError(f"{name} {path} {fault}. Give {name} another path.")
+            taken[name] = path
+
+
+def _clash(path: Path, taken: dict[str, Path]) -> str | None:
+    for name, other in taken.items():
+        if _same(path, other):
+            return f"would overwrite {name}"
+        if other.is_dir() and any(_same(folder, other) for folder in path.resolve().parents):
+            return f"is inside {name}, a folder whose files are read as series"
+    return None
+
+
+def _same(first: Path, second: Path) -> bool:
+    """Also through links, and on disks that ignore letter case."""
+    if first.exists() and second.exists():
+        return first.samefile(second)
+    return first.resolve() == second.resolve()
+
+
+def _obstacle(path: Path) -> str | None:
+    folder = path.resolve().parent
+    if path.exists() and not path.is_file():
+        return "is a folder" if path.is_dir() else "is not an ordinary file"
+    if not folder.is_dir():
+        return "is in a folder that does not exist"
+    if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
+        return "is not writable"
+    return None

@@ -1,0 +1,57 @@
+"""Lines for the terminal. Results go to stdout and all else to stderr."""
+
+import re
+import sys
+from typing import Any, TextIO
+
+import typer
+
+# Faults of the input or the machine. Their messages are written for the user.
+_EXPECTED = (ValueError, OSError, FloatingPointError, ImportError)
+_PYTHON_SPELLING = re.compile(r"""\b[a-z_]+=("[^"]*"|\S+) / (?=--[a-z])""")
+
+
+def printable(text: str) -> str:
+    r"""One line, in which control characters are spelled out so that a terminal obeys none.
+
+    Examples
+    --------
+    >>> print(printable("north\x1b[2J\nsüd"))
+    north\x1b[2J\nsüd
+    """
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def say(line: str = "") -> None:
+    _write(line, sys.stdout)
+
+
+def note(line: str) -> None:
+    # The readers name an option as Python and as the command line take it.
+    _write(_PYTHON_SPELLING.sub("", line), sys.stderr)
+
+
+def show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
+    note(f"warning: {' '.join(str(message).split())}")
+
+
+def describe_error(error: Exception) -> str:
+    if isinstance(error, typer.TyperException):
+        context = getattr(error, "ctx", None)
+        message = error.format_message()
+        message += "" if message.endswith((".", "?", "?)")) else "."
+        return f"{message} See '{context.command_path} --help'." if context else message
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}."
+    if isinstance(error, MemoryError):
+        return "Out of memory. Save the series as .npy, which is read in pieces, or use fewer."
+    message = " ".join(str(error).splitlines())
+    if isinstance(error, _EXPECTED):
+        return message
+    return f"Unexpected {type(error).__name__}: {message}. Set DATC_TRACEBACK=1 to see where."
+
+
+def _write(line: str, stream: TextIO) -> None:
+    encoding = stream.encoding or "utf-8"
+    text = printable(line).encode(encoding, "backslashreplace").decode(encoding)
+    print(text, file=stream, flush=True)

@@ -1,0 +1,1 @@
+"""Pictures of a clustering, and the page that gathers them."""
