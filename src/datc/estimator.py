@@ -208,7 +208,10 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         return _NAMED_PARTS[name][part]() if isinstance(part, str) else part
 
     def _consult(self, interview: Interview, y: Any) -> None:
-        oracle = self.oracle
+        oracle: Any = self.oracle
+        if hasattr(oracle, "conduct"):  # a person's front end, which also offers undo and names
+            oracle.conduct(interview)
+            return
         if callable(oracle):
 
             def answer(question: Question) -> bool | None:

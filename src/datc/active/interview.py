@@ -21,6 +21,7 @@ from datc.answers.known import Labels, Pairs, known_answers
 from datc.answers.oracles import Question, Series, check_verdict
 from datc.answers.record import Record
 from datc.data.ids import check_ids
+from datc.data.panel import Panel
 from datc.data.pool import draw_pool
 from datc.training.inputs import Inputs
 from datc.training.losses import PublishedLoss
@@ -92,6 +93,11 @@ class Interview:
     def n_queries(self) -> int:
         """The number of answers so far, unsure ones and those from the log included."""
         return len(self._record)
+
+    @property
+    def panel(self) -> Panel:
+        """The series, to draw them: `panel[row]` has the shape (channels, length)."""
+        return self._panel
 
     def ask(self) -> Question | None:
         """The next question, the same until it is answered; None when there is nothing to ask."""
@@ -178,6 +184,12 @@ class Interview:
     def groups(self) -> list[Group]:
         """The clusters so far, numbered as in `labels`."""
         return self._findings().groups()
+
+    def cluster_of(self, member: Any) -> int:
+        """The entry of `labels` for one id; at once for a series that was in a question."""
+        session, row = self._session(), self._row(member)
+        in_pool = session.look().labels[session.pool == row]
+        return int(in_pool[0] if len(in_pool) else self.labels()[row])
 
     def name_group(self, member: Any, name: str) -> None:
         """Name the group of the series with this id; "" takes the name away."""

@@ -6,20 +6,11 @@ from typing import Any, TextIO
 
 import typer
 
+from datc.data.output import printable
+
 # Faults of the input or the machine. Their messages are written for the user.
 _EXPECTED = (ValueError, OSError, FloatingPointError, ImportError)
 _PYTHON_SPELLING = re.compile(r"""\b[a-z_]+=("[^"]*"|\S+) / (?=--[a-z])""")
-
-
-def printable(text: str) -> str:
-    r"""One line, in which control characters are spelled out so that a terminal obeys none.
-
-    Examples
-    --------
-    >>> print(printable("north\x1b[2J\nsüd"))
-    north\x1b[2J\nsüd
-    """
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def say(line: str = "") -> None:

@@ -1,4 +1,4 @@
-"""Writing files so that nothing is lost and nothing runs."""
+"""Writing files and lines so that nothing is lost and nothing runs."""
 
 import os
 import secrets
@@ -32,3 +32,14 @@ def spreadsheet_text(value: object) -> str:
     text = str(value)
     is_number = text.startswith("-") and text[1:].replace(".", "", 1).isdecimal()
     return f"'{text}" if text.lstrip(" ").startswith(_STARTS_FORMULA) and not is_number else text
+
+
+def printable(text: str) -> str:
+    r"""One line, in which control characters are spelled out so that a terminal obeys none.
+
+    Examples
+    --------
+    >>> print(printable("north\x1b[2J\nsüd"))
+    north\x1b[2J\nsüd
+    """
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
