@@ -86,6 +86,8 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         How many of those pairs `labels_` break.
     estimated_accuracy_ : float
         The share of series in the right group, estimated without labels.
+    view_weights_ : dict
+        What the default encoder's grouping rests on, such as "level" or "shapelets".
     history_ : list of dict
         The phase, step and loss terms of every training step.
 
@@ -119,10 +121,10 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         *,
         oracle: Callable[[Series, Series], bool | None] | str | None = None,
         budget: float | None = 0.1,
-        sigma: float = 0.75,
+        sigma: float = 0.25,
         delta: float = 1.0,
-        encoder: Encoder | str = "conv_lstm",
-        strategy: Strategy | str = "explore_consolidate",
+        encoder: Encoder | str = "multiscale",
+        strategy: Strategy | str = "informative",
         normalize: bool = True,
         device: str | torch.device = "auto",
         random_state: int | np.random.RandomState | None = None,

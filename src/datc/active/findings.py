@@ -41,21 +41,24 @@ class Findings:
             links = self._constraints.chain(answer.a, answer.b)
             return [judgement(link, self._ids) for link in links]
 
-        return [Doubt(*judgement(one, self._ids), chain(one)) for one in self._doubted()]  # type: ignore[call-arg, arg-type]
+        return [Doubt._make([*judgement(one, self._ids), chain(one)]) for one in self._doubted()]
 
     def accuracy(self) -> float:
         return float(self._outlook.probabilities.max(1).mean())
 
     def notice(self) -> str | None:
-        if self._n_clusters is None:
+        found, given = self._outlook.n_kinds, self._n_clusters
+        if found is None or given is None:
             return None
-        found = len(Constraints(self._record.answers).distinct_sets())
-        if found > self._n_clusters:
+        if found > given:
             return (
-                f"The answers tell {found} kinds apart, but n_clusters={self._n_clusters}. Unless "
-                'some answers are wrong, raise it or use n_clusters="auto".'
+                f"The answers tell {found} kinds apart, but n_clusters={given}. Unless some "
+                'answers are wrong, raise it or use n_clusters="auto".'
             )
-        return None
+        return (
+            f"The answers show only {found} of the n_clusters={given} kinds; the rest are the "
+            'model\'s guess. Answer more, lower it or use n_clusters="auto".'
+        )
 
     def progress(self, budget: int | None) -> Progress:
         return Progress(

@@ -3,7 +3,7 @@
 import copy
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from numbers import Integral
 from typing import Any
 
@@ -23,6 +23,7 @@ from datc.answers.record import Record
 from datc.data.ids import check_ids
 from datc.data.panel import Panel
 from datc.data.pool import draw_pool
+from datc.networks.clustering import ClusterNetwork
 from datc.training.inputs import Inputs
 from datc.training.losses import PublishedLoss
 from datc.training.progress import Listener
@@ -166,12 +167,7 @@ class Interview:
     def labels(self) -> np.ndarray:
         """The grouping so far. Series outside the pool of a large X are predicted for it."""
         session = self._session()
-        labels = session.look().labels
-        if len(session.pool) == len(self._panel):
-            return labels
-        everyone = self._model._assign(session.draft(), self._panel, self._run)
-        everyone[session.pool] = labels
-        return everyone
+        return self._extend(session.look().labels, session.draft)
 
     def progress(self) -> Progress:
         """Groups found, constraints inferred, and the estimated accuracy."""
@@ -201,9 +197,8 @@ class Interview:
         session = self._session()
         network, outlook = session.finish()
         fitted = copy.copy(self._model)
-        labels = fitted._assign(network, self._panel, self._run)
-        labels[session.pool[list(outlook.placed)]] = list(outlook.placed.values())
-        fitted._publish(network, labels, self._run)
+        fitted._publish(network, self._extend(outlook.labels, lambda: network), self._run)
+        fitted.view_weights_ = outlook.view_weights
         findings = Findings(session, outlook, self._record, self.ids, self._n_clusters)
         fitted.n_queries_ = self.n_queries
         fitted.answers_ = self.answers()
@@ -220,6 +215,14 @@ class Interview:
     @property
     def _n_clusters(self) -> int | None:
         return None if self._model.n_clusters == "auto" else int(self._model.n_clusters)
+
+    def _extend(self, labels: np.ndarray, network: Callable[[], ClusterNetwork]) -> np.ndarray:
+        """The pool's labels, and a network's for all other series."""
+        if len(labels) == len(self._panel):
+            return labels
+        everyone = self._model._assign(network(), self._panel, self._run)
+        everyone[self._session().pool] = labels
+        return everyone
 
     def _findings(self) -> Findings:
         session = self._session()

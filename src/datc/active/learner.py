@@ -33,8 +33,8 @@ class Outlook:
     probabilities: np.ndarray  # (n, clusters)
     believed: Constraints  # from the answers that the learner does not doubt
     placed: dict[int, int] = field(default_factory=dict)  # the cluster that answers give a row
-    error_rate: float = 0.0  # the share of answers that the learner takes to be wrong
-    similarity: np.ndarray | None = None  # (n, features) whose products say how alike series are
+    n_kinds: int | None = None  # that the answers show, if they disagree with the given number
+    view_weights: dict[str, float] = field(default_factory=dict)
 
     @property
     def labels(self) -> np.ndarray:

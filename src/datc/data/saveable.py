@@ -13,7 +13,8 @@ def saveable(cls: Class) -> Class:
     """Let model files hold this class, as its name and its constructor's arguments.
 
     The name and the arguments become part of the file format. A torch module remembers the
-    arguments it was built with; any other class must keep them in attributes of the same names.
+    arguments it was built with, except tensors. Those, and the arguments of any other class, must
+    be kept in attributes of the same names.
     """
     if SAVEABLE.setdefault(cls.__name__, cls).__module__ != cls.__module__:
         raise TypeError(f"Another saveable class is already named {cls.__name__}.")
@@ -25,7 +26,9 @@ def saveable(cls: Class) -> Class:
             build(self, *args, **kwargs)
             bound = inspect.signature(build).bind(self, *args, **kwargs)
             bound.apply_defaults()
-            self.built_with = dict(list(bound.arguments.items())[1:])
+            # A tensor is read back from the module, which may have moved to another device.
+            given = list(bound.arguments.items())[1:]
+            self.built_with = {k: v for k, v in given if not hasattr(v, "detach")}
 
         cls.__init__ = remember  # type: ignore[misc]
     return cls
@@ -33,6 +36,8 @@ def saveable(cls: Class) -> Class:
 
 def arguments_of(instance: Any) -> dict[str, Any]:
     """The arguments that rebuild an instance of a saveable class."""
-    if hasattr(instance, "state_dict"):
-        return instance.built_with
-    return {name: getattr(instance, name) for name in inspect.signature(type(instance)).parameters}
+    remembered = getattr(instance, "built_with", {})
+    return {
+        name: remembered[name] if name in remembered else getattr(instance, name)
+        for name in inspect.signature(type(instance)).parameters
+    }

@@ -23,6 +23,11 @@ def squared_distances(first: Tensor, second: Tensor) -> Tensor:
     return torch.addmm(norms, first, second.T, alpha=-2).clamp(min=0)
 
 
+def student_log_assign(z: Tensor, centres: Tensor) -> Tensor:
+    """log q: the soft assignment of DEC, by Student's t kernel."""
+    return torch.log_softmax(-squared_distances(z, centres).log1p(), dim=1)
+
+
 @saveable
 class ClusterNetwork(nn.Module):
     """Embeds series and assigns them softly to centres by Student's t kernel."""
@@ -38,8 +43,7 @@ class ClusterNetwork(nn.Module):
 
     def log_assign(self, z: Tensor) -> Tensor:
         """log q, of shape (n, clusters)."""
-        distances = (z[:, None] - self.centres).square().sum(2)
-        return torch.log_softmax(-distances.log1p(), dim=1)
+        return student_log_assign(z, self.centres)
 
     def log_confidence(self, z: Tensor) -> Tensor:
         """The log of what `predict_proba` reports, up to a constant for each series."""

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from datc.training.progress import Tracker
 
 _KEPT_VALUES = 2**26  # up to here, prepared series stay on the device between steps
 _TASK_VALUES = 2**20
+_LEAST_VALUES = 128  # however short a series is, its features take room
 
 
 def _chunk_values(device: torch.device) -> int:
@@ -32,7 +33,7 @@ class Inputs:
         self.n_channels, self.length = preparation.n_channels, preparation.length
         self._kept: Batch | None = None
         if len(panel) * self.n_channels * self.length <= _KEPT_VALUES:
-            self._kept = Batch(*map(torch.cat, zip(*self.chunks(), strict=True)))
+            self._kept = Batch(*self.map_each(tuple))
 
     def __len__(self) -> int:
         return len(self.panel)
@@ -44,14 +45,20 @@ class Inputs:
         parts = self.preparation(self.panel.take(rows))
         return Batch(*(torch.from_numpy(part).to(self.device) for part in parts))
 
-    def chunks(self) -> Iterator[Batch]:
-        per_series = self.n_channels * self.length
-        return map(self.batch, row_chunks(len(self), per_series, _chunk_values(self.device)))
-
-    @torch.no_grad()
     def map(self, function: Callable[[Batch], Tensor]) -> Tensor:
         """The function's rows for all series, without gradient."""
-        return torch.cat([function(batch) for batch in self.chunks()])
+        return self.map_each(lambda batch: [function(batch)])[0]
+
+    @torch.no_grad()
+    def map_each(
+        self, function: Callable[[Batch], Sequence[Tensor]], track: Tracker | None = None
+    ) -> list[Tensor]:
+        """Like `map`, for a function with several results."""
+        per_series = max(self.n_channels * self.length, _LEAST_VALUES)
+        chunks = list(row_chunks(len(self), per_series, _chunk_values(self.device)))
+        tracked = track(chunks, "Describing", len(chunks)) if track else chunks
+        results = [function(self.batch(rows)) for rows in tracked]
+        return [torch.cat(parts) for parts in zip(*results, strict=True)]
 
 
 def infer(

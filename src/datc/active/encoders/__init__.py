@@ -1,7 +1,8 @@
 """Encoders and their learners, by the names that `encoder=` takes."""
 
 from datc.active.encoders.conv_lstm import ConvLSTM
+from datc.active.encoders.multiscale import Multiscale
 
-ENCODERS = {"conv_lstm": ConvLSTM}
+ENCODERS = {"multiscale": Multiscale, "conv_lstm": ConvLSTM}
 
-__all__ = ["ENCODERS", "ConvLSTM"]
+__all__ = ["ENCODERS", "ConvLSTM", "Multiscale"]

@@ -118,7 +118,9 @@ class RoundLearner:
             self._train_round(answers)
         parts = self._z, self._network.centres, self._q
         z, centres, q = (part.numpy(force=True).copy() for part in parts)
-        return Outlook(z, centres, q, Constraints(answers))
+        believed = Constraints(answers)
+        found = len(believed.distinct_sets())
+        return Outlook(z, centres, q, believed, n_kinds=found if found > len(centres) else None)
 
     def advance(self, answers: list[Answer]) -> bool:
         if self._rounds_left <= 1:

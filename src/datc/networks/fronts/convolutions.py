@@ -1,0 +1,66 @@
+"""How often random dilated filters fire: what patterns a series has, wherever they are."""
+
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from datc.data.saveable import saveable
+from datc.networks.fronts.sliding import coarsened, draw_channels, pool_windows, spacings, windows
+
+_TAPS = 9
+_FILTERS = 128
+_SPACINGS = 6
+
+
+@saveable
+class FilterBank(nn.Module):
+    """For each filter, the share of positions above its threshold less the share below."""
+
+    def __init__(
+        self, weight: Tensor, bias: Tensor, channels: list[int], slope: bool, spacing: tuple
+    ) -> None:
+        super().__init__()
+        self.weight, self.bias = nn.Buffer(weight), nn.Buffer(bias)
+        self.channels, self.slope, self.spacing = channels, slope, spacing
+
+    @classmethod
+    def draw(cls, sample: Tensor, slope: bool, spacing: tuple, rng: np.random.Generator) -> Self:
+        channels = draw_channels(sample.shape[1], rng)
+        weight = rng.normal(size=(len(channels), _TAPS, _FILTERS))
+        weight -= weight.mean(1, keepdims=True)
+        lot = rng.random((len(channels), 1, _FILTERS))
+        weight *= (lot < 2 / len(channels)) | (lot == lot.min(0))  # about two channels a filter
+        weight /= np.abs(weight).sum((0, 1))
+        filters = sample.new_tensor(weight.reshape(-1, _FILTERS))
+        taps = _taps(sample, channels, slope, spacing)
+        places = (torch.as_tensor(rng.integers(size, size=_FILTERS)) for size in taps.shape[:2])
+        responses = (taps[tuple(places)].flatten(1) * filters.T).sum(1)
+        # Off the sampled response itself, where rounding would decide the sign.
+        jitter = sample.new_tensor(rng.normal(0, 1e-3, _FILTERS)) * (responses.std() + 1e-3)
+        return cls(filters, jitter - responses, channels, slope, spacing)
+
+    def forward(self, signal: Tensor) -> Tensor:
+        taps = _taps(signal, self.channels, self.slope, self.spacing)
+        return pool_windows(taps, self._count, torch.add) / taps.shape[1]
+
+    def _count(self, taps: Tensor) -> Tensor:
+        response = torch.addmm(self.bias, taps.reshape(-1, len(self.weight)), self.weight)
+        return response.sign_().view(*taps.shape[:2], -1).sum(1)
+
+
+def draw_convolutions(sample: Tensor, rng: np.random.Generator) -> list[nn.Module]:
+    """Banks at several spacings, on the series and on its slope."""
+    length = sample.shape[2]
+    return [
+        FilterBank.draw(sample, slope, spacing, rng)
+        for slope in (False, True)[:length]
+        for spacing in spacings((length - 1) / (_TAPS - 1), _SPACINGS)
+    ]
+
+
+def _taps(signal: Tensor, channels: list[int], slope: bool, spacing: tuple) -> Tensor:
+    factor, dilation = spacing
+    signal = coarsened(signal[:, channels], factor)
+    return windows(signal.diff() if slope else signal, _TAPS, dilation, _TAPS // 2 * dilation)

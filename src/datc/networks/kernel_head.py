@@ -1,0 +1,54 @@
+"""The default network: views, how alike they find a series and the asked ones, a linear head."""
+
+import math
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor, nn
+
+from datc.data.saveable import saveable
+from datc.networks.clustering import Batch, ClusterNetwork, squared_distances
+from datc.networks.views import View, run_fronts
+
+
+def likeness(terms: Iterable[tuple[float, Tensor, Tensor]]) -> Tensor:
+    """The weighted sum of kernels between unit codes: 1 for equal codes, 0 at right angles."""
+    (total_weight, rows, columns), *others = terms
+    total = (rows @ columns.T).exp_().mul_(total_weight)
+    for weight, rows, columns in others:
+        total.add_((rows @ columns.T).exp_(), alpha=weight)
+        total_weight += weight
+    return total.sub_(total_weight).div_(math.e - 1)
+
+
+@saveable
+class KernelEncoder(nn.Module):
+    """A batch to z. `weights` has an entry, and `support` a run of columns, for each code."""
+
+    def __init__(self, views: list[View], weights: list[float], support: Tensor, head: Tensor):
+        super().__init__()
+        self.views, self.weights = nn.ModuleList(views), weights
+        self.support, self.head = nn.Buffer(support), nn.Parameter(head)
+
+    def forward(self, batch: Batch) -> Tensor:
+        views: list[View] = list(self.views)  # type: ignore[arg-type]
+        features = run_fronts([view.front for view in views], batch)
+        codes = [code for view, part in zip(views, features, strict=True) for code in view(part)]
+        support = self.support.split([code.shape[1] for code in codes], dim=1)
+        terms = zip(self.weights, codes, support, strict=True)
+        return likeness(term for term in terms if term[0]) @ self.head
+
+
+@saveable
+class KernelNetwork(ClusterNetwork):
+    """Student's t is too flat to read as a probability, so confidence has a fitted sharpness."""
+
+    def __init__(self, encoder: KernelEncoder, centres: Tensor, sharpness: float) -> None:
+        super().__init__(encoder, centres)
+        self.sharpness = sharpness
+
+    def forward(self, batch: Batch) -> Tensor:
+        return self.encoder(batch)
+
+    def log_confidence(self, z: Tensor) -> Tensor:
+        return torch.log_softmax(-self.sharpness * squared_distances(z, self.centres), dim=1)

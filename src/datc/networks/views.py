@@ -1,0 +1,101 @@
+"""A view: one way to see series as alike. A frozen front, a bottleneck and a neighbour graph."""
+
+import math
+from collections.abc import Iterable
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from datc.data.saveable import saveable
+from datc.networks.clustering import Batch
+
+CODE_SIZE = 32
+_LIFT = 0.25
+
+
+def read_signal(batch: Batch, source: str) -> Tensor:
+    """What a front gets to see of the series, of shape (n, channels, steps)."""
+    values, level, scale, length = batch
+    match source:
+        case "shape":
+            return values
+        case "units":  # squashed, or one huge series would be all that a bottleneck keeps
+            return torch.addcmul(level, values, scale).div_(4).asinh_().mul_(4)
+        case "level":
+            return level + scale * values.mean(2, keepdim=True)
+        case "scale":
+            return (scale * values.std(2, correction=0, keepdim=True) + 1e-3).log()
+    return length.log()[:, None, None]
+
+
+@saveable
+class Front(nn.Module):
+    """The features of several frozen layers, on a run of channels of one signal."""
+
+    def __init__(self, layers: list[nn.Module], source: str, channels: tuple[int, int]) -> None:
+        super().__init__()
+        self.layers, self.source, self.channels = nn.ModuleList(layers), source, channels
+
+    def forward(self, signal: Tensor) -> Tensor:
+        signal = signal[:, slice(*self.channels)]
+        return torch.cat([layer(signal) for layer in self.layers], 1)
+
+
+def run_fronts(fronts: Iterable[Front], batch: Batch) -> list[Tensor]:
+    fronts = list(fronts)
+    signals = {source: read_signal(batch, source) for source in {one.source for one in fronts}}
+    return [front(signals[front.source]) for front in fronts]
+
+
+@saveable
+class Bottleneck(nn.Module):
+    """The encoder half of a linear autoencoder. Its codes lie on the unit sphere."""
+
+    def __init__(self, mean: Tensor, projection: Tensor) -> None:
+        super().__init__()
+        self.mean, self.projection = nn.Buffer(mean), nn.Buffer(projection)
+
+    def forward(self, features: Tensor) -> Tensor:
+        # Lifted off the plane, so that a series near the mean has no arbitrary direction.
+        return F.normalize(F.pad((features - self.mean) @ self.projection, (0, 1), value=_LIFT))
+
+
+def nearest(codes: Tensor, known: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """Each code's nearest known codes, and weights that fall from 1 to 1/e at the farthest."""
+    at_once = (2**19 if codes.device.type == "cpu" else 2**26) // len(known) + 1
+    found = [(part @ known.T).topk(count) for part in codes.split(at_once)]
+    cosines, rows = (torch.cat(part) for part in zip(*found, strict=True))
+    distances = (1 - cosines).clamp(min=0)
+    return rows, torch.exp(-distances / (distances[:, -1:] + 1e-5))
+
+
+@saveable
+class NeighbourMap(nn.Module):
+    """Places a code among the smooth coordinates of the known codes' neighbour graph."""
+
+    def __init__(self, known: Tensor, coordinates: Tensor, count: int) -> None:
+        super().__init__()
+        self.known, self.coordinates, self.count = nn.Buffer(known), nn.Buffer(coordinates), count
+
+    def forward(self, codes: Tensor) -> Tensor:
+        return self.blend(*nearest(codes, self.known, self.count))
+
+    def blend(self, rows: Tensor, weights: Tensor) -> Tensor:
+        # The farthest neighbour weighs nothing, so a tie for its place does not matter.
+        weights = weights - 1 / math.e
+        blended = F.embedding_bag(rows, self.coordinates, per_sample_weights=weights, mode="sum")
+        return F.normalize(blended)
+
+
+@saveable
+class View(nn.Module):
+    """Features to unit codes: the bottleneck's, then the graph's if there is one."""
+
+    def __init__(self, front: Front, bottleneck: Bottleneck, graph: NeighbourMap | None) -> None:
+        super().__init__()
+        self.front, self.bottleneck, self.graph = front, bottleneck, graph
+
+    def forward(self, features: Tensor) -> list[Tensor]:
+        code = self.bottleneck(features)
+        return [code] if self.graph is None else [code, self.graph(code)]
