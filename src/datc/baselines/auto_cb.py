@@ -1,5 +1,6 @@
 """Auto-CB: deep clustering with core and boundary samples."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -43,6 +44,8 @@ class AutoCB(Baseline):
     Parameters
     ----------
     n_clusters : int, default=2
+    widths : sequence of int, default=(500, 500, 2000, 10)
+        Of the encoder's layers; the last is the latent.
     n_neighbors : int, default=5
     split : bool, default=True
         False gives the paper's ablation None_CB: every series is core, and the loss is only
@@ -51,7 +54,7 @@ class AutoCB(Baseline):
         The share of the series in the core, which has at least `n_clusters`.
     voter_share : float, default=0.005
         The voters for one series, as a share of all series; at least 5.
-    gamma : float, default=0.1
+    gamma : float, default=1.0
         The weight of the clustering term.
     core_weight, boundary_weight : float, default=0.01
         The weights of drawing core series to their centre, and the others to their voters.
@@ -67,7 +70,7 @@ class AutoCB(Baseline):
     ----------
     labels_ : ndarray of shape (n_series,)
     n_clusters_ : int
-    cluster_centers_ : ndarray of shape (n_clusters_, 10)
+    cluster_centers_ : ndarray of shape (n_clusters_, widths[-1])
     history_ : list of dict
         The phase, step and loss terms of every training step.
     core_mask_, boundary_mask_ : ndarray of bool, of shape (n_series,)
@@ -91,6 +94,7 @@ class AutoCB(Baseline):
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **Baseline._parameter_constraints,
+        "widths": [tuple, list],
         "n_neighbors": [POSITIVE_COUNT],
         "split": ["boolean"],
         "core_share": [UNIT_INTERVAL],
@@ -105,11 +109,12 @@ class AutoCB(Baseline):
         self,
         n_clusters: int = 2,
         *,
+        widths: Sequence[int] = WIDTHS,
         n_neighbors: int = 5,
         split: bool = True,
         core_share: float = 0.9,
         voter_share: float = 0.005,
-        gamma: float = 0.1,
+        gamma: float = 1.0,
         core_weight: float = 0.01,
         boundary_weight: float = 0.01,
         schedule: Schedule | None = None,
@@ -119,6 +124,7 @@ class AutoCB(Baseline):
         verbose: bool | str = "auto",
     ) -> None:
         self.n_clusters = n_clusters
+        self.widths = widths
         self.n_neighbors = n_neighbors
         self.split = split
         self.core_share = core_share
@@ -136,7 +142,7 @@ class AutoCB(Baseline):
         return graph_plan(n_series)
 
     def _objective(self, job: Job) -> "AutoCBObjective":
-        encoder, decoder, h = pretrained_dense(job)
+        encoder, decoder, h = pretrained_dense(job, self.widths)
         graph = Graph.of_neighbours(job, self.n_neighbors)
         return AutoCBObjective(job, encoder, decoder, h, graph, self)
 
@@ -150,7 +156,7 @@ class AutoCB(Baseline):
 
 
 class ScoringBranch(nn.Module):
-    """Auto-CB's graph network, of widths 10-512-10-1."""
+    """Auto-CB's graph network, of widths 10-512-10-1 on a latent of 10."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -177,7 +183,7 @@ class AutoCBObjective(Objective):
     ) -> None:
         super().__init__(job)
         self.encoder, self.decoder, self.graph, self.options = encoder, decoder, graph, options
-        self.branch = job.run.build(ScoringBranch, WIDTHS[-1])
+        self.branch = job.run.build(ScoringBranch, h.shape[1])
         u = self.branch(h, graph.matrix)[0].detach()
         self.head = ClusterNetwork(nn.Identity(), job.kmeans(u))
         self.n_core = max(share_of(len(h), options.core_share), job.n_clusters)

@@ -1,6 +1,7 @@
 """The two pretrained autoencoders that DEC, IDEC, SDCN and Auto-CB start from."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from torch import Tensor, nn
@@ -9,7 +10,7 @@ from datc.baselines.objective import Job
 from datc.baselines.schedule import Plan
 from datc.networks.clustering import ClusterNetwork
 from datc.networks.conv_lstm import ConvLSTMDecoder, ConvLSTMEncoder
-from datc.networks.dense import DenseDecoder, DenseEncoder
+from datc.networks.dense import WIDTHS, DenseDecoder, DenseEncoder
 from datc.training.pretraining import unit_scale
 
 AUTOENCODERS = ("conv_lstm", "dense")
@@ -25,7 +26,9 @@ def default_plan(autoencoder: str, n_series: int) -> Plan:
     return Plan(pretrain_steps=steps, pretrain_batch_size=batch_size, batch_size=batch_size)
 
 
-def pretrained_dense(job: Job) -> tuple[DenseEncoder, DenseDecoder, Tensor]:
+def pretrained_dense(
+    job: Job, widths: Sequence[int] = WIDTHS
+) -> tuple[DenseEncoder, DenseDecoder, Tensor]:
     """Both halves, and the embedding of all series."""
     shape = job.inputs.n_channels, job.inputs.length
     if math.prod(shape) > MAX_DENSE_VALUES:
@@ -33,7 +36,8 @@ def pretrained_dense(job: Job) -> tuple[DenseEncoder, DenseDecoder, Tensor]:
             f"X has series of {shape[0]} × {shape[1]:,} values, and the dense autoencoder takes up "
             f"to {MAX_DENSE_VALUES:,}. Average them down, or use a convolutional method."
         )
-    encoder, decoder = job.run.build(DenseEncoder, *shape), job.run.build(DenseDecoder, *shape)
+    encoder = job.run.build(DenseEncoder, *shape, widths)
+    decoder = job.run.build(DenseDecoder, *shape, widths)
     return encoder, decoder, job.pretrain(encoder, decoder)
 
 

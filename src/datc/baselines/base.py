@@ -27,6 +27,8 @@ class Baseline(SeriesClusterer, ABC):
         "schedule": [Schedule, None],
     }
 
+    _labels_rest_on_graph = False  # and so differ from what `predict` says of the same series
+
     schedule: Schedule | None
 
     def fit(self, X: Any, y: Any = None, *, callback: Callback | None = None) -> Self:
@@ -54,10 +56,9 @@ class Baseline(SeriesClusterer, ABC):
         objective = self._objective(job)
         objective.minimise(callback and (lambda step, labels: callback(step, spread(labels))))
         network = objective.predictor()
-        if not self._labels_rest_on_graph:
-            return self._publish(network, self._assign(network, panel, run), run)
         labels = self._assign(network, panel, run)
-        labels[pool] = objective.labels()
+        if self._labels_rest_on_graph:
+            labels[pool] = objective.labels()
         self._describe(objective, pool, len(panel))
         return self._publish(network, labels, run)
 
@@ -68,7 +69,13 @@ class Baseline(SeriesClusterer, ABC):
             params["schedule"] = Schedule()
         return super().set_params(**params)
 
-    _labels_rest_on_graph = False
+    def check_parameters(self) -> None:
+        super().check_parameters()
+        for name, sizes in self.get_params(deep=False).items():
+            if isinstance(sizes, tuple | list) and not (
+                sizes and all(type(size) is int and size > 0 for size in sizes)
+            ):
+                raise ValueError(f"{name}={sizes!r} must hold one or more positive int values.")
 
     @abstractmethod
     def _defaults(self, n_series: int) -> Plan:

@@ -38,9 +38,9 @@ class DTC(Baseline):
         Steps of a series for each step of the latent; lowered until the latent has 8.
     latent_width : int, default=1
         Channels of the latent.
-    init : "hierarchical" or "kmeans", default="hierarchical"
-        The first centres: from complete linkage under `similarity` on at most 2,000 series, or
-        from k-means, which is less apt to give an outlier a cluster of its own.
+    init : "ward", "complete" or "kmeans", default="ward"
+        The first centres: from that linkage under `similarity` on at most 2,000 series, or from
+        k-means. The paper's complete linkage tends to give an outlier a cluster of its own.
     gamma : float, default=1.0
         The weight of the clustering term.
     schedule : Schedule, optional
@@ -75,7 +75,7 @@ class DTC(Baseline):
         "similarity": [one_of(*SIMILARITIES)],
         "pooling": [POSITIVE_COUNT],
         "latent_width": [POSITIVE_COUNT],
-        "init": [one_of("hierarchical", "kmeans")],
+        "init": [one_of("ward", "complete", "kmeans")],
         "gamma": [NOT_NEGATIVE],
     }
 
@@ -86,7 +86,7 @@ class DTC(Baseline):
         similarity: str = "eucl",
         pooling: int = 8,
         latent_width: int = 1,
-        init: str = "hierarchical",
+        init: str = "ward",
         gamma: float = 1.0,
         schedule: Schedule | None = None,
         normalize: bool = True,
@@ -107,7 +107,13 @@ class DTC(Baseline):
         self.verbose = verbose
 
     def _defaults(self, n_series: int) -> Plan:
-        return Plan(pretrain_batch_size=64, refresh_steps=max(10, math.ceil(n_series / 64)))
+        # The latent is not rescaled, and at a higher rate it drifts away from close centres.
+        return Plan(
+            pretrain_batch_size=64,
+            pretrain_learning_rate=1e-2,
+            learning_rate=1e-4,
+            refresh_steps=max(10, math.ceil(n_series / 64)),
+        )
 
     def _objective(self, job: Job) -> JointTraining:
         channels, length = job.inputs.n_channels, job.inputs.length
@@ -119,18 +125,18 @@ class DTC(Baseline):
             centres = job.kmeans(z.flatten(1)).unflatten(1, z.shape[1:])
         else:
             sample = z[job.run.tensor(job.run.sample(len(z), _MAX_LINKED))]
-            centres = linkage_centres(sample, self.n_clusters, self.similarity)
+            centres = linkage_centres(sample, self.n_clusters, self.similarity, self.init)
         return JointTraining(
             job, DTCNetwork(encoder, centres, self.similarity), decoder, self.gamma
         )
 
 
-def linkage_centres(z: Tensor, n_clusters: int, similarity: str) -> Tensor:
-    """The mean sequences of the groups that complete linkage finds."""
+def linkage_centres(z: Tensor, n_clusters: int, similarity: str, method: str) -> Tensor:
+    """The mean sequences of the groups that hierarchical clustering finds."""
     if n_clusters == 1:
         return z.mean(0, keepdim=True)
     distance = SIMILARITIES[similarity]
     parts = [distance(z[rows, None], z) for rows in row_chunks(len(z), z.numel(), 2**22)]
     pairs = torch.cat(parts).cpu().numpy()[np.triu_indices(len(z), 1)]
-    groups = cut_tree(linkage(pairs, "complete"), n_clusters).ravel()
+    groups = cut_tree(linkage(pairs, method), n_clusters).ravel()
     return torch.stack([z[np.flatnonzero(groups == group)].mean(0) for group in range(n_clusters)])

@@ -106,11 +106,6 @@ class DTCR(Baseline):
         self.random_state = random_state
         self.verbose = verbose
 
-    def check_parameters(self) -> None:
-        super().check_parameters()
-        if not self.widths or any(units not in POSITIVE_COUNT for units in self.widths):
-            raise ValueError(f"widths={self.widths!r} must hold one or more positive integers.")
-
     def _defaults(self, n_series: int) -> Plan:
         # In a batch of no more series than clusters, the k-means term is zero.
         batch_size = max(64, 4 * self.n_clusters)
@@ -119,8 +114,8 @@ class DTCR(Baseline):
     def _objective(self, job: Job) -> "DTCRObjective":
         channels, length = job.inputs.n_channels, job.inputs.length
         stride = math.ceil(length / _AUTO_STEPS) if self.stride == "auto" else int(self.stride)
-        stride, widths = min(stride, length), [int(units) for units in self.widths]
-        encoder = job.run.build(DilatedGRUEncoder, channels, length, widths, stride)
+        stride = min(stride, length)
+        encoder = job.run.build(DilatedGRUEncoder, channels, length, self.widths, stride)
         decoder = job.run.build(GRUDecoder, channels, length, encoder.width, stride)
         if job.plan.pretrain_steps:
             job.pretrain(encoder, decoder)

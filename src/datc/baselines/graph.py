@@ -15,8 +15,9 @@ from datc.training.run import Run
 
 
 def graph_plan(n_series: int) -> Plan:
-    batch_size = int(np.clip(n_series // 8, 256, 1024))
-    return replace(default_plan("dense", n_series), steps=200, batch_size=batch_size)
+    """The published 200 steps, and more where each one sees only a small part of the graph."""
+    steps, batch_size = np.clip([n_series // 20, n_series // 16], [200, 128], [450, 512]).tolist()
+    return replace(default_plan("dense", n_series), steps=steps, batch_size=batch_size)
 
 
 class Graph:

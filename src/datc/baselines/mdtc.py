@@ -48,8 +48,8 @@ class MDTC(Baseline):
         MCBAM's pooling length w, in steps of the series; "auto" is a 21st of them. 1 gives CBAM,
         and any other covers at least two pooled steps.
     kernel_sizes : pair of odd int, default=(1, 5)
-    latent_width : int, default=1
-        Channels of the latent sequence.
+    latent_width : int, default=8
+        Channels of the latent sequence. The paper has 1, which is too narrow for many channels.
     pooling : int or "auto", default="auto"
         Steps that are averaged into one before the network. The paper has 1; "auto" is the least
         that leaves at most 64.
@@ -58,7 +58,7 @@ class MDTC(Baseline):
     schedule : Schedule, optional
         Steps, batch sizes and learning rates.
     normalize : bool, default=True
-        Scale each channel of each series to [0, 1], which erases its level and amplitude.
+        Scale each channel of each series to [−2, 2], which erases its level and amplitude.
     device : str or torch.device, default="auto"
     random_state : int, RandomState or None, default=None
     verbose : bool or "auto", default="auto"
@@ -103,7 +103,7 @@ class MDTC(Baseline):
         attention_in: str = "encoder",
         window: int | str = "auto",
         kernel_sizes: Sequence[int] = (1, 5),
-        latent_width: int = 1,
+        latent_width: int = 8,
         pooling: int | str = "auto",
         gamma: float = 0.1,
         schedule: Schedule | None = None,
@@ -126,6 +126,7 @@ class MDTC(Baseline):
         self.random_state = random_state
         self.verbose = verbose
 
+    @torch.no_grad()
     def attention_gates(self, X: Any) -> Gates:
         """What the attention layer makes of each series, ready to plot.
 
@@ -138,19 +139,25 @@ class MDTC(Baseline):
         """
         inputs = Inputs(self._check_new(X), self._preparation, torch.device("cpu"))
         network = cast(MDTCNetwork, self._network)
-        parts = zip(*map(network.attention_weights, inputs.chunks()), strict=True)
-        features, *over_time = (torch.cat(part).flatten(1).numpy() for part in parts)
+        parts = inputs.map_each(network.attention_weights)
+        features, *over_time = (part.flatten(1).numpy() for part in parts)
         pooled_step = np.arange(inputs.length) // network.encoder.pooling
         return Gates(features, *(part[:, pooled_step] for part in over_time))
 
     def check_parameters(self) -> None:
         super().check_parameters()
         sizes = self.kernel_sizes
-        if len(sizes) != 2 or any(size not in POSITIVE_COUNT or size % 2 == 0 for size in sizes):
+        if len(sizes) != 2 or any(size % 2 == 0 for size in sizes):
             raise ValueError(f"kernel_sizes={sizes!r} must be two odd integers, such as (1, 5).")
 
     def _defaults(self, n_series: int) -> Plan:
-        return Plan(batch_size=32, refresh_steps=max(10, math.ceil(n_series / 32)))
+        return Plan(
+            pretrain_learning_rate=3e-3,
+            steps=200,
+            batch_size=32,
+            learning_rate=1e-4,
+            refresh_steps=max(10, math.ceil(n_series / 32)),
+        )
 
     def _objective(self, job: Job) -> JointTraining:
         length = job.inputs.length
@@ -159,7 +166,7 @@ class MDTC(Baseline):
         window = length / _AUTO_WINDOWS if self.window == "auto" else int(self.window)
         window = 1 if self.window == 1 else max(2, round(window / pooling))
         kinds = {"encoder": "none", "decoder": "none", self.attention_in: self.attention}
-        sizes = job.inputs.n_channels, [int(size) for size in self.kernel_sizes], self.latent_width
+        sizes = job.inputs.n_channels, self.kernel_sizes, self.latent_width
         encoder = job.run.build(
             MDTCEncoder, *sizes, kinds["encoder"], window, pooling, bool(self.normalize)
         )

@@ -55,6 +55,8 @@ class Job:
 class Objective(nn.Module, ABC):
     """All that a method trains, and its loss."""
 
+    max_gradient_norm: float | None = None
+
     def __init__(self, job: Job) -> None:
         super().__init__()
         self.job = job
@@ -92,18 +94,18 @@ class Objective(nn.Module, ABC):
                         return None
             return self.terms()
 
-        rates = {True: plan.centre_learning_rate or plan.learning_rate, False: plan.learning_rate}
-        groups = [
-            {"params": [p for name, p in self.named_parameters() if ("centres" in name) == centre]}
-            | {"lr": rate}
-            for centre, rate in rates.items()
-        ]
-        optimiser = adam(groups, plan.learning_rate)
         run, limit = self.job.run, self.max_gradient_norm
-        train(step_terms, optimiser, range(plan.steps), run, "clustering", limit)
+        train(step_terms, self._optimiser(), range(plan.steps), run, "clustering", limit)
         refresh()
 
-    max_gradient_norm: float | None = None
+    def _optimiser(self) -> torch.optim.Optimizer:
+        plan, weights = self.job.plan, dict(self.named_parameters())
+        centres = [weights.pop(name) for name in list(weights) if name.endswith("centres")]
+        groups = [
+            {"params": list(weights.values())},
+            {"params": centres, "lr": plan.centre_learning_rate or plan.learning_rate},
+        ]
+        return adam(groups, plan.learning_rate)
 
 
 class SelfTraining(Objective):
@@ -114,8 +116,8 @@ class SelfTraining(Objective):
         self.network = network
 
     def refresh(self) -> None:
-        self.q = self.job.inputs.map(lambda batch: self.network.log_assign(self.network(batch)))
-        self.q = self.q.exp()
+        network = self.network
+        self.q = self.job.inputs.map(lambda batch: network.log_assign(network(batch)).exp())
         self.p = target_distribution(self.q)
 
     def terms(self) -> Terms:

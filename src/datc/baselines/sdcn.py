@@ -1,5 +1,6 @@
 """The structural deep clustering network."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, ClassVar, cast
 
@@ -36,11 +37,14 @@ class SDCN(Baseline):
     Parameters
     ----------
     n_clusters : int, default=2
+    widths : sequence of int, default=(500, 500, 2000, 10)
+        Of the encoder's layers; the last is the latent.
     n_neighbors : int, default=5
-    gamma : float, default=0.1
+    gamma : float, default=1.0
         The weight of the autoencoder's clustering term.
-    graph_weight : float, default=0.01
-        β, the weight of the graph network's.
+    graph_weight : float, default=0.1
+        β, the weight of the graph network's. Both are ten times the paper's, as the MSE here is
+        that of series with unit variance.
     labels_from : "graph" or "autoencoder", default="graph"
         "autoencoder" takes `labels_` from q too: the paper's variant SDCN_Q.
     schedule : Schedule, optional
@@ -55,7 +59,7 @@ class SDCN(Baseline):
     ----------
     labels_ : ndarray of shape (n_series,)
     n_clusters_ : int
-    cluster_centers_ : ndarray of shape (n_clusters_, 10)
+    cluster_centers_ : ndarray of shape (n_clusters_, widths[-1])
     history_ : list of dict
         The phase, step and loss terms of every training step.
 
@@ -72,6 +76,7 @@ class SDCN(Baseline):
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **Baseline._parameter_constraints,
+        "widths": [tuple, list],
         "n_neighbors": [POSITIVE_COUNT],
         "gamma": [NOT_NEGATIVE],
         "graph_weight": [NOT_NEGATIVE],
@@ -83,9 +88,10 @@ class SDCN(Baseline):
         self,
         n_clusters: int = 2,
         *,
+        widths: Sequence[int] = WIDTHS,
         n_neighbors: int = 5,
-        gamma: float = 0.1,
-        graph_weight: float = 0.01,
+        gamma: float = 1.0,
+        graph_weight: float = 0.1,
         labels_from: str = "graph",
         schedule: Schedule | None = None,
         normalize: bool = True,
@@ -94,6 +100,7 @@ class SDCN(Baseline):
         verbose: bool | str = "auto",
     ) -> None:
         self.n_clusters = n_clusters
+        self.widths = widths
         self.n_neighbors = n_neighbors
         self.gamma = gamma
         self.graph_weight = graph_weight
@@ -108,7 +115,7 @@ class SDCN(Baseline):
         return graph_plan(n_series)
 
     def _objective(self, job: Job) -> "SDCNObjective":
-        encoder, decoder, z = pretrained_dense(job)
+        encoder, decoder, z = pretrained_dense(job, self.widths)
         network = ClusterNetwork(encoder, job.kmeans(z))
         return SDCNObjective(
             job, network, decoder, Graph.of_neighbours(job, self.n_neighbors), self
@@ -118,10 +125,9 @@ class SDCN(Baseline):
 class GraphBranch(nn.Module):
     """SDCN's graph network. Each layer takes the mean of the last and of its encoder twin."""
 
-    def __init__(self, features: int, n_clusters: int) -> None:
+    def __init__(self, widths: Sequence[int]) -> None:
         super().__init__()
-        widths = pairwise([features, *WIDTHS, n_clusters])
-        self.layers = nn.ModuleList(GraphConvolution(*pair) for pair in widths)
+        self.layers = nn.ModuleList(GraphConvolution(*pair) for pair in pairwise(widths))
 
     def forward(self, x: Tensor, activations: list[Tensor], adjacency: Tensor) -> Tensor:
         """log Z, of shape (n, clusters)."""
@@ -141,7 +147,7 @@ class SDCNObjective(SelfTraining):
         super().__init__(job, network)
         self.decoder, self.graph, self.options = decoder, graph, options
         features = job.inputs.n_channels * job.inputs.length
-        self.branch = job.run.build(GraphBranch, features, job.n_clusters)
+        self.branch = job.run.build(GraphBranch, [features, *options.widths, job.n_clusters])
 
     def outputs(self, x: Tensor, adjacency: Tensor) -> tuple[Tensor, Tensor]:
         """The latent and log Z."""

@@ -11,6 +11,9 @@ from datc.networks.attention import Attention, Weights
 from datc.networks.clustering import Batch, ClusterNetwork
 from datc.networks.sequences import SummedBiLSTM
 
+# About unit variance. In [0, 1] the network learns slowly, and KL outweighs the small MSE.
+_HALF_RANGE = 2
+
 
 @saveable
 class MDTCEncoder(nn.Module):
@@ -53,7 +56,7 @@ class MDTCEncoder(nn.Module):
         """The series as the autoencoder reads and reconstructs them."""
         if self.min_max:
             low, high = x.aminmax(dim=2, keepdim=True)
-            x = (x - low) / (high - low).clamp(min=1e-12)
+            x = _HALF_RANGE * (2 * x - low - high) / (high - low).clamp(min=1e-12)
         return F.avg_pool1d(x, self.pooling, ceil_mode=True)
 
 
