@@ -9,6 +9,7 @@ import typer
 
 import datc
 from datc.cli.cluster import cluster
+from datc.cli.demo import demo
 from datc.cli.help import Command
 from datc.cli.options import flatten_groups
 from datc.cli.predict import predict
@@ -27,6 +28,7 @@ def _register(command: Callable[..., Any]) -> None:
     app.command(cls=Command)(flatten_groups(command))
 
 
+_register(demo)
 _register(cluster)
 _register(predict)
 

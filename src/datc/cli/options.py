@@ -23,7 +23,8 @@ def _clusters(text: str) -> int | str:
     raise typer.BadParameter(f"{text!r} is neither a whole number from 1 nor auto.")
 
 
-def _budget(text: str) -> float:
+def _budget(given: str | float) -> float:
+    text = str(given)  # a command's default comes through here too
     if text.isdecimal():
         return int(text)
     try:

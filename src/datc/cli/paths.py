@@ -11,8 +11,8 @@ def check_paths(inputs: Mapping[str, Path | None], outputs: Mapping[str, Path | 
     A file that is both read and written, such as the answer log, counts as an output.
     """
     taken = {name: path for name, path in inputs.items() if path is not None}
-    for path in taken.values():
-        path.stat()  # a missing input is the first thing to say
+    for source in taken.values():
+        source.stat()  # a missing input is the first thing to say
     for name, path in outputs.items():
         if path is not None:
             if fault := _clash(path, taken) or _obstacle(path):

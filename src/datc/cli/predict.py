@@ -29,8 +29,9 @@ def predict(
 
     from datc import load
     from datc.cli.inputs import read_input
+    from datc.cli.matching import match_model
     from datc.cli.results import write_results
 
     fitted = load(model).set_params(device=device, verbose="auto")
-    source = read_input(file, reading)
+    source = match_model(read_input(file, reading), fitted)
     write_results(fitted, source, out, report=report, fitted_here=False)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from datc.cli.inputs import Input
+from datc.cli.matching import remember_channels
 from datc.cli.terminal import say
 from datc.data.output import replacing, spreadsheet_text
 from datc.plots.grouping import Grouping
@@ -30,7 +31,7 @@ def write_results(
     `fitted_here` says that the model was fitted on `source.series`, so that its `labels_` apply.
     """
     if save is not None:
-        model.channel_names_ = source.series.channels
+        remember_channels(model, source)
         model.save(save)
     grouping = Grouping(model, source.series, fitted_here=fitted_here)
     _write_labels(out, source, grouping)

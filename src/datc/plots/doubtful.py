@@ -1,0 +1,67 @@
+"""The series that the model is least sure of."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.lines import Line2D
+
+from datc.plots.grouping import Grouping
+from datc.plots.lanes import Lanes
+from datc.plots.panels import INK, MUTED, Target, add_key, colour, plain, room, set_title
+
+
+def plot_doubtful(
+    grouping: Grouping,
+    n: int = 6,
+    *,
+    channels: Sequence[int | str] | None = None,
+    normalize: bool = False,
+    ax: Target = None,
+) -> np.ndarray:
+    """Draw the least confident series, each with the medians of its cluster and of the next.
+
+    Parameters
+    ----------
+    grouping : Grouping
+    n : int, default=6
+        How many.
+    channels, normalize, ax
+        As for `plot_clusters`.
+
+    Returns
+    -------
+    ndarray of Axes
+
+    Examples
+    --------
+    >>> from datc import DeepActiveTimeSeriesClustering
+    >>> X = np.sin(np.outer([1, 1.02, 1.04, 3, 3.02, 3.04], np.linspace(0, 9, 40)))
+    >>> model = DeepActiveTimeSeriesClustering(2, random_state=0).fit(X)
+    >>> len(plot_doubtful(Grouping(model, X), n=3))
+    3
+    """
+    if n < 1:
+        raise ValueError(f"n must be 1 or more, not {n}.")
+    rows, lanes = grouping.doubtful(n), Lanes(grouping, channels, normalize)
+    involved = {*grouping.labels[rows], *grouping.rivals[rows]} & set(grouping.clusters)
+    spreads = {cluster: lanes.spread(grouping.members(cluster)) for cluster in involved}
+    lines = [lanes.line(row) for row in rows]
+    panels = lanes.panels(len(rows), ax, extra_height=0.15)
+    for panel, row, line in zip(panels, rows, lines, strict=True):
+        own, rival = grouping.labels[row], grouping.rivals[row]
+        lanes.shade(panel, spreads[own], color=colour(own), alpha=0.15)
+        lanes.draw(panel, [spreads[own][1]], color=colour(own), linewidth=1.5)
+        chances = f"cluster {own}: {grouping.confidence[row]:.0%}"
+        if rival != own:
+            chances += f", cluster {rival}: {grouping.rival_confidence[row]:.0%}"
+            if rival in spreads:
+                lanes.draw(panel, [spreads[rival][1]], color=colour(rival), linestyle="--")
+        lanes.draw(panel, [line], color=INK, linewidth=0.9)
+        set_title(panel, f"Series {plain(grouping.ids[row], room(panel) - 7)}\n{chances}")
+    key = {
+        "the series": Line2D([], [], color=INK, linewidth=0.9),
+        "its cluster": Line2D([], [], color=colour(grouping.labels[rows[0]]), linewidth=1.5),
+        "the next likeliest": Line2D([], [], color=MUTED, linestyle="--"),
+    }
+    add_key(panels, ax, key)
+    return panels

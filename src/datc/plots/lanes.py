@@ -1,0 +1,160 @@
+"""Draw series in panels that share their scales, with a lane for each channel."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import dates
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.ticker import MaxNLocator
+
+from datc.plots.grouping import Grouping
+from datc.plots.panels import (
+    FONT_SIZE,
+    MUTED,
+    Target,
+    is_first_column,
+    is_lowest,
+    make_panels,
+    plain,
+)
+
+MAX_CLUSTERS = 40
+MAX_CHANNELS = 12
+_FILL = 0.86  # of a lane's height
+
+
+def choose_clusters(grouping: Grouping, wanted: Sequence[int] | None) -> list[int]:
+    """Those wanted, or else as many of the largest as can be drawn."""
+    if wanted is None:
+        return sorted(sorted(grouping.clusters, key=lambda c: -grouping.sizes[c])[:MAX_CLUSTERS])
+    if not len(wanted) or not set(wanted) <= set(grouping.clusters):
+        raise ValueError(f"clusters must be some of {grouping.clusters}, not {list(wanted)}.")
+    return list(wanted)
+
+
+class Lanes:
+    """One channel keeps its own vertical axis. Several are stacked, each on a scale of its own."""
+
+    def __init__(
+        self, grouping: Grouping, channels: Sequence[int | str] | None, normalize: bool
+    ) -> None:
+        self._channels = _choose_channels(grouping.channels, channels)
+        self._names = [grouping.channels[channel] for channel in self._channels]
+        self._curves, self._normalize = grouping.curves(normalize), normalize
+        ends = np.array([self._curves.start, self._curves.stop])
+        self._start, self._stop = dates.date2num(ends) if self._curves.has_dates else ends
+        self._low, self._high = np.full((2, len(self._channels), 1), np.nan)
+
+    def line(self, row: int) -> np.ndarray:
+        """A series, of shape (lanes, places). Take all lines and spreads before `panels`."""
+        return self._cover(self._curves.line(row)[1][self._channels])
+
+    def spread(self, rows: np.ndarray) -> np.ndarray:
+        """The lower edge of the band, the median and the upper edge."""
+        return self._cover(self._curves.spread(rows)[:, self._channels])
+
+    def panels(self, count: int, target: Target, extra_height: float = 0) -> np.ndarray:
+        """Axes whose scales cover every line and spread taken so far."""
+        self._low, self._high = np.nan_to_num(self._low), np.nan_to_num(self._high)
+        margin = np.where(self._high > self._low, 0, np.maximum(abs(self._low) / 10, 0.5))
+        self._low, self._high = self._low - margin, self._high + margin
+        n_lanes = len(self._channels)
+        single, lane = (2.1, 0.38) if count <= 4 else (1.5, 0.3) if count <= 9 else (1.05, 0.27)
+        panels = make_panels(count, target, max(single, lane * n_lanes) + extra_height)
+        for ax in panels:
+            self._set_time_axis(ax, labelled=is_lowest(ax, panels))
+            self._set_value_axis(ax, labelled=is_first_column(ax))
+        return panels
+
+    def draw(self, ax: Axes, lines: Iterable[np.ndarray], **style: Any) -> LineCollection:
+        paths = [path for line in lines for path in self._paths(line)]
+        drawn = LineCollection(paths, joinstyle="round", **style)
+        ax.add_collection(drawn, autolim=False)
+        # A reading between two gaps has no line to lie on.
+        dots = np.concatenate([path[_alone(path[:, 1])] for path in paths])
+        if len(dots):
+            ax.scatter(dots[:, 0], dots[:, 1], s=4, linewidths=0, color=drawn.get_color()[0])
+        return drawn
+
+    def shade(self, ax: Axes, spread: np.ndarray, **style: Any) -> PolyCollection:
+        outlines = []
+        for low, high in zip(self._paths(spread[0]), self._paths(spread[2]), strict=True):
+            known = np.flatnonzero(np.isfinite(low[:, 1]))
+            for run in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1):
+                outlines.append(np.concatenate([low[run], high[run[::-1]]]))
+        band = PolyCollection(outlines, linewidths=0, **style)
+        ax.add_collection(band, autolim=False)
+        return band
+
+    def _cover(self, values: np.ndarray) -> np.ndarray:
+        by_lane = np.moveaxis(values, -2, 0).reshape(len(self._channels), -1)
+        self._low = np.fmin(self._low, np.fmin.reduce(by_lane, axis=1, keepdims=True))
+        self._high = np.fmax(self._high, np.fmax.reduce(by_lane, axis=1, keepdims=True))
+        return values
+
+    def _paths(self, values: np.ndarray) -> list[np.ndarray]:
+        if len(values) > 1:
+            share = (values - self._low) / (self._high - self._low)
+            values = (share - 0.5) * _FILL - np.arange(len(values))[:, None]
+        x = np.linspace(self._start, self._stop, values.shape[1])
+        return [np.column_stack([x, lane]) for lane in values]
+
+    def _set_time_axis(self, ax: Axes, labelled: bool) -> None:
+        ax.set_xlim(self._start, self._stop)
+        if self._curves.has_dates:
+            locator = dates.AutoDateLocator(minticks=2, maxticks=6)
+            ax.xaxis.set_major_locator(locator)
+            ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, show_offset=labelled))
+            ax.xaxis.get_offset_text().set(fontsize=FONT_SIZE - 0.5, color=MUTED)
+        elif self._curves.label == "hour of the day" and self._stop > 12:
+            ax.set_xticks(np.arange(0, self._stop + 1e-9, 6))
+        else:
+            whole = self._curves.label == "step"
+            ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10], integer=whole))
+        if labelled and not self._curves.has_dates:
+            ax.set_xlabel(self._curves.label, fontsize=FONT_SIZE, color=MUTED)
+
+    def _set_value_axis(self, ax: Axes, labelled: bool) -> None:
+        n_lanes = len(self._channels)
+        if n_lanes == 1:
+            low, high = self._low.item(), self._high.item()
+            ax.set_ylim(low - (high - low) / 20, high + (high - low) / 20)
+            ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+            if labelled:
+                name = plain(self._names[0], 18) + (", z-score" if self._normalize else "")
+                ax.set_ylabel(name, fontsize=FONT_SIZE, color=MUTED)
+        else:
+            ax.set_ylim(0.5 - n_lanes, 0.5)
+            ax.hlines(0.5 - np.arange(1, n_lanes), *ax.get_xlim(), "#dfe3e9", linewidth=0.6)
+            if labelled:
+                ax.set_yticks(-np.arange(n_lanes), self._lane_labels(), linespacing=1)
+        if not labelled:
+            ax.set_yticks([])  # the scales are shared, and ticks take most of the time
+
+    def _lane_labels(self) -> list[str]:
+        ranges = zip(self._low.ravel(), self._high.ravel(), strict=True)
+        return [
+            plain(name, 18) + ("" if self._normalize else f"\n{_short(low)} to {_short(high)}")
+            for name, (low, high) in zip(self._names, ranges, strict=True)
+        ]
+
+
+def _short(number: float) -> str:
+    return f"{number:,.0f}" if 100 <= abs(number) < 1e7 else f"{number:.3g}"
+
+
+def _alone(values: np.ndarray) -> np.ndarray:
+    known = np.concatenate([[False], np.isfinite(values), [False]])
+    return known[1:-1] & ~known[:-2] & ~known[2:]
+
+
+def _choose_channels(names: list[str], wanted: Sequence[int | str] | None) -> list[int]:
+    if wanted is None:
+        return list(range(min(len(names), MAX_CHANNELS)))
+    wanted = [wanted] if isinstance(wanted, str) else wanted
+    known: dict[Any, int] = {key: at for at, name in enumerate(names) for key in (at, name)}
+    if not len(wanted) or not all(channel in known for channel in wanted):
+        raise ValueError(f"channels must be some of {names} or their positions, not {wanted}.")
+    return [known[channel] for channel in wanted]
