@@ -67,7 +67,9 @@ def test_the_latent_is_a_sequence_of_at_least_eight_steps(length, steps):
 def test_the_start_is_complete_linkage_under_the_chosen_distance():
     # Single linkage would chain 0, 2, 4.1 and 6.3, and leave 9 alone.
     points = torch.tensor([0, 2, 4.1, 6.3, 9]).reshape(5, 1, 1)
-    assert linkage_centres(points, 2, "eucl", "complete").flatten().tolist() == pytest.approx([1, 19.4 / 3])
+    assert linkage_centres(points, 2, "eucl", "complete").flatten().tolist() == pytest.approx(
+        [1, 19.4 / 3]
+    )
     ramp = torch.arange(4.0)[:, None]
     z = torch.stack([ramp, -ramp, ramp + 100, 100 - ramp])
     assert_close(linkage_centres(z, 2, "cor", "complete"), torch.stack([50 + ramp, 50 - ramp]))

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import datc
+from datc.cli.benchmark import BenchmarkCommand, benchmark
 from datc.cli.cluster import cluster
 from datc.cli.demo import demo
 from datc.cli.help import Command
@@ -31,6 +32,7 @@ def _register(command: Callable[..., Any]) -> None:
 _register(demo)
 _register(cluster)
 _register(predict)
+app.command(cls=BenchmarkCommand)(flatten_groups(benchmark))
 
 
 @app.callback(invoke_without_command=True)

@@ -1,0 +1,8 @@
+"""Compare clusterers on labelled data sets, and write a paper's tables and figures."""
+
+from datc.benchmark.comparison import compare
+from datc.benchmark.datasets import Dataset, load_datasets
+from datc.benchmark.methods import Method
+from datc.benchmark.results import Results
+
+__all__ = ["Dataset", "Method", "Results", "compare", "load_datasets"]

@@ -1,0 +1,141 @@
+"""The runs of a comparison, and the tables and figures that are made from them."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from datc.benchmark import figures, tables
+from datc.benchmark.budgets import Budget
+from datc.benchmark.cells import MEASURES, Cells, check_measure
+from datc.benchmark.markup import Table
+from datc.benchmark.notation import as_list
+from datc.benchmark.rank_diagram import plot_ranking
+from datc.benchmark.ranks import Ranking
+from datc.benchmark.report import write_report
+from datc.benchmark.scores import SCORES
+from datc.benchmark.store import Row, Store
+
+_COLUMNS = (
+    *("dataset", "method", "budget", "seed", "status", *SCORES),
+    *("allowed", "questions", "wrong_answers", "unsure_answers"),
+    *("constraints", "must_link", "cannot_link", "seconds", "cpu_seconds", "peak_memory_mb"),
+    *("n_series", "n_classes", "n_clusters", "protocol", "wrong", "unsure", "tuned_with_labels"),
+    *("error", "warnings", "parameters", "versions", "data_hash", "key"),
+)
+_SUMMARY = ("ri", "ari", "nmi", "acc", "f1", "questions", "cpu_seconds")
+
+
+class Results:
+    """What `compare` returns. Printing it gives the summary.
+
+    A measure is one of "ri", "ari", "nmi", "acc", "f1", "auc", "questions", "constraints",
+    "seconds", "cpu_seconds" and "peak_memory_mb".
+
+    Attributes
+    ----------
+    runs : DataFrame
+        One row for each run, with its `status`: "ok", "failed" or "unfinished".
+
+    Examples
+    --------
+    >>> from datc.benchmark import compare
+    >>> print(compare("GunPoint", "kmeans", seeds=1).summary("ri").to_markdown())
+    | Method | Seeds |    RI | RI rank |
+    | ------ | ----: | ----: | ------: |
+    | kmeans |     1 | 0.497 |    1.00 |
+    <BLANKLINE>
+    On GunPoint, ± the standard deviation between seeds. Protocol: pooled.
+    """
+
+    def __init__(self, rows: Iterable[Row]) -> None:
+        self._rows = list(rows)
+        self.runs = pd.DataFrame(self._rows, columns=_COLUMNS)
+        self.runs["constraints"] = self.runs["must_link"] + self.runs["cannot_link"]
+
+    def __str__(self) -> str:
+        return str(self.summary())
+
+    @classmethod
+    def load(cls, folder: str | os.PathLike) -> "Results":
+        """All that any comparison has put in this folder, without running anything.
+
+        Where several ran a method of one label on the same data and terms, the last one counts.
+        """
+        if not (rows := Store(Path(folder).expanduser()).rows()):
+            raise ValueError(f"{folder} holds no benchmark. Give the `out` folder of one.")
+        return cls(rows)
+
+    def select(self, **chosen: Any) -> "Results":
+        """The runs with these values in these columns. Sets and methods take the order given.
+
+        For instance `select(method=["datc", "dec"], budget="10%")`. A method that asks nothing
+        matches every budget, and every share of wrong or unsure answers.
+        """
+        rows = self._rows
+        for column, given in chosen.items():
+            rows = _matching(rows, column, given)
+        if not rows:
+            raise ValueError(f"No run has {chosen}. See `runs` for the values that there are.")
+        return type(self)(rows)
+
+    @property
+    def failures(self) -> pd.DataFrame:
+        """The runs that failed, with their errors."""
+        failed = self.runs[self.runs["status"] == "failed"]
+        return failed[["dataset", "method", "budget", "seed", "error"]]
+
+    def means(self, measure: str = "ri") -> pd.DataFrame:
+        """The mean over seeds, by data set and method; NaN where any seed is not "ok"."""
+        return Cells(self.runs, measure).mean
+
+    def ranking(self, measure: str = "ri") -> Ranking:
+        """The mean ranks over the data sets, with Friedman's test and the critical difference."""
+        return Cells(self.runs, measure).ranking()
+
+    def table(self, measure: str = "ri") -> Table:
+        """Data sets by methods, with the mean and the mean rank below."""
+        return tables.by_dataset(self.runs, measure)
+
+    def summary(self, measures: str | Sequence[str] = _SUMMARY, first: str | None = None) -> Table:
+        """Methods by measures, averaged over the data sets, with the mean rank in the first."""
+        chosen = dict.fromkeys(as_list([first or [], measures]))
+        return tables.summary(self.runs, list(chosen))
+
+    def plot_ranks(self, measure: str = "ri") -> Figure:
+        """The critical-difference diagram."""
+        return plot_ranking(self.ranking(measure), MEASURES[measure])
+
+    def plot_budgets(self, measure: str = "ri", average: bool = False) -> Figure:
+        """The measure against the budget, on each data set or on their `average`.
+
+        A band is one standard deviation between seeds. A method that asks nothing is dashed.
+        """
+        return figures.plot_budgets(self.runs, check_measure(measure), average)
+
+    def plot_constraints(self) -> Figure:
+        """The pairs that the answers imply, answer by answer, at each method's largest budget."""
+        growth = pd.Series([row.get("growth") for row in self._rows])
+        return figures.plot_constraints(self.runs, growth)
+
+    def write(self, folder: str | os.PathLike, measure: str = "ri") -> list[Path]:
+        """Write the runs as CSV, all tables, and each figure that the runs allow.
+
+        The figures show `measure`. Returns the paths.
+        """
+        return write_report(self, Path(folder).expanduser(), check_measure(measure))
+
+
+def _matching(rows: list[Row], column: str, given: Any) -> list[Row]:
+    if column not in _COLUMNS:
+        raise ValueError(f"There is no column {column!r}. Use {', '.join(_COLUMNS)}.")
+    values = list(given) if pd.api.types.is_list_like(given) else [given]
+    if column in ("dataset", "method"):
+        return [row for value in values for row in rows if row[column] == value]
+    if column == "budget":
+        values = ["", *(str(Budget.parse(value)) for value in values)]
+    of_answers = column in ("wrong", "unsure")
+    return [row for row in rows if row.get(column) in values or (of_answers and not row["allowed"])]

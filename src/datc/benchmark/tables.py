@@ -1,0 +1,103 @@
+"""The two tables of a paper: one measure on every data set, and every measure on average."""
+
+import math
+from collections.abc import Sequence
+
+import pandas as pd
+
+from datc.benchmark.cells import COSTS, MEASURES, Cells, entry_names, mistakes_of
+from datc.benchmark.markup import Best, Table
+from datc.benchmark.scores import SCORES
+
+_NOT_RUN = "–"
+_HEADINGS = {name: name.upper() for name in SCORES} | {
+    "questions": "Questions",
+    "constraints": "Constraints",
+    "seconds": "Seconds",
+    "cpu_seconds": "CPU s",
+    "peak_memory_mb": "Peak MB",
+}
+
+
+def by_dataset(runs: pd.DataFrame, measure: str) -> Table:
+    cells = Cells(runs, measure)
+    body = [[name, *_dataset_row(cells, name)] for name in cells.datasets]
+    footer = [["Mean", *_overall(cells)], ["Mean rank", *_ranks(cells)]]
+    caption = f"{MEASURES[measure]}: mean ± standard deviation over seeds. {_conditions(runs)}"
+    return Table(["Data set", *cells.mean.columns], body, footer, caption)
+
+
+def summary(runs: pd.DataFrame, measures: Sequence[str]) -> Table:
+    every = [Cells(runs, measure) for measure in measures]
+    first, seeds = every[0], runs["seed"].groupby(entry_names(runs)).nunique()
+    columns = {
+        "Method": list(first.mean.columns),
+        "Seeds": [str(seeds[entry]) for entry in first.mean.columns],
+        **{_HEADINGS[cells.measure]: _overall(cells) for cells in every},
+        f"{_HEADINGS[first.measure]} rank": _ranks(first),
+    }
+    names = runs["dataset"].unique()
+    scope = f"On {names[0]}" if len(names) == 1 else f"Means over {len(names)} data sets"
+    caption = f"{scope}, ± the standard deviation between seeds. {_conditions(runs)}"
+    return Table(list(columns), list(zip(*columns.values(), strict=True)), (), caption)
+
+
+def _dataset_row(cells: Cells, dataset: str) -> list[str]:
+    return _figures(cells, cells.mean.loc[dataset], cells.deviation.loc[dataset], [dataset])
+
+
+def _overall(cells: Cells) -> list[str]:
+    overall = cells.overall()
+    return _figures(cells, overall["mean"], overall["deviation"], list(cells.datasets))
+
+
+def _figures(cells: Cells, means: pd.Series, spreads: pd.Series, datasets: list[str]) -> list[str]:
+    digits = 3 if cells.measure in SCORES else int("seconds" in cells.measure)
+    figures = []
+    for entry, mean in means.items():
+        if math.isnan(mean):
+            figures.append(_gap(cells, datasets, str(entry)))
+            continue
+        text = f"{mean:,.{digits}f}"
+        if cells.measure not in COSTS:
+            text += "" if math.isnan(spreads[entry]) else f" ± {spreads[entry]:.{digits}f}"
+            is_best = len(means) > 1 and round(mean, digits) == round(means.max(), digits)
+            text = Best(text) if is_best else text
+        figures.append(text)
+    return figures
+
+
+def _gap(cells: Cells, datasets: list[str], entry: str) -> str:
+    """Why there is no figure."""
+    total = cells.n_runs.loc[datasets, entry].sum()
+    for word, counts in (("failed", cells.n_failed), ("unfinished", cells.n_unfinished)):
+        if count := counts.loc[datasets, entry].sum():
+            return f"{count} of {total} {word}"
+    return _NOT_RUN
+
+
+def _ranks(cells: Cells) -> list[str]:
+    ranks = cells.ranking().mean_ranks
+    texts = [_NOT_RUN if math.isnan(rank) else f"{rank:.2f}" for rank in ranks]
+    is_best = (ranks == ranks.min()) & (len(ranks) > 1)
+    return [Best(text) if best else text for text, best in zip(texts, is_best, strict=True)]
+
+
+def _conditions(runs: pd.DataFrame) -> str:
+    """What all runs share, and so is not in the names of the entries."""
+    asking = runs[runs["allowed"] > 0]
+    shared = {
+        "Protocol: {}.": runs["protocol"],
+        "Budget: {}.": runs["budget"][runs["budget"] != ""],
+        "Answers: {}.": mistakes_of(asking).astype(str).str.removeprefix(", "),
+    }
+    notes = [
+        form.format(values.iloc[0])
+        for form, values in shared.items()
+        if values.nunique() == 1 and values.iloc[0]
+    ]
+    if runs["tuned_with_labels"].any():
+        notes.append("† δ was chosen for each set with its labels.")
+    if (runs["status"] == "failed").any():
+        notes.append("A method ranks last where it failed.")
+    return " ".join(notes)

@@ -1,0 +1,135 @@
+"""`datc benchmark`: compare methods on labelled data, and write a paper's tables and figures."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from datc.cli.help import Command
+from datc.cli.options import Device, Reading
+from datc.cli.terminal import note, say
+
+_LISTS = ("--methods", "--budgets")
+
+
+def _comparing(metavar: str | None, text: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel="Comparing", **more)
+
+
+def _running(metavar: str | None, text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel="Running")
+
+
+Data = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="DATA...",
+        help="Labelled files, folders of them, UCR or UEA names, or the suites bundled (five sets "
+        "that need no download), ucr18 and uea10.",
+    ),
+]
+Methods = Annotated[
+    list[str] | None,
+    _comparing(
+        "M...",
+        "datc, paper, rand, adc, dec, idec, dtc, dtcr, sdcn, mdtc, autocb, kmeans, or a "
+        "scikit-learn or sktime clusterer; also 'Label=name(parameter=value, other=a|b)'. "
+        "By default datc paper dec kmeans.",
+    ),
+]
+Budgets = Annotated[
+    list[str] | None,
+    _comparing("B...", "Questions: 30, 10% of the series, or 'max(30, 10%)'. By default 10%."),
+]
+
+
+class BenchmarkCommand(Command):
+    """Takes `--methods a b` for `--methods a --methods b`, once DATA has been given."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if not args or args[0].startswith("-"):
+            return super().parse_args(ctx, args)
+        spelled, option = [], ""
+        for word in args:
+            if word.startswith("-"):
+                option = word.partition("=")[0]
+            elif option in _LISTS and spelled[-1] != option:
+                spelled.append(option)
+            spelled.append(word)
+        return super().parse_args(ctx, spelled)
+
+
+def benchmark(
+    data: Data,
+    *,
+    methods: Methods = None,
+    budgets: Budgets = None,
+    seeds: Annotated[int, _comparing("N", "Repeat each run with this many seeds.", min=1)] = 3,
+    protocol: Annotated[
+        str, _comparing("P", "pooled (fit and score all series) or train-test.")
+    ] = "pooled",
+    wrong: Annotated[float, _comparing("SHARE", "Of the answers, such as 0.1.")] = 0.0,
+    unsure: Annotated[float, _comparing("SHARE", "Of the answers.")] = 0.0,
+    score: Annotated[
+        str, _comparing("S", "What is shown and drawn: ri, ari, nmi, acc, f1 or auc.")
+    ] = "ri",
+    out: Annotated[
+        Path, _running("DIR", "For the tables, the figures and the runs, which are reused.")
+    ] = Path("benchmark"),
+    fresh: Annotated[bool, _running(None, "Run again what --out has already.", "--fresh")] = False,
+    jobs: Annotated[int, _running("N", "Worker processes of one thread; -1 for all cores.")] = 1,
+    scheduler: Annotated[str | None, _running("ADDRESS", "Run on this Dask cluster.")] = None,
+    device: Device = "auto",
+    reading: Reading,
+) -> None:
+    """Compare clustering methods on labelled data, with tables and figures for a paper.
+
+    Each run is kept as it ends, so the same command goes on after an interruption.
+
+    \b
+    Examples:
+      datc benchmark GunPoint
+      datc benchmark bundled --methods datc dec dtc TimeSeriesKMeans --jobs 4
+      datc benchmark gestures.csv --label-column kind --budgets 0 10 20 40
+      datc benchmark BasicMotions --methods 'mdtc(attention=none|se|cbam|mcbam)'
+    """
+    from datc.benchmark import compare, load_datasets
+    from datc.benchmark.cells import check_measure
+    from datc.benchmark.comparison import DEFAULT_BUDGET, DEFAULT_METHODS
+
+    check_measure(score)
+    results = compare(
+        load_datasets(data, **asdict(reading)),
+        methods or DEFAULT_METHODS,
+        budgets or DEFAULT_BUDGET,
+        seeds,
+        protocol=protocol,
+        wrong=wrong,
+        unsure=unsure,
+        out=out,
+        fresh=fresh,
+        n_jobs=jobs,
+        scheduler=scheduler,
+        device=device,
+        on_run=lambda row, done, total: note(f"[{done}/{total}] {_describe(row, score)}"),
+    )
+    written = results.write(out, score)
+    tables = [results.table(score)] if results.runs["dataset"].nunique() > 1 else []
+    for table in [*tables, results.summary(first=score)]:
+        for line in ["", *str(table).splitlines()]:
+            say(line)
+    say()
+    say(f"Wrote to {out}: {', '.join(path.name for path in written)}")
+    if n_failed := len(results.failures):
+        note(f"error: {n_failed} of {len(results.runs)} runs failed. runs.csv has each error.")
+        raise typer.Exit(1)
+
+
+def _describe(row: dict[str, Any], score: str) -> str:
+    budget = f", budget {row['budget']}" if row["budget"] else ""
+    run = f"{row['dataset']}, {row['method']}{budget}, seed {row['seed']}"
+    if row["status"] != "ok":
+        return f"{run}: FAILED. {' '.join(row['error'].split())}"
+    warned = f" (warning: {row['warnings']})" if row["warnings"] else ""
+    return f"{run}: {score.upper()} {row[score]:.3f} in {row['seconds']:.1f} s{warned}"
