@@ -12,6 +12,7 @@ from datc.cli.benchmark import BenchmarkCommand, benchmark
 from datc.cli.cluster import cluster
 from datc.cli.demo import demo
 from datc.cli.help import Command
+from datc.cli.label import label
 from datc.cli.options import flatten_groups
 from datc.cli.predict import predict
 from datc.cli.terminal import describe_error, note, say, show_warning
@@ -31,6 +32,7 @@ def _register(command: Callable[..., Any]) -> None:
 
 _register(demo)
 _register(cluster)
+_register(label)
 _register(predict)
 app.command(cls=BenchmarkCommand)(flatten_groups(benchmark))
 

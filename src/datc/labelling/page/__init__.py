@@ -1,0 +1,1 @@
+"""The front end in a browser, served on loopback."""

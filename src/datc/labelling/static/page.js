@@ -1,0 +1,36 @@
+// The page: requests go over HTTP, and news of other tabs and of long work is polled for.
+import { mount } from "./app.js";
+
+const POLL_MS = { waiting: 150, asking: 800 };
+const GONE =
+  "datc is no longer running at this address. Start it again and open the address that it " +
+  "prints; the answers in its log are kept.";
+
+async function call(path, options) {
+  const response = await fetch(path, options);
+  if (!response.ok) throw new Error(response.statusText);
+  return response.json();
+}
+
+function post(request) {
+  return call("request", { method: "POST", body: JSON.stringify(request) }).catch(() => ({
+    problem: "Not saved, as far as this page can tell: datc did not reply.",
+  }));
+}
+
+const app = mount(document.querySelector("main"), post, { keyboard: document });
+
+async function poll() {
+  try {
+    const { view, work } = await call(`news?revision=${app.view.revision}`);
+    if (view) app.show(view);
+    app.showWork(work);
+    app.showConnection("");
+  } catch {
+    if (app.view.card?.final) return;
+    app.showConnection(GONE);
+  }
+  setTimeout(poll, app.isWaiting ? POLL_MS.waiting : POLL_MS.asking);
+}
+
+poll();
