@@ -64,9 +64,15 @@ def cluster(
         raise ValueError(f"{file}: It has no labels for --oracle-column to answer from.")
 
     from datc.cli.results import write_results
+    from datc.readers.result import counted
 
     model = fitting.model(oracle=None if oracle_column is None else "labels")
     model.fit(series.X, series.y, sample_ids=series.ids, log=answers)
     if model.n_queries_:
-        say(f"Used {model.n_queries_} answers.")
+        say(f"Used {counted(model.n_queries_, 'answer')}.")
+    elif answers is not None and oracle_column is None:
+        note(
+            f"warning: {answers} has no answers about these series. It knows a series by its "
+            "values, so read the file with the options that datc label had, such as --window."
+        )
     write_results(model, source, out, save, report)

@@ -112,6 +112,9 @@ class Reading:
     window: Annotated[
         str | None, _reading("SPAN", "Cut series into windows: a number of steps, 6h, 1D, 1W, 1M.")
     ] = None
+    min_coverage: Annotated[
+        float, _reading("SHARE", "Set aside windows with less than this of the fullest's values.")
+    ] = 0.5
     layout: Annotated[
         str | None,
         _reading("KIND", "rows or columns (a series in each), or long (a reading a row)."),

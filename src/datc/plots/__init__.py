@@ -15,6 +15,7 @@ _HOME = {
     "plot_embedding": "embedding",
     "plot_heatmap": "stretches",
     "plot_history": "history",
+    "plot_timeline": "timeline",
     "write_report": "report",
 }
 __all__ = sorted(_HOME)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 from sklearn.utils import _safe_indexing
 
 from datc.data.ids import check_ids
@@ -61,7 +62,7 @@ class Grouping:
     ) -> None:
         self.model = model
         self.data = X if isinstance(X, SeriesData) else None
-        self._X = X.X if isinstance(X, SeriesData) else X
+        self._X: Any = self.data.X if self.data else X
         self._given_ids = self.data.ids if self.data and sample_ids is None else sample_ids
         self._n = len(self.panel if isinstance(X, pd.DataFrame | pd.Series) else self._X)
         known: Any = getattr(model, "labels_", ())
@@ -90,11 +91,14 @@ class Grouping:
         return f"Cluster {cluster}" + (f" ({name})" if name else "")
 
     def typical(self, cluster: int, n: int = 3) -> np.ndarray:
-        """The rows of the members that are nearest to the middle of the cluster."""
+        """The rows of members near the middle of the cluster, and of its usual level and size."""
         members = np.flatnonzero(self.labels[self.sample] == cluster)
-        z = self.embedding[members]
-        distances = np.square(z - np.median(z, axis=0)).sum(axis=1)
-        return self.sample[members[np.argsort(distances, kind="stable")[:n]]]
+        z, ranges = self.embedding[members], self.ranges[:, members]
+        remoteness = rankdata(np.square(z - np.median(z, axis=0)).sum(axis=1)) / len(members)
+        # The model may ignore level and size, but a member far off in them looks like a stray.
+        low, high = usual = np.median(ranges, axis=1, keepdims=True)
+        oddness = (abs(ranges - usual) / np.where(high > low, high - low, np.inf)).mean(axis=(0, 2))
+        return self.sample[members[np.argsort(remoteness + oddness, kind="stable")[:n]]]
 
     def doubtful(self, n: int) -> np.ndarray:
         """The rows of the series with the least confidence, the least first."""
@@ -144,6 +148,13 @@ class Grouping:
             return np.asarray(self._apply(self.model.transform, self.sample))
         shapes = self.curves(normalize=True).outlines(self.sample)
         return np.nan_to_num(shapes).reshape(len(shapes), -1)
+
+    @cached_property
+    def ranges(self) -> np.ndarray:
+        """The lowest and highest values, of shape (2, sample, channels); 0 for an empty channel."""
+        series = [self.panel[row] for row in self.sample]
+        ends = [[end.reduce(one, axis=1) for one in series] for end in (np.fmin, np.fmax)]
+        return np.nan_to_num(np.array(ends, dtype=float))
 
     def curves(self, normalize: bool) -> Curves:
         return Curves(self.panel, self.data.times if self.data else None, normalize)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
@@ -20,16 +21,22 @@ _COLOURS = (
     *("#2a6fbb", "#e07b1a", "#1b9467", "#c9403f", "#8659c0"),
     *("#8c6239", "#cf559f", "#4f5d6b", "#8f9418", "#1597ad"),
 )
+# From the eleventh cluster on they return lighter, and then darker: (towards, how far).
+_SHADES = ((0, 0), (1, 0.38), (0, 0.42))
+_KEY_COLUMNS = 15
 _WIDTH = 10.5  # inches
 _MARGINS = 0.45  # inches of a panel's height for its title and ticks
 
 
 def colour(cluster: int) -> str:
-    return _COLOURS[cluster % len(_COLOURS)]
+    turn, hue = divmod(int(cluster), len(_COLOURS))
+    towards, share = _SHADES[turn % len(_SHADES)]
+    red, green, blue = (part + share * (towards - part) for part in to_rgb(_COLOURS[hue]))
+    return to_hex((red, green, blue))
 
 
 def marker(cluster: int) -> str:
-    """With the colour, different for each of 70 clusters."""
+    """With the colour, different for each of 210 clusters."""
     return "os^DvPX"[cluster % 7]
 
 
@@ -91,10 +98,13 @@ def is_lowest(ax: Axes, panels: np.ndarray) -> bool:
     return not any(abs(other.x0 - box.x0) < 1e-3 and other.y0 < box.y0 - 1e-3 for other in boxes)
 
 
-def add_key(panels: np.ndarray, target: Target, entries: Mapping[str, Artist]) -> Legend:
+def add_key(
+    panels: np.ndarray, target: Target, entries: Mapping[str, Artist], title: str | None = None
+) -> Legend:
     """Above the panels of a figure of our own, or else inside the first of the caller's."""
     look: dict[str, Any] = {"fontsize": FONT_SIZE, "frameon": False, "labelcolor": MUTED}
+    look |= {"title": title, "title_fontsize": FONT_SIZE, "alignment": "left"}
     if target is None or isinstance(target, Figure):
-        look |= {"loc": "outside upper right", "ncols": len(entries)}
+        look |= {"loc": "outside upper right", "ncols": min(len(entries), _KEY_COLUMNS)}
         return panels[0].figure.legend(entries.values(), entries, **look)
     return panels[0].legend(entries.values(), entries, loc="upper right", **look)

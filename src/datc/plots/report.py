@@ -24,13 +24,14 @@ from datc.plots.history import plot_history
 from datc.plots.lanes import MAX_CHANNELS, MAX_CLUSTERS
 from datc.plots.panels import colour
 from datc.plots.stretches import plot_heatmap
+from datc.plots.timeline import MAX_RECORDINGS, plot_timeline
 from datc.training.progress import Tracker
 
 _LISTED = 20
 _UNEQUAL_SCALES = 2
 # Text is left to the browser, which has fonts for every script.
 _SVG = {"svg.fonttype": "none", "svg.hashsalt": "datc", "svg.image_inline": True}
-_VERTEX = re.compile(rb"^([ML] -?\d+\.\d)\d* (-?\d+\.\d)\d* $", re.MULTILINE)
+_VERTEX = re.compile(rb"([ML] -?\d+\.\d)\d* (-?\d+\.\d)\d* $", re.MULTILINE)
 
 
 def write_report(
@@ -79,6 +80,7 @@ def write_report(
             listed=_LISTED,
             max_clusters=MAX_CLUSTERS,
             max_channels=MAX_CHANNELS,
+            max_recordings=MAX_RECORDINGS,
         )
         scratch.write_text(page, encoding="utf-8")
 
@@ -88,6 +90,8 @@ def _choose_plots(grouping: Grouping) -> dict[str, Callable[..., Any]]:
     plots: dict[str, Callable[..., Any]] = {"clusters": plot_clusters}
     if by_shape:
         plots["shapes"] = partial(plot_clusters, normalize=True)
+    if grouping.data and grouping.data.windows:
+        plots["timeline"] = plot_timeline
     plots["embedding"] = plot_embedding
     if len(grouping.clusters) > 1:
         plots["heatmap"] = partial(plot_heatmap, normalize=by_shape)
@@ -99,11 +103,9 @@ def _choose_plots(grouping: Grouping) -> dict[str, Callable[..., Any]]:
 
 def _scales_differ(grouping: Grouping) -> bool:
     """Whether a scale that holds most series would flatten the shape of a usual one."""
-    outlines = grouping.curves(normalize=False).outlines(grouping.sample)
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # an empty channel
-        low, high = np.nanmin(outlines, axis=2), np.nanmax(outlines, axis=2)
-        whole = np.nanquantile(high, 0.9, axis=0) - np.nanquantile(low, 0.1, axis=0)
-        return bool(np.nanmedian(whole / np.nanmedian(high - low, axis=0)) > _UNEQUAL_SCALES)
+    low, high = grouping.ranges
+    whole = np.quantile(high, 0.9, axis=0) - np.quantile(low, 0.1, axis=0)
+    return bool(np.mean(whole > _UNEQUAL_SCALES * np.median(high - low, axis=0)) >= 0.5)
 
 
 def _picture(plot: Callable[..., Any], grouping: Grouping) -> str:

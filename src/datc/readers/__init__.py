@@ -2,6 +2,6 @@
 
 from datc.readers.axes import TimeAxes
 from datc.readers.read import read_series
-from datc.readers.result import SeriesData
+from datc.readers.result import SeriesData, Windows
 
-__all__ = ["SeriesData", "TimeAxes", "read_series"]
+__all__ = ["SeriesData", "TimeAxes", "Windows", "read_series"]

@@ -44,6 +44,7 @@ class Options:
     align: str | None
     repeats: str | None
     window: Span | None
+    min_coverage: float
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():
@@ -55,6 +56,8 @@ class Options:
             raise ValueError(f'separator must be one character or "tab", not {self.separator!r}.')
         if isinstance(self.window, float) and (self.window < 2 or self.window % 1):
             raise ValueError(f"window must be 2 or more whole steps, not {self.window:g}.")
+        if not 0 <= self.min_coverage <= 1:
+            raise ValueError(f"min_coverage must be from 0 to 1, not {self.min_coverage:g}.")
         try:
             if self.timezone is not None:
                 ZoneInfo(self.timezone)

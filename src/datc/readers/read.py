@@ -32,6 +32,7 @@ def read_series(
     value_columns: ColumnNames | None = None,
     label_column: ColumnName | None = None,
     window: int | str | None = None,
+    min_coverage: float = 0.5,
     step: float | str | None = None,
     align: str | None = None,
     repeats: str | None = None,
@@ -69,6 +70,9 @@ def read_series(
     window : int or str, optional
         Cut each series into windows of so many steps, or by the calendar: ``"6h"``, ``"1D"``,
         ``"1W"``, ``"1M"``, ``"1Y"``.
+    min_coverage : float, default=0.5
+        A window is not ``usable`` with less than this share of the values in the fullest window
+        of its series. That sets aside the stubs at a recording's ends and around an outage.
     step : float or str, optional
         The spacing of the time grid, such as ``"15min"``. Readings within a step are averaged.
     align : {"time", "start", "order"}, optional
@@ -99,6 +103,7 @@ def read_series(
     -------
     SeriesData
         ``X``, ``y``, ``ids``, ``channels``, ``times``, ``usable`` and ``description``.
+        Its ``only_usable()`` leaves out the series that a model cannot judge.
 
     Raises
     ------
@@ -135,6 +140,7 @@ def read_series(
         align=align,
         repeats=repeats,
         window=parse_span("window", window),
+        min_coverage=min_coverage,
     )
     path = Path(path).expanduser()
     path.stat()  # so that a missing file is an OSError in every format
@@ -145,7 +151,7 @@ def read_series(
         data = _read(path, options, notes)
         if options.window is not None:
             notes.append(f"windows of {window} cut from {len(data.ids):,} series")
-            data = cut(data, options.window)
+            data = cut(data, options.window, options.min_coverage)
         _check_lengths(data)
     data.description = f"{path.name or path}: {'; '.join(_summary(data) + notes)}."
     if not quiet:
@@ -199,6 +205,8 @@ def _summary(data: SeriesData) -> list[str]:
         blocks = data.X if isinstance(data.X, list) else [data.X]
         if n_gaps := sum(np.count_nonzero(np.isnan(block)) for block in blocks):
             summary.append(counted(n_gaps, "missing value"))
-        if n_gaps and not data.usable.all():
-            summary.append(f"{np.count_nonzero(~data.usable):,} series with no values")
+        if n_gaps and not data.has_values.all():
+            summary.append(f"{np.count_nonzero(~data.has_values):,} series with no values")
+    if data.windows and (n_sparse := np.count_nonzero(data.windows.sparse)):
+        summary.append(f"{counted(n_sparse, 'window')} with too few values")
     return summary

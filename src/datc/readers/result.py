@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,25 @@ from datc.readers.cells import is_missing
 
 Series = np.ndarray | list[np.ndarray]
 _BLOCK_VALUES = 2**22
+
+
+@dataclass(frozen=True, eq=False)
+class Windows:
+    """Where each window was cut from. Every attribute has the shape (n_series,).
+
+    Attributes
+    ----------
+    recordings : ndarray of str
+        The id of the series that the window is part of.
+    starts : ndarray of str or int
+        Its first date or time, or for windows of steps its first step.
+    sparse : ndarray of bool
+        Whether it has values, but fewer than ``min_coverage`` asks for.
+    """
+
+    recordings: np.ndarray
+    starts: np.ndarray
+    sparse: np.ndarray
 
 
 @dataclass(eq=False)
@@ -33,6 +53,8 @@ class SeriesData:
         ``times[i]`` is the time axis of series ``i``.
     description : str
         How the file was read, including everything that was left out or averaged.
+    windows : Windows or None
+        The ``recordings`` and ``starts`` of series that were cut with ``window``.
     """
 
     X: Series = field(repr=False)
@@ -41,9 +63,44 @@ class SeriesData:
     y: np.ndarray | None = field(default=None, repr=False)
     times: TimeAxes | None = field(default=None, repr=False)
     description: str = ""
+    windows: Windows | None = field(default=None, repr=False)
+
+    @property
+    def usable(self) -> np.ndarray:
+        """Boolean mask: false for a series with no values, and for a window with too few."""
+        return self.has_values & ~self.windows.sparse if self.windows else self.has_values
+
+    def only_usable(self) -> "SeriesData":
+        """The usable series, in the form that a model takes.
+
+        A model takes NaN at the end of an array's row for padding, and stretches what is left.
+        So where those are missing readings, as in a window or on a time axis, `X` is a list.
+        """
+        X: Any = self.X
+        rows = np.flatnonzero(self.usable)
+        ends_in_gaps = (
+            (self.times is not None or self.windows is not None)
+            and not isinstance(X, list)
+            and np.isnan(X[rows, :, -1]).all(axis=1).any()
+        )
+        if len(rows) == len(X) and not ends_in_gaps:
+            return self
+        if isinstance(X, list) or ends_in_gaps:
+            X = [X[row] for row in rows]
+        elif isinstance(X, np.memmap):  # views, as a copy might not fit in memory
+            X = [_trimmed(one) for one in map(np.asarray(X).__getitem__, rows)]
+        else:
+            X = X[rows]
+        times, windows = self.times, self.windows
+        if times is not None:
+            times = replace(times, starts=times.starts[rows], lengths=times.lengths[rows])
+        if windows is not None:
+            windows = Windows(windows.recordings[rows], windows.starts[rows], windows.sparse[rows])
+        y = None if self.y is None else self.y[rows]
+        return replace(self, X=X, ids=self.ids[rows], y=y, times=times, windows=windows)
 
     @cached_property
-    def usable(self) -> np.ndarray:
+    def has_values(self) -> np.ndarray:
         """Boolean mask of the series that have at least one value."""
         if isinstance(self.X, list):
             return np.array([not np.isnan(series).all() for series in self.X])
@@ -51,6 +108,12 @@ class SeriesData:
         rows = max(1, _BLOCK_VALUES // self.X[0].size)
         blocks = (self.X[start : start + rows] for start in range(0, len(self.X), rows))
         return np.concatenate([~np.isnan(block).all(axis=(1, 2)) for block in blocks])
+
+
+def _trimmed(series: np.ndarray) -> np.ndarray:
+    if series[0, -1] == series[0, -1]:  # the usual case, and far quicker than isnan
+        return series
+    return series[:, : np.flatnonzero(~np.isnan(series).all(axis=0))[-1] + 1]
 
 
 def row_numbers(count: int) -> np.ndarray:

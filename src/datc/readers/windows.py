@@ -8,14 +8,14 @@ import numpy as np
 from datc.readers import limits
 from datc.readers.axes import DAY, TimeAxes, floor_to, unit_of
 from datc.readers.options import Span, spell
-from datc.readers.result import SeriesData, stack
+from datc.readers.result import SeriesData, Windows, stack
 
 
-def cut(data: SeriesData, window: Span) -> SeriesData:
+def cut(data: SeriesData, window: Span, min_coverage: float) -> SeriesData:
     """Each window becomes a series. Gaps fill out the first and last, so no reading is lost."""
     pieces: list[np.ndarray] = []
-    ids: list[str] = []
-    offsets, n_values, n_padded = [], sum(series.size for series in data.X), 0
+    offsets, starts, sparse = [], [], []
+    n_values, n_padded = sum(series.size for series in data.X), 0
     for index, series in enumerate(data.X):
         present = np.flatnonzero(~np.isnan(series).all(axis=0))
         first, last = (present[0], present[-1]) if len(present) else (0, 0)
@@ -29,8 +29,11 @@ def cut(data: SeriesData, window: Span) -> SeriesData:
         padded = np.full((len(series), edges[-1] - edges[0]), np.nan, series.dtype)
         padded[:, first - edges[0] : last + 1 - edges[0]] = series[:, first : last + 1]
         pieces += [padded[:, start:end] for start, end in pairwise((edges - edges[0]).tolist())]
-        ids += [f"{data.ids[index]}/{name}" for name in names[:-1].tolist()]
         offsets.append(edges[:-1])
+        starts.append(names[:-1])
+        # Against the recording's own best, so a slow meter or one that runs by day is not lost.
+        counts = np.diff(np.searchsorted(present, edges))
+        sparse.append((counts > 0) & (counts < min_coverage * counts.max()))
 
     owners = np.repeat(np.arange(len(offsets)), [len(each) for each in offsets])
     times = data.times
@@ -39,7 +42,10 @@ def cut(data: SeriesData, window: Span) -> SeriesData:
         lengths = np.array([piece.shape[1] for piece in pieces])
         times = replace(times, starts=times.starts[owners] + elapsed, lengths=lengths)
     y = None if data.y is None else data.y[owners]
-    return SeriesData(stack(pieces), np.array(ids, object), data.channels, y, times)
+    windows = Windows(data.ids[owners], np.concatenate(starts), np.concatenate(sparse))
+    parts = zip(windows.recordings.tolist(), windows.starts.tolist(), strict=True)
+    ids = np.array([f"{recording}/{start}" for recording, start in parts], object)
+    return SeriesData(stack(pieces), ids, data.channels, y, times, windows=windows)
 
 
 def _calendar_edges(
@@ -66,4 +72,4 @@ def _calendar_edges(
     edges = np.ceil((elapsed - 0.5) / times.step).astype(np.int64)
     sizes = {"D": DAY, "m": 60 * 10**6, "s": 10**6, "us": 1}
     precision = "M" if unit == "M" else next(name for name, n in sizes.items() if span % n == 0)
-    return edges, bounds.astype(f"datetime64[{precision}]").astype(str)
+    return edges, bounds.astype(f"datetime64[{precision}]").astype(str).astype(object)
