@@ -53,7 +53,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         A number of answers, a share of the series, or None to ask until stopped.
     sigma : float, default=0.25
         The weight of the clustering term; the pair term has the rest.
-    delta : float, default=1.0
+    delta : float, default=2.0
         The distance to which cannot-link series are pushed apart.
     encoder : "multiscale", "conv_lstm" or object, default="multiscale"
     strategy : "informative", "explore_consolidate", "adc", "random" or object
@@ -122,7 +122,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         oracle: Callable[[Series, Series], bool | None] | str | None = None,
         budget: float | None = 0.1,
         sigma: float = 0.25,
-        delta: float = 1.0,
+        delta: float = 2.0,
         encoder: Encoder | str = "multiscale",
         strategy: Strategy | str = "informative",
         normalize: bool = True,

@@ -29,16 +29,16 @@ class Multiscale(Options):
 
     Parameters
     ----------
-    steps : int, default=40
+    steps : int, default=30
         Of training the head on σ·L1 + (1 − σ)·L2.
-    learning_rate : float, default=0.1
+    learning_rate : float, default=0.05
         In units of δ.
     pool_size : int, default=5000
         Of more series than this, a sample is trained on and asked about.
     """
 
-    steps: int = 40
-    learning_rate: float = 0.1
+    steps: int = 30
+    learning_rate: float = 0.05
     pool_size: int = 5000
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
