@@ -30,7 +30,7 @@ def mistakes_of(runs: pd.DataFrame) -> pd.Series:
 def entry_names(runs: pd.DataFrame, by_budget: bool = True) -> pd.Series:
     """Each run's method, with those of its conditions that are not the same for all runs."""
     conditions = [
-        (", " + runs["budget"], (runs["budget"] != "") & by_budget),
+        (", budget " + runs["budget"], (runs["budget"] != "") & by_budget),
         (mistakes_of(runs), runs["allowed"] > 0),
         (", " + runs["protocol"], runs["protocol"].notna()),
     ]

@@ -40,46 +40,45 @@ def compare(
 ) -> Results:
     """Run every method on every data set, with every budget and seed.
 
-        Parameters
-        ----------
-        data : str, path-like, Dataset or a list of them
-            See `load_datasets`.
-        methods : list, dict or str, default=("datc", "paper", "dec", "kmeans")
-    DEFAULT_BUDGET = "10%"
-            Each a `Method`, a clusterer, or text such as ``"Plain=mdtc(attention=none)"``, where
-            ``attention=none|se`` stands for one method with each. The keys of a dict are the labels.
-        budgets : list, str or number, default="10%"
-            Each a count (30), a share of the fitted series (0.1 or "10%"), or "max(30, 10%)".
-        seeds : int, default=3
-            Each run is repeated with `random_state` from 0 up.
-        protocol : "pooled" or "train-test", default="pooled"
-            Fit and score all series; or fit the training part and score `predict` on the rest. A set
-            without `n_train` is split 70 to 30 by the seed.
-        wrong, unsure : float, default=0
-            The shares of pairs about which the simulated oracle is wrong, and unsure.
-        out : str or path-like, optional
-            A folder that keeps each run as it ends, and reuses one of the same parameters and data.
-        fresh : bool, default=False
-            Run everything again, for instance after changing a method's code.
-        n_jobs : int, optional
-            Worker processes, -1 for one on each core. Every run gets one thread.
-        scheduler : str or distributed.Client, optional
-            Run on this Dask cluster instead.
-        device : str, optional
-            For datc's own methods.
-        on_run : callable (row, done, total), optional
-            Called as each run ends, with its row of the results. Reused runs count as done.
+    Parameters
+    ----------
+    data : str, path-like, Dataset or a list of them
+        See `load_datasets`.
+    methods : list, dict or str, default=("datc", "paper", "dec", "kmeans")
+        Each a `Method`, a clusterer, or text such as ``"Plain=mdtc(attention=none)"``, where
+        ``attention=none|se`` stands for one method with each. The keys of a dict are the labels.
+    budgets : list, str or number, default="10%"
+        Each a count (30), a share of the fitted series (0.1 or "10%"), or "max(30, 10%)".
+    seeds : int, default=3
+        Each run is repeated with `random_state` from 0 up.
+    protocol : "pooled" or "train-test", default="pooled"
+        Fit and score all series; or fit the training part and score `predict` on the rest. A set
+        without `n_train` is split 70 to 30 by the seed.
+    wrong, unsure : float, default=0
+        The shares of pairs about which the simulated oracle is wrong, and unsure.
+    out : str or path-like, optional
+        A folder that keeps each run as it ends, and reuses one of the same parameters and data.
+    fresh : bool, default=False
+        Run everything again, for instance after changing a method's code.
+    n_jobs : int, optional
+        Worker processes, -1 for one on each core. Every run gets one thread.
+    scheduler : str or distributed.Client, optional
+        Run on this Dask cluster instead.
+    device : str, optional
+        For datc's own methods.
+    on_run : callable (row, done, total), optional
+        Called as each run ends, with its row of the results. Reused runs count as done.
 
-        Returns
-        -------
-        Results
-            A run that raises is in it as failed, and does not stop the others.
+    Returns
+    -------
+    Results
+        A run that raises is in it as failed, and does not stop the others.
 
-        Examples
-        --------
-        >>> results = compare("GunPoint", ["kmeans", "AgglomerativeClustering"], seeds=2)
-        >>> results.runs.groupby("method")["ri"].mean().round(1).tolist()
-        [0.5, 0.5]
+    Examples
+    --------
+    >>> results = compare("GunPoint", ["kmeans", "AgglomerativeClustering"], seeds=2)
+    >>> results.runs.groupby("method")["ri"].mean().round(1).tolist()
+    [0.5, 0.5]
     """
     _check(protocol, wrong, unsure)
     if device is not None:

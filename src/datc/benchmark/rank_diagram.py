@@ -18,10 +18,11 @@ def plot_ranking(ranking: Ranking, measure_name: str) -> Figure:
     ranks, cliques = ranking.mean_ranks.sort_values(kind="stable"), ranking.cliques()
     k, half = len(ranks), math.ceil(len(ranks) / 2)
     first_row = 1 + 0.5 * len(cliques)
-    margin = _CHARACTER_INCHES * (max(map(len, ranks.index)) + 9)
-    width, height = _AXIS_INCHES + 2 * margin, _ROW_INCHES * (first_row + half) + 1
+    sides = ranks.index[:half], ranks.index[half:]
+    left, right = (_CHARACTER_INCHES * (max(map(len, names)) + 9) for names in sides)
+    width, height = left + _AXIS_INCHES + right, _ROW_INCHES * (first_row + half) + 1
     figure = Figure((width, height))
-    axes = figure.add_axes((margin / width, 0.1 / height, _AXIS_INCHES / width, 1 - 1 / height))
+    axes = figure.add_axes((left / width, 0.1 / height, _AXIS_INCHES / width, 1 - 1 / height))
     axes.set(xlim=(1, k), ylim=(first_row + half - 0.5, 0), xticks=range(1, k + 1), yticks=[])
     axes.xaxis.tick_top()
     axes.spines[["left", "right", "bottom"]].set_visible(False)
@@ -36,9 +37,9 @@ def plot_ranking(ranking: Ranking, measure_name: str) -> Figure:
         span = ranks[[clique[0], clique[-1]]]
         axes.plot(span, [0.6 + 0.5 * row] * 2, color="#0072B2", lw=3.5, clip_on=False)
     axes.set_title(
-        f"{measure_name}: mean rank over {ranking.n_datasets} data sets\n"
-        f"Bars join methods that do not differ at the 5% level (critical difference "
-        f"{ranking.critical_difference:.2f})",
+        f"{measure_name}: mean rank over {ranking.n_datasets} data sets, Friedman p = "
+        f"{ranking.p_value:.2g}\nA bar joins methods that do not differ at the 5% level "
+        f"(critical difference {ranking.critical_difference:.2f})",
         fontsize=9,
         pad=10,
     )

@@ -44,11 +44,11 @@ class Results:
     --------
     >>> from datc.benchmark import compare
     >>> print(compare("GunPoint", "kmeans", seeds=1).summary("ri").to_markdown())
-    | Method | Seeds |    RI | RI rank |
-    | ------ | ----: | ----: | ------: |
-    | kmeans |     1 | 0.497 |    1.00 |
+    | Method | Seeds |    RI |
+    | ------ | ----: | ----: |
+    | kmeans |     1 | 0.497 |
     <BLANKLINE>
-    On GunPoint, ± the standard deviation between seeds. Protocol: pooled.
+    On GunPoint. Protocol: pooled.
     """
 
     def __init__(self, rows: Iterable[Row]) -> None:

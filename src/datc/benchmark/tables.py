@@ -23,22 +23,25 @@ def by_dataset(runs: pd.DataFrame, measure: str) -> Table:
     cells = Cells(runs, measure)
     body = [[name, *_dataset_row(cells, name)] for name in cells.datasets]
     footer = [["Mean", *_overall(cells)], ["Mean rank", *_ranks(cells)]]
-    caption = f"{MEASURES[measure]}: mean ± standard deviation over seeds. {_conditions(runs)}"
+    caption = f"{MEASURES[measure]}. {_conditions(runs)}"
     return Table(["Data set", *cells.mean.columns], body, footer, caption)
 
 
 def summary(runs: pd.DataFrame, measures: Sequence[str]) -> Table:
-    every = [Cells(runs, measure) for measure in measures]
-    first, seeds = every[0], runs["seed"].groupby(entry_names(runs)).nunique()
+    first, *others = (Cells(runs, measure) for measure in measures)
+    seeds = runs["seed"].groupby(entry_names(runs)).nunique()
     columns = {
         "Method": list(first.mean.columns),
         "Seeds": [str(seeds[entry]) for entry in first.mean.columns],
-        **{_HEADINGS[cells.measure]: _overall(cells) for cells in every},
-        f"{_HEADINGS[first.measure]} rank": _ranks(first),
+        _HEADINGS[first.measure]: _overall(first),
+        "Mean rank": _ranks(first),
+        **{_HEADINGS[cells.measure]: _overall(cells) for cells in others},
     }
     names = runs["dataset"].unique()
+    if len(names) == 1:
+        del columns["Mean rank"]
     scope = f"On {names[0]}" if len(names) == 1 else f"Means over {len(names)} data sets"
-    caption = f"{scope}, ± the standard deviation between seeds. {_conditions(runs)}"
+    caption = f"{scope}. {_conditions(runs)}"
     return Table(list(columns), list(zip(*columns.values(), strict=True)), (), caption)
 
 
@@ -96,6 +99,8 @@ def _conditions(runs: pd.DataFrame) -> str:
         for form, values in shared.items()
         if values.nunique() == 1 and values.iloc[0]
     ]
+    if runs["seed"].nunique() > 1:
+        notes.append("± is the standard deviation between seeds.")
     if runs["tuned_with_labels"].any():
         notes.append("† δ was chosen for each set with its labels.")
     if (runs["status"] == "failed").any():

@@ -60,6 +60,14 @@ class SktimeClusterer(BaseClusterer):
         self.random_state = random_state
         super().__init__(n_clusters=getattr(estimator, "n_clusters", None))
 
+    def __rmul__(self, other: Any) -> Any:
+        if getattr(self.estimator, "oracle", None) == "labels":
+            raise TypeError(
+                'An sktime pipeline does not pass y on, and oracle="labels" answers from it. '
+                "Transform the series first, or use a scikit-learn Pipeline."
+            )
+        return super().__rmul__(other)
+
     def fit(self, X: Any, y: Any = None, **fit_params: Any) -> Self:
         """Fit a clone of the estimator.
 
