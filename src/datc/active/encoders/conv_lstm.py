@@ -1,6 +1,7 @@
 """The published learner: a network that trains in rounds between the questions."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
@@ -42,7 +43,7 @@ class ConvLSTM(Options):
     literal : bool, default=False
         Follow the paper's letter, which scores lower: every step takes all series and follows
         one question, L1 is a sum, pretraining lasts at most 50 steps, batch norm keeps learning,
-        the latent is not rescaled and the centres are not set afresh at the end.
+        the latent is not rescaled and the centres do not follow the sets.
     pool_size : int, default=20000
         Of more series than this, a sample is trained on and asked about.
     """
@@ -134,9 +135,6 @@ class RoundLearner:
     def finish(self, answers: list[Answer]) -> tuple[ClusterNetwork, Outlook]:
         # However long the asking went on, the last answers get their share of the training.
         self._train(answers, self._options.steps - min(self._step, self._asking_steps))
-        constraints = Constraints(answers)
-        if constraints.rows and not self._options.literal:
-            self._recentre(constraints)
         self._round_ends = math.inf
         return self._network, self.look(answers)
 
@@ -157,20 +155,14 @@ class RoundLearner:
         self._train(answers, self._options.round_steps)
         self._open_round(answers)
 
-    def _recentre(self, constraints: Constraints) -> None:
-        """L2 moves the series but not the centres, which L1 alone leaves trailing behind."""
-        n_clusters = len(self._network.centres)
-        sets = constraints.distinct_sets(n_clusters)
-        if len(sets) == n_clusters and self._task.transitivity:
-            centres = torch.stack([self._z[members].mean(0) for members in sets])
-        else:
-            centres = kmeans_centres(self._z, n_clusters, self._task.run)
-        self._network.centres.data.copy_(centres)
-        self._embed()
-
-    def _embed(self) -> None:
+    def _embed(self, sets: Sequence[list[int]] = ()) -> None:
         freeze_batch_norm(self._network)
         self._z = self._task.inputs.map(self._network)
+        if len(sets) == len(self._network.centres):
+            # L2 moves the series but not the centres. Left behind, they can put two sets in one
+            # cluster, and consolidate then spends the budget at a border that means nothing.
+            means = torch.stack([self._z[members].mean(0) for members in sets])
+            self._network.centres.data.copy_(means)
         with torch.no_grad():
             self._q = self._network.log_assign(self._z).exp()
         self._p = target_distribution(self._q)
@@ -179,11 +171,13 @@ class RoundLearner:
         task, options, run = self._task, self._options, self._task.run
         constraints = Constraints(answers, task.transitivity)
         constrained = np.array(constraints.rows, dtype=int)
+        anchored = task.transitivity and not options.literal
+        sets = constraints.distinct_sets(len(self._network.centres)) if anchored else []
         steps = range(self._step, self._step + n_steps)
 
         def objective(step: int) -> Terms:
             if step > steps.start and step % options.round_steps == 0:
-                self._embed()
+                self._embed(sets)
             if options.literal:
                 self._network.train()
             linked = constrained[run.sample(len(constrained), _MAX_LINKED)]
@@ -200,4 +194,4 @@ class RoundLearner:
 
         train(objective, self._optimiser, steps, run, "clustering")
         self._step = steps.stop
-        self._embed()
+        self._embed(sets)
