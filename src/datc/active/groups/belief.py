@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+_SHYNESS = 4.0
+
 
 @dataclass(frozen=True, eq=False)
 class Belief:
@@ -27,6 +29,12 @@ class Belief:
     def doubt(self) -> np.ndarray:
         """The noise that each row's own uncertainty adds to it as a regression target."""
         return 4 * (1 - np.square(self.membership).sum(1)) ** 2
+
+    @property
+    def shyness(self) -> np.ndarray:
+        """Noise on the first few series placed, so that one alone cannot drag a boundary far."""
+        n_placed = len(self.rows) - self.n_groups
+        return _SHYNESS * np.exp(-n_placed / 2) * ~np.isin(self.rows, self.anchors)
 
     def merged(self, kept: int, gone: int) -> "Belief":
         """With one group poured into another; the column of unseen kinds may take it too."""

@@ -9,11 +9,11 @@ from torch import Tensor
 from datc.networks.kernel_head import likeness
 
 USUAL_NOISE = 0.05
-_CONVICTION = 4.0  # how many answers' worth of evidence the prior weights count as
+_CONVICTION = 7.0  # how many answers' worth of evidence the prior weights count as
 _UPDATES = 6
 _NEGLIGIBLE = 0.01
-_RAMP = 3.0
-_SCREEN = 0.5
+_RAMP = 2.0  # answers until the views that are not of shape have half their weight
+_SCREEN_ROWS = 14  # among fewer series, some narrow view fits by luck
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,8 @@ class Kernels:
         freedom = max(targets.shape[1] - 2, 1)
         expected = like.new_tensor(np.append(prior, USUAL_NOISE))
         weights = expected.clone()
-        weights[:-1].lerp_(_favourites(stack[:-1], y, floor, freedom, expected[:-1]), _SCREEN)
+        share = 0.5 * len(rows) ** 2 / (len(rows) ** 2 + _SCREEN_ROWS**2)
+        weights[:-1].lerp_(_favourites(stack[:-1], y, floor, freedom, expected[:-1]), share)
         flat = stack.flatten(1)
         for _ in range(_UPDATES):
             inverse = torch.cholesky_inverse(

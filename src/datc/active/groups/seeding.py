@@ -15,6 +15,7 @@ from datc.training.run import Run
 _DIMENSIONS = 40
 _RESTARTS = 6
 _STEPS = 12
+_LOYALTY = 0.03  # in mean cosine: how much better a clustering must be to replace the earlier one
 _PLAIN = 0.3  # the weight of a view's own code beside its graph's, which has the clearer clusters
 
 
@@ -61,7 +62,8 @@ def seed_anchors(
         labels = torch.where(pins >= 0, pins, labels)
         members = points.new_zeros(*labels.shape, n_held + count).scatter_(2, labels[..., None], 1)
         centres = F.normalize(members.mT @ points + 1e-6 * centres, dim=2)
-    best = centres[fit.sum(1).argmax(), n_held:]
+    fit[0] += _LOYALTY * bool(len(earlier))
+    best = centres[fit.mean(1).argmax(), n_held:]
     closeness = np.where(pinned == -1, (best @ points.T).numpy(force=True), -np.inf)
     anchors = np.zeros(count, dtype=int)
     for cluster in range(count):
