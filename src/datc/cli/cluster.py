@@ -68,11 +68,6 @@ def cluster(
 
     model = fitting.model(oracle=None if oracle_column is None else "labels")
     model.fit(series.X, series.y, sample_ids=series.ids, log=answers)
-    if model.n_queries_:
+    if oracle_column is not None or answers is not None:
         say(f"Used {counted(model.n_queries_, 'answer')}.")
-    elif answers is not None and oracle_column is None:
-        note(
-            f"warning: {answers} has no answers about these series. It knows a series by its "
-            "values, so read the file with the options that datc label had, such as --window."
-        )
     write_results(model, source, out, save, report)

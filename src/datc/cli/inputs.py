@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from datc.cli.options import Reading
 from datc.cli.terminal import note
 from datc.readers import SeriesData
+from datc.readers.axes import DAY
 
 
 @dataclass(frozen=True)
@@ -35,3 +38,14 @@ def check_enough_series(source: Input, n_clusters: int | str) -> None:
         )
     if isinstance(n_clusters, int) and n_clusters > found:
         raise ValueError(f"-k {n_clusters} is more than the {found:,} series. Lower it.")
+    if days := _days_in_each(source.series):
+        note(f"Each series spans {days:,} days. To cluster the days instead, add --window 1D.")
+
+
+def _days_in_each(data: SeriesData) -> int:
+    """0 unless these are uncut recordings of a week or more, with a shape within each day."""
+    times = data.times
+    if data.windows or times is None or times.unit != "us" or times.step > DAY / 12:
+        return 0
+    days = round(float(np.median(times.lengths)) * times.step / DAY)
+    return days if days >= 7 else 0

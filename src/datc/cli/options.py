@@ -13,6 +13,7 @@ from typing import Annotated, Any
 import typer
 
 DEFAULT_OUT = Path("labels.csv")
+_NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".html", ".npy", ".npz", ".tsv", ".gz")
 
 
 def _clusters(text: str) -> int | str:
@@ -39,12 +40,18 @@ def _budget(given: str | float) -> float:
     )
 
 
+def _csv_path(path: Path) -> Path:
+    if path.suffix.lower() in _NOT_CSV:
+        raise typer.BadParameter(f"The table is written as CSV, so name it {path.stem}.csv.")
+    return path
+
+
 def _option(panel: str, metavar: str | None, text: str, *names: str, **more: Any) -> Any:
     return typer.Option(*names, metavar=metavar, help=text, rich_help_panel=panel, **more)
 
 
-def _writing(text: str) -> Any:
-    return _option("Writing", "FILE", text)
+def _writing(text: str, **more: Any) -> Any:
+    return _option("Writing", "FILE", text, **more)
 
 
 def _fitting(metavar: str | None, text: str, *names: str, **more: Any) -> Any:
@@ -62,7 +69,7 @@ File = Annotated[
         help="CSV or other text, Excel, Parquet, .npy, .npz, .ts, .arff, or a folder of such.",
     ),
 ]
-Out = Annotated[Path, _writing("The table of id, cluster and confidence.")]
+Out = Annotated[Path, _writing("The CSV table of id, cluster and confidence.", callback=_csv_path)]
 Save = Annotated[Path | None, _writing("Keep the model, for datc predict.")]
 Report = Annotated[Path | None, _writing("Draw the clusters on one HTML page.")]
 Answers = Annotated[
@@ -113,7 +120,7 @@ class Reading:
         str | None, _reading("SPAN", "Cut series into windows: a number of steps, 6h, 1D, 1W, 1M.")
     ] = None
     min_coverage: Annotated[
-        float, _reading("SHARE", "Set aside windows with less than this of the fullest's values.")
+        float, _reading("SHARE", "Skip a window with under this share of the fullest's values.")
     ] = 0.5
     layout: Annotated[
         str | None,

@@ -10,6 +10,7 @@ from datc.data.output import printable
 
 # Faults of the input or the machine. Their messages are written for the user.
 _EXPECTED = (ValueError, OSError, FloatingPointError, ImportError)
+_OPTION_OF = {"n_clusters": r"--clusters\1", "random_state": r"--seed\1"}
 _PYTHON_SPELLING = re.compile(r"""\b[a-z_]+=("[^"]*"|\S+) / (?=--[a-z])""")
 
 
@@ -23,7 +24,10 @@ def note(line: str) -> None:
 
 
 def show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
-    note(f"warning: {' '.join(str(message).split())}")
+    text = " ".join(str(message).split())
+    for parameter, option in _OPTION_OF.items():
+        text = re.sub(rf"\b{parameter}\b(=?)", option, text)
+    note(f"warning: {text}")
 
 
 def describe_error(error: Exception) -> str:

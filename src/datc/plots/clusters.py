@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from datc.plots.grouping import Grouping
-from datc.plots.lanes import Lanes, choose_clusters
-from datc.plots.panels import INK, Target, add_key, colour, plain, room, set_title
+from datc.plots.lanes import Lanes, choose_clusters, short_title
+from datc.plots.panels import INK, Target, add_key, colour, room, set_title
 
 
 def plot_clusters(
@@ -54,7 +54,7 @@ def plot_clusters(
             "median": lanes.draw(panel, [spread[1]], color=colour(cluster), linewidth=1.6),
         }
         size = f" · {grouping.sizes[cluster]:,} series"
-        set_title(panel, plain(grouping.title(cluster), max(12, room(panel) - len(size))) + size)
+        set_title(panel, short_title(grouping, cluster, room(panel) - len(size)) + size)
         if panel is panels[0]:
             add_key(panels, ax, key)
     return panels

@@ -44,6 +44,8 @@ class Heatmap:
         How often the network finds the cluster of a series that it was not trained on, averaged
         over the clusters. If that is near chance, the maps explain nothing. It is NaN if no
         cluster has the five members that it takes to hold one out.
+    n_held_out_ : int
+        The number of series that `agreement_` is measured on.
 
     Examples
     --------
@@ -123,6 +125,7 @@ class Heatmap:
         heat, guesses = self._evidence(inputs, codes)
         # Not the maximum, or one wild series would leave all the others pale.
         self._scale = float(np.quantile(heat.max(axis=1), 0.95)) or 1.0
+        self.n_held_out_ = int(held_out.sum())
         right = guesses == codes
         shares = [right[held_out & (codes == code)].mean() for code in np.unique(codes[held_out])]
         self.agreement_ = float(np.mean(shares)) if shares else float("nan")

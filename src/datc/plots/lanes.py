@@ -34,6 +34,14 @@ def choose_clusters(grouping: Grouping, wanted: Sequence[int] | None) -> list[in
     return list(wanted)
 
 
+def short_title(grouping: Grouping, cluster: int, most: int) -> str:
+    """The cluster's title in about `most` characters. Its number is never what is cut."""
+    title, name = grouping.title(cluster), grouping.names[cluster]
+    if name and len(title) > most:
+        return f"{cluster} {plain(name, max(most - 3, 10))}"
+    return plain(title, len(title) + most)
+
+
 class Lanes:
     """One channel keeps its own vertical axis. Several are stacked, each on a scale of its own."""
 
@@ -123,7 +131,7 @@ class Lanes:
             ax.set_ylim(low - (high - low) / 20, high + (high - low) / 20)
             ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
             if labelled:
-                name = plain(self._names[0], 18) + (", z-score" if self._normalize else "")
+                name = plain(self._names[0], 16) + ("\nz-score" if self._normalize else "")
                 ax.set_ylabel(name, fontsize=FONT_SIZE, color=MUTED)
         else:
             ax.set_ylim(0.5 - n_lanes, 0.5)

@@ -13,6 +13,7 @@ import jinja2
 import matplotlib.style
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 import datc
 from datc.data.output import printable, replacing
@@ -115,6 +116,9 @@ def _picture(plot: Callable[..., Any], grouping: Grouping) -> str:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure()
         plot(grouping, ax=figure)
+        # Laid out here, as savefig would draw the whole figure once more for it.
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     compact = _VERTEX.sub(rb"\1 \2", svg.getvalue())  # a tenth of a point is finer than a pixel
     return f"data:image/svg+xml;base64,{base64.b64encode(compact).decode()}"

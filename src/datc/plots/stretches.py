@@ -8,7 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Patch
 
 from datc.plots.grouping import Grouping
-from datc.plots.lanes import Lanes, choose_clusters
+from datc.plots.lanes import Lanes, choose_clusters, short_title
 from datc.plots.panels import INK, Target, add_key, plain, room, set_title
 
 # Never so dark that the line is lost, and ordered by lightness alone.
@@ -59,7 +59,7 @@ def plot_heatmap(
         look = {"vmin": 0, "vmax": 1, "aspect": "auto", "interpolation": "none", "extent": extent}
         panel.imshow(cells[None], _HEAT, **look)
         lanes.draw(panel, [line], color=INK, linewidth=0.9)
-        cluster = plain(grouping.title(grouping.labels[row]), room(panel))
+        cluster = short_title(grouping, grouping.labels[row], room(panel))
         set_title(panel, f"{cluster}\nseries {plain(grouping.ids[row], room(panel) - 7)}")
     shades = {"some evidence for the cluster": 0.33, "strong evidence": 1.0}
     add_key(panels, ax, {text: Patch(color=_HEAT(shade)) for text, shade in shades.items()})

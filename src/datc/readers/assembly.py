@@ -59,13 +59,32 @@ def from_long(
     codes[series[is_given][::-1]] = labels.codes[is_given][::-1]
     y: np.ndarray | None = as_labels(np.append(labels.distinct, "")[codes])
     if (differs := is_given & (labels.codes != codes[series])).any():
+        if options.window is not None:
+            notes.append("each window takes its most frequent label")
+            by_step = _labels_by_step(
+                series, readings, np.where(is_given, labels.codes, np.nan), options
+            )
+            return SeriesData(X, ids, channels, None, axes, step_labels=(by_step, labels.distinct))
         row = int(differs.argmax())
         cause = f"series {quoted(str(ids[series[row]]))} changes its label in {readings.place(row)}"
         if options.label_column is not None:
-            raise ValueError(f"The {cause}. Give each series one label.")
+            raise ValueError(
+                f"The {cause}. Give each series one label, or cut it up with "
+                f"{spell('window', 'STEPS')}."
+            )
         y = None
         notes.append(f"labels not used, as {cause}")
     return SeriesData(X, ids, channels, y, axes)
+
+
+def _labels_by_step(
+    series: np.ndarray, readings: Readings, codes: np.ndarray, options: Options
+) -> list[np.ndarray]:
+    """The code of each step's label, or -1."""
+    # Readings that share a step are averaged, and the squares show where their labels differed.
+    moments = np.column_stack([codes, codes**2])
+    placed, _ = place(series, moments, readings.stamps, readings.time_place, options, [])
+    return [np.where(mean**2 == square, mean, -1).astype(int) for mean, square in placed]
 
 
 def _side_by_side(

@@ -162,8 +162,10 @@ def read_series(
 def _read(path: Path, options: Options, notes: list[str]) -> SeriesData:
     is_array = path.is_file() and path.suffix.lower() in (".npy", ".npz")
     is_archive = path.is_file() and format_suffix(path) in (".ts", ".arff")
-    if (is_array or is_archive) and options.column_options:
-        notes.append(f"ignored {listed(options.column_options)}, as it is not a table")
+    # These formats have one place for labels, so whatever name is given means that.
+    ignored = [name for name in options.column_options if name != "label_column"]
+    if (is_array or is_archive) and ignored:
+        notes.append(f"ignored {listed(ignored)}, as it is not a table")
     if is_array:
         return (read_npy if path.suffix.lower() == ".npy" else read_npz)(path, options, notes)
     with TemporaryDirectory(prefix="datc-") as name, connect() as connection:

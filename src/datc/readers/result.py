@@ -1,7 +1,7 @@
 """What `read_series` returns, and the helpers that every format builds it with."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from datc.readers.axes import TimeAxes
-from datc.readers.cells import is_missing
+from datc.readers.cells import is_missing, quoted
 
 Series = np.ndarray | list[np.ndarray]
 _BLOCK_VALUES = 2**22
@@ -64,6 +64,8 @@ class SeriesData:
     times: TimeAxes | None = field(default=None, repr=False)
     description: str = ""
     windows: Windows | None = field(default=None, repr=False)
+    # Only until the windows are cut: each step's code, and the labels that the codes stand for.
+    step_labels: tuple[list[np.ndarray], np.ndarray] | None = field(default=None, repr=False)
 
     @property
     def usable(self) -> np.ndarray:
@@ -77,6 +79,11 @@ class SeriesData:
         So where those are missing readings, as in a window or on a time axis, `X` is a list.
         """
         X: Any = self.X
+        if (is_infinite := _for_each(X, lambda part: np.isinf(part).any(axis=(1, 2)))).any():
+            raise ValueError(
+                f"Series {quoted(str(self.ids[is_infinite.argmax()]))} has an infinite value. "
+                "Replace it with NaN, a gap."
+            )
         rows = np.flatnonzero(self.usable)
         ends_in_gaps = (
             (self.times is not None or self.windows is not None)
@@ -102,12 +109,15 @@ class SeriesData:
     @cached_property
     def has_values(self) -> np.ndarray:
         """Boolean mask of the series that have at least one value."""
-        if isinstance(self.X, list):
-            return np.array([not np.isnan(series).all() for series in self.X])
-        # In blocks, so that a memory-mapped array is never held whole.
-        rows = max(1, _BLOCK_VALUES // self.X[0].size)
-        blocks = (self.X[start : start + rows] for start in range(0, len(self.X), rows))
-        return np.concatenate([~np.isnan(block).all(axis=(1, 2)) for block in blocks])
+        return _for_each(self.X, lambda part: ~np.isnan(part).all(axis=(1, 2)))
+
+
+def _for_each(X: Series, test: Callable[[np.ndarray], Any]) -> np.ndarray:
+    """Apply a test of 3-D arrays in blocks, so that a memory-mapped X is never held whole."""
+    if isinstance(X, list):
+        return np.concatenate([test(series[np.newaxis]) for series in X])
+    rows = max(1, _BLOCK_VALUES // X[0].size)
+    return np.concatenate([test(X[start : start + rows]) for start in range(0, len(X), rows)])
 
 
 def _trimmed(series: np.ndarray) -> np.ndarray:

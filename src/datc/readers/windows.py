@@ -8,12 +8,13 @@ import numpy as np
 from datc.readers import limits
 from datc.readers.axes import DAY, TimeAxes, floor_to, unit_of
 from datc.readers.options import Span, spell
-from datc.readers.result import SeriesData, Windows, stack
+from datc.readers.result import SeriesData, Windows, as_labels, stack
 
 
 def cut(data: SeriesData, window: Span, min_coverage: float) -> SeriesData:
     """Each window becomes a series. Gaps fill out the first and last, so no reading is lost."""
     pieces: list[np.ndarray] = []
+    label_codes: list[int] = []
     offsets, starts, sparse = [], [], []
     n_values, n_padded = sum(series.size for series in data.X), 0
     for index, series in enumerate(data.X):
@@ -30,6 +31,8 @@ def cut(data: SeriesData, window: Span, min_coverage: float) -> SeriesData:
         padded[:, first - edges[0] : last + 1 - edges[0]] = series[:, first : last + 1]
         pieces += [padded[:, start:end] for start, end in pairwise((edges - edges[0]).tolist())]
         offsets.append(edges[:-1])
+        if data.step_labels is not None:
+            label_codes += _most_frequent(data.step_labels[0][index], edges)
         starts.append(names[:-1])
         # Against the recording's own best, so a slow meter or one that runs by day is not lost.
         counts = np.diff(np.searchsorted(present, edges))
@@ -42,10 +45,18 @@ def cut(data: SeriesData, window: Span, min_coverage: float) -> SeriesData:
         lengths = np.array([piece.shape[1] for piece in pieces])
         times = replace(times, starts=times.starts[owners] + elapsed, lengths=lengths)
     y = None if data.y is None else data.y[owners]
+    if data.step_labels is not None:
+        y = as_labels(np.append(data.step_labels[1], "")[label_codes])
     windows = Windows(data.ids[owners], np.concatenate(starts), np.concatenate(sparse))
     parts = zip(windows.recordings.tolist(), windows.starts.tolist(), strict=True)
     ids = np.array([f"{recording}/{start}" for recording, start in parts], object)
     return SeriesData(stack(pieces), ids, data.channels, y, times, windows=windows)
+
+
+def _most_frequent(codes: np.ndarray, edges: np.ndarray) -> list[int]:
+    """For each window. -1 stands for no label, here and in `codes`."""
+    given = (part[part >= 0] for part in np.split(codes, edges.clip(min=0))[1:-1])
+    return [int(np.bincount(part).argmax()) if len(part) else -1 for part in given]
 
 
 def _calendar_edges(

@@ -1,0 +1,104 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+
+def test_help_loads_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "datc", "cluster", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in loaded
+    assert not loaded & {"torch", "numpy", "pandas", "sklearn", "matplotlib", "duckdb"}
+
+
+@pytest.mark.parametrize("command", ["", "demo", "cluster", "predict"])
+def test_help_has_examples(datc, command):
+    assert f"Examples:\n    datc {command}" in datc(f"{command} --help").out
+
+
+def test_the_manual_names_every_option(datc):
+    manual = (Path(__file__).parents[2] / "docs").glob("*.md")
+    text = "".join(page.read_text("utf-8") for page in manual).replace("_", "-")
+    helps = "".join(datc(f"{command} --help").out for command in ("demo", "cluster", "predict"))
+    names = set(re.findall(r"--(?:no-)?([a-z-]+)", helps))
+    assert [name for name in names if f"--{name}" not in text and f"`{name}`" not in text] == []
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("cluster", 2, "Missing argument 'FILE'"),
+        ("cluster waves.csv --windw 3", 2, "--window"),
+        ("cluster waves.csv -k 0", 2, "whole number from 1"),
+        ("cluster waves.csv --budget 1.5", 2, "share of the series"),
+        ("cluster waves.csv --out labels.xlsx", 2, "name it labels.csv"),
+        ("cluster absent.csv", 1, "absent.csv: No such file"),
+        ("cluster waves.csv -k 25", 1, "more than the 24 series"),
+        ("cluster waves.csv --oracle-column kind", 1, "no column 'kind'"),
+        ("cluster waves.csv --answers absent.db", 1, "no answer log"),
+        ("cluster waves.csv --device abacus", 1, "not a device"),
+        ("cluster waves.csv --window 1D", 1, "Pass --time-column NAME"),
+        ("cluster waves.csv --out absent/labels.csv", 1, "folder that does not exist"),
+        ("cluster waves.csv --report .", 1, "is a folder"),
+        ("cluster one.npy", 1, "Cut it up with --window"),
+        ("cluster one.npy --window 4 --oracle-column kind", 1, "no labels"),
+        ("cluster dead.npy", 1, "No series has any values"),
+        ("predict waves.csv one.npy", 1, "not a datc model"),
+    ],
+)
+def test_a_failure_is_one_line_and_writes_nothing(datc, waves, line, status, message):
+    np.save("one.npy", np.arange(20.0))
+    np.save("dead.npy", np.full((3, 5), np.nan))
+    run = datc(line)
+    assert (run.status, run.rows, run.out) == (status, None, "")
+    assert run.err.splitlines()[-1].startswith("error: ")
+    assert message in run.err.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "cluster waves.csv --out waves.csv",
+        "cluster waves.csv --report folder/../waves.csv",
+        "cluster waves.csv --save link.csv",
+        "cluster waves.csv --out twin.csv",
+        "cluster waves.csv --answers other --save other",
+        "cluster folder --out folder/labels.csv",
+        "predict other waves.csv --out other",
+    ],
+)
+def test_an_output_never_replaces_an_input(datc, waves, line):
+    Path("folder").mkdir()
+    Path("other").write_text("kept")
+    Path("link.csv").symlink_to("waves.csv")
+    Path("twin.csv").hardlink_to("waves.csv")
+    before = {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+    run = datc(line)
+    assert (run.status, "another path" in run.err) == (1, True)
+    assert {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()} == before
+
+
+def test_an_interruption_keeps_the_old_labels(datc, waves, monkeypatch):
+    def interrupt(descriptor):
+        raise KeyboardInterrupt
+
+    Path("labels.csv").write_text("old")
+    monkeypatch.setattr("os.fsync", interrupt)
+    run = datc("cluster waves.csv")
+    assert (run.status, run.err.splitlines()[-1]) == (130, "Interrupted.")
+    assert Path("labels.csv").read_text() == "old"
+    assert len(list(Path().iterdir())) == 2
+
+
+def test_the_demo_shows_what_answers_are_worth(datc):
+    out = datc("demo --csv gunpoint.csv").out
+    assert out.count("of the same kind?") == 20
+    assert "Questions used: 20" in out
+    assert int(re.search(r"Constraints inferred: (\d+)", out)[1]) > 20
+    alone, guided = (float(score) for score in re.findall(r"answers +(\d\.\d+)", out))
+    assert guided > alone + 0.2
+    assert Path("gunpoint.csv").read_text().startswith("id,label,t0,")

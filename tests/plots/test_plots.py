@@ -1,0 +1,140 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.figure import Figure
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.mixture import GaussianMixture
+
+from datc import DeepActiveTimeSeriesClustering, read_series
+from datc.plots import (
+    Grouping,
+    plot_clusters,
+    plot_doubtful,
+    plot_embedding,
+    plot_heatmap,
+    plot_history,
+    plot_timeline,
+)
+
+
+def drawn(ax, kind):
+    return [each for each in ax.collections if isinstance(each, kind)]
+
+
+def test_a_grouping_tells_fitted_series_from_new_ones(grouping, waves):
+    assert grouping.fitted_here
+    assert_array_equal(grouping.rivals, 1 - grouping.labels)
+    assert_allclose(grouping.confidence + grouping.rival_confidence, 1)
+    moved = Grouping(grouping.model, np.roll(waves, 1, axis=0))
+    assert (moved.fitted_here, moved.asked) == (False, [])
+    assert_array_equal(moved.labels[1:], grouping.labels[:-1])
+
+
+def test_a_typical_member_is_of_the_usual_size(grouping, waves):
+    best = grouping.typical(0)[0]
+    X = waves.copy()
+    X[best] *= 3
+    assert best not in Grouping(grouping.model, X).typical(0)
+
+
+def test_a_sample_keeps_a_rare_cluster():
+    X = np.random.default_rng(0).normal(size=(20_000, 4))
+    X[:6] += 50
+    model = GaussianMixture(2, means_init=[[0] * 4, [50] * 4], random_state=0).fit(X)
+    sample = Grouping(model, X).sample
+    assert len(sample) <= 1200
+    assert sample[:6].tolist() == [0, 1, 2, 3, 4, 5]
+
+
+def test_clusters_show_their_median_and_band(grouping, waves):
+    for cluster, ax in enumerate(plot_clusters(grouping, ax=Figure())):
+        low, median, high = np.percentile(waves[grouping.labels == cluster], [10, 50, 90], axis=0)
+        assert_allclose(drawn(ax, LineCollection)[-1].get_segments()[0][:, 1], median)
+        band = ax.collections[0].get_paths()[0].vertices[:64, 1]
+        assert_allclose(band, np.concatenate([low, high[::-1]]))
+
+
+def test_the_map_joins_the_asked_pairs(grouping):
+    ax = plot_embedding(grouping, ax=Figure())
+    place = np.empty((30, 2))
+    for cluster, points in enumerate(drawn(ax, PathCollection)):
+        place[grouping.labels == cluster] = points.get_offsets()
+    lines = [line.tolist() for each in drawn(ax, LineCollection) for line in each.get_segments()]
+    asked = [place[[int(a[1:]), int(b[1:])]].tolist() for a, b, _ in grouping.model.answers_]
+    assert (len(lines), sorted(lines)) == (5, sorted(asked))
+
+
+def test_the_series_between_two_kinds_is_the_most_doubtful(grouping):
+    assert plot_doubtful(grouping, 2, ax=Figure())[0].get_title("left").startswith("Series w29\n")
+
+
+def test_the_shading_is_that_of_the_named_series(grouping, waves):
+    (ax,) = plot_heatmap(grouping, "w3", ax=Figure())
+    heat = grouping.heatmap.maps(waves, grouping.labels)[3]
+    assert_allclose(np.unique(ax.images[0].get_array()), np.unique(heat), atol=1e-5)
+
+
+def test_the_history_has_every_step(grouping):
+    ax = plot_history(grouping.model, ax=Figure())[-1]
+    phase = grouping.model.history_[-1]["phase"]
+    losses = [entry["loss"] for entry in grouping.model.history_ if entry["phase"] == phase]
+    assert {line.get_label(): list(line.get_ydata()) for line in ax.lines}["loss"] == losses
+
+
+def test_the_timeline_leaves_a_missing_window_white(tmp_path, waves):
+    X = waves[:8].copy()
+    X[2] = np.nan
+    np.save(tmp_path / "two.npy", X.reshape(2, -1))
+    data = read_series(tmp_path / "two.npy", window=32).only_usable()
+    model = DeepActiveTimeSeriesClustering(2, random_state=0).fit(data.X)
+    cells = plot_timeline(Grouping(model, data), ax=Figure()).images[0].get_array().tolist()
+    slow, fast = cells[0][:2]
+    assert slow != fast
+    assert cells == [[slow, fast, [1, 1, 1], fast], [slow, fast, slow, fast]]
+
+
+def test_plots_draw_in_the_axes_given(grouping):
+    figure = Figure()
+    left, middle, right = figure.subplots(1, 3)
+    assert plot_clusters(grouping, ax=[left, middle]).tolist() == [left, middle]
+    inside = right.get_position().padded(1e-9)
+    for ax in plot_doubtful(grouping, 4, ax=right):
+        assert all(inside.contains(*corner) for corner in ax.get_position().corners())
+
+
+@pytest.mark.parametrize(
+    ("plot", "options", "message"),
+    [
+        (plot_clusters, {"clusters": [5]}, r"some of \[0, 1\]"),
+        (plot_clusters, {"channels": ["heat"]}, r"some of \['value'\]"),
+        (plot_clusters, {"ax": []}, "2 panels"),
+        (plot_embedding, {"method": "umap"}, "tsne"),
+        (plot_heatmap, {"ids": ["w99"]}, "'w99'"),
+        (plot_doubtful, {"n": 0}, "1 or more"),
+        (plot_timeline, {}, "needs windows"),
+    ],
+)
+def test_a_wrong_option_is_named(grouping, plot, options, message):
+    with pytest.raises(ValueError, match=message):
+        plot(grouping, **options)
+
+
+@pytest.mark.parametrize(("n_clusters", "n_channels"), [(2, 1), (2, 12), (30, 1), (30, 12)])
+def test_no_text_overlaps(n_clusters, n_channels):
+    rng = np.random.default_rng(0)
+    X = np.repeat(rng.normal(size=(n_clusters, n_channels, 16)), 2, axis=0) * 1000
+    model = DeepActiveTimeSeriesClustering(n_clusters, random_state=0).fit(X)
+    model.cluster_names_ = ["a name that is far too long for a narrow panel"] * n_clusters
+    figure = Figure()
+    panels = plot_clusters(Grouping(model, X), normalize=n_channels == 1, ax=figure)
+    figure.get_layout_engine().execute(figure)
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    texts = [ax._left_title for ax in panels] + [ax.yaxis.label for ax in panels]
+    texts += [label for ax in panels[:1] for label in ax.get_yticklabels() if n_channels > 1]
+    boxes = [text.get_window_extent(renderer) for text in texts if text.get_text()]
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+    assert f"{n_clusters - 1} " in panels[-1].get_title("left")
+    assert min(ax.bbox.width for ax in panels) > figure.dpi  # an inch
