@@ -8,6 +8,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 _MAX_CHANNELS = 12  # that one bank of filters reads, so that its cost does not grow with more
+_ENOUGH_POSITIONS = 160
+_MAX_STRIDE = 5  # so that every step stays in some window
 
 
 def shortened(signal: Tensor, steps: int) -> Tensor:
@@ -37,9 +39,10 @@ def draw_channels(
 
 
 def windows(signal: Tensor, size: int, dilation: int, padding: int = 0) -> Tensor:
-    """A view of shape (n, positions, channels, size)."""
+    """A view of shape (n, positions, channels, size). The windows of a long series overlap less."""
+    stride = min(max(signal.shape[2] // _ENOUGH_POSITIONS, 1), _MAX_STRIDE)
     padded = F.pad(signal, (padding, padding)) if padding else signal
-    return padded.unfold(2, (size - 1) * dilation + 1, 1)[..., ::dilation].transpose(1, 2)
+    return padded.unfold(2, (size - 1) * dilation + 1, stride)[..., ::dilation].transpose(1, 2)
 
 
 def pool_windows(
