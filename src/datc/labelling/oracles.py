@@ -17,14 +17,13 @@ from datc.labelling.pair_desk import PairDesk
 if TYPE_CHECKING:
     from datc.active.interview import Interview
 
-_ATTENTION = threading.Lock()  # fits that run in threads take turns
-
 
 class PersonOracle(ABC):
     """Puts a desk before a person."""
 
     def __init__(self, *, channels: Sequence[str] | None = None, times: Any = None) -> None:
         self.channels, self.times = channels, times
+        self._attention = threading.Lock()  # fits that run in threads take turns
 
     def __call__(self, a: Series, b: Series) -> bool | None:
         """Ask about one pair. Raises `datc.StopAsking` if the person chooses to finish."""
@@ -45,6 +44,13 @@ class PersonOracle(ABC):
     def __deepcopy__(self, memo: dict) -> Self:
         return self  # there is one person, however many clones ask
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Only the settings, so that a model fitted with a person can be pickled."""
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+    def __setstate__(self, settings: dict[str, Any]) -> None:
+        self.__init__(**settings)  # type: ignore[misc]
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}()"
 
@@ -54,7 +60,7 @@ class PersonOracle(ABC):
                 "A person cannot be asked from a worker process. Use n_jobs=1, or answer first "
                 "and pass that log to fit with oracle=None."
             )
-        with _ATTENTION:
+        with self._attention:
             self._serve(desk)
 
     @abstractmethod
@@ -99,9 +105,6 @@ class BrowserOracle(PersonOracle):
         if self._page is not None:
             self._page = None
             self._close_page()
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_page": None, "_close_page": None}
 
     def _serve(self, desk: Desk) -> None:
         if self._page is None:

@@ -45,7 +45,7 @@ def lanes(outlines: dict[str, Outline], names: list[str]) -> list[Lane]:
     for channel, name in enumerate(names):
         low, high = _limits(np.concatenate([one.extent(channel) for one in outlines.values()]))
         lines = [_line(role, one, channel, low, high, n_steps) for role, one in outlines.items()]
-        ticks = value_ticks(low, high, most=5 if len(names) == 1 else 3)
+        ticks = value_ticks(low, high, most=6 if len(names) == 1 else 3)
         found.append(Lane(name=name, ticks=ticks, lines=lines))
     return found
 

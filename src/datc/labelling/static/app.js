@@ -100,7 +100,7 @@ export function mount(root, send, { keyboard = root, resumable = false } = {}) {
     clearTimeout(glance);
     glance = setTimeout(() => {
       glance = null;
-      question.setReady(!recording);
+      render();
     }, GLANCE_MS);
     render();
   }
@@ -120,7 +120,7 @@ export function mount(root, send, { keyboard = root, resumable = false } = {}) {
     card.hidden = !shown;
     work.hidden = Boolean(shown?.final);
     root.setAttribute("aria-busy", Boolean(recording));
-    question.setReady(!recording && !glance);
+    question.setReady(!shown && !recording && !glance);
     if (shown) {
       redraw(cardText, shown, () => message(shown, resumable && refresh));
     } else {

@@ -31,11 +31,11 @@ export function redraw(element, data, draw) {
   element.replaceChildren(...[draw()].flat().filter(Boolean));
 }
 
-/** Gives `list` exactly `length` children, and keeps those that it has. */
-export function resize(list, length, make) {
-  while (list.children.length > length) list.lastChild.remove();
-  while (list.children.length < length) list.append(make());
-  return [...list.children];
+/** Gives `list` exactly `length` children, keeping those that it has. Returns them oldest first. */
+export function resize(list, length, make, { atTop = false } = {}) {
+  while (list.children.length > length) (atTop ? list.firstChild : list.lastChild).remove();
+  while (list.children.length < length) list[atTop ? "prepend" : "append"](make());
+  return atTop ? [...list.children].reverse() : [...list.children];
 }
 
 export const number = (value) => value.toLocaleString("en");

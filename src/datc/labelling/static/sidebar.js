@@ -87,11 +87,9 @@ export function sidebar(actions) {
     const usual = n_queries ? "click an answer to change it" : "no answers yet";
     historyNote.textContent = n_doubted ? counted(n_doubted, "doubted answer") : usual;
     historyNote.classList.toggle("datc-doubt", n_doubted > 0);
-    // Oldest first and shown in reverse, so that a new answer redraws one row.
-    resize(history, view.history.length, () => h("li")).forEach((row, i) => {
+    resize(history, view.history.length, () => h("li"), { atTop: true }).forEach((row, i) => {
       const entry = view.history[i];
       const isOpen = entry.number === open?.number;
-      row.style.order = -i;
       redraw(row, [entry, isOpen], () => historyRow(entry, isOpen, actions));
     });
   }

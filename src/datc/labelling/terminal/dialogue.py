@@ -8,7 +8,7 @@ from datc.labelling.terminal.pace import Pace
 
 _VERDICTS = {"s": True, "d": False, "u": None}
 _MOVES = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10}
-_TOO_SOON = "Not recorded: that key came too soon, or was held. Press it again."
+_TOO_SOON = "Ignored a key that was held, or came too soon after the last."
 
 Mode = Literal["question", "history", "groups", "finish"]
 
