@@ -10,6 +10,8 @@ from datc.cli.terminal import note
 from datc.readers import SeriesData
 from datc.readers.axes import DAY
 
+_LARGE = 50e6  # bytes; from here on, reading takes long enough to look like a hang
+
 
 @dataclass(frozen=True)
 class Input:
@@ -22,6 +24,8 @@ class Input:
 
 def read_input(path: Path, reading: Reading) -> Input:
     """Read the file, say how, and set aside the series that have no values or too few."""
+    if (size := path.stat().st_size) > _LARGE:
+        note(f"Reading {path.name} ({size / 1e6:,.0f} MB)...")
     data = reading.read(path)
     note(data.description)
     if not data.usable.any():

@@ -27,9 +27,9 @@ class EvidenceNetwork(nn.Module):
         self.convolutions = nn.Sequential(
             nn.Conv1d(examples.shape[1], _FILTERS, 7, padding="same"),
             nn.ReLU(),
-            nn.Conv1d(_FILTERS, _FILTERS, 5, padding="same", dilation=2),
+            nn.Conv1d(_FILTERS, _FILTERS, 5, padding="same"),
             nn.ReLU(),
-            nn.Conv1d(_FILTERS, _FILTERS, 3, padding="same", dilation=4),
+            nn.Conv1d(_FILTERS, _FILTERS, 3, padding="same"),
             nn.ReLU(),
         )
         # A feature's weight is a constant plus a broken line over time.
