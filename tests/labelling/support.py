@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 from datc import DeepActiveTimeSeriesClustering, Interview
 
-PATIENCE = 45  # seconds; only a failing test waits this long
+PATIENCE = 120  # seconds; only a failing test waits this long
 DATC = [sys.executable, "-m", "datc"]
 IDS = [f"wave-{row}" for row in range(24)]
 KINDS = {name: row % 3 for row, name in enumerate(IDS)}

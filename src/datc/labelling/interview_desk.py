@@ -79,6 +79,7 @@ class InterviewDesk(Desk):
         interview = self._interview
         turn, question = self._turn(), interview.ask()
         groups = {group.cluster: group for group in interview.groups()}
+        is_spent = interview.budget is not None and interview.n_queries >= interview.budget
         peers = None
         if question:
             group = groups[interview.cluster_of(interview.ids[question.rows[1]])]
@@ -89,6 +90,7 @@ class InterviewDesk(Desk):
                 "turn": turn,
                 "title": self._title,
                 "question": question and self.catalogue.pair(question.rows),
+                "ending": "The budget is used up" if is_spent else "Nothing is left to ask",
                 "peers": peers,
                 "progress": {**asdict(interview.progress()), "n_series": len(self.catalogue)},
                 "groups": [self._group(group) for group in groups.values()],

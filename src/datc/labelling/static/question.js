@@ -54,12 +54,11 @@ function review(entry, actions) {
   );
 }
 
-function nothingLeft({ budget, n_queries }) {
-  const spent = budget !== null && n_queries >= budget;
+function nothingLeft(ending) {
   return h(
     ".message",
     {},
-    h("h2", {}, spent ? "The budget is used up" : "Nothing is left to ask"),
+    h("h2", {}, ending),
     h("p", {}, "Name the groups and check the history if you like, then press Finish."),
   );
 }
@@ -101,8 +100,8 @@ export function questionPanel(actions) {
     const { progress } = view;
     redraw(title, [!pair, entry, progress?.n_queries], () => pair && heading(view, entry));
     redraw(toolbar, pair, () => pair && tools(pair, actions.look));
-    redraw(stage, pair ?? progress, () =>
-      pair ? figures(pair, actions.look) : nothingLeft(progress),
+    redraw(stage, pair ?? view.ending, () =>
+      pair ? figures(pair, actions.look) : nothingLeft(view.ending),
     );
     redraw(below, entry ?? view.peers ?? null, () =>
       entry ? review(entry, actions) : view.peers && peers(view.peers),

@@ -5,12 +5,12 @@ import { verdictOf } from "./question.js";
 
 function standing({ n_queries, n_must_link, n_cannot_link, accuracy, notice }) {
   const stat = (value, label, title) =>
-    h("div", { title }, h("dt", {}, label), h("dd", {}, value));
+    h("p", { title }, h("strong", {}, value), " ", label);
   const links = `${number(n_must_link)} must-link, ${number(n_cannot_link)} cannot-link`;
   const meaning = "The share of series in the right group, estimated without labels";
   return [
     h(
-      "dl.stats",
+      ".stats",
       {},
       stat(number(n_queries), "answers"),
       stat(number(n_must_link + n_cannot_link), "pairs settled", links),

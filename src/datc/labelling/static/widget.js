@@ -33,6 +33,9 @@ function render({ model, el }) {
   root.addEventListener("focusin", ({ relatedTarget }) => {
     if (!root.contains(relatedTarget) && !app.isWaiting) app.refresh();
   });
+  root.addEventListener("click", () => {
+    if (root.offsetHeight < innerHeight) root.scrollIntoView({ block: "nearest" });
+  });
   // Other notebook programs listen further up.
   root.addEventListener("keydown", (event) => event.key.length === 1 && event.stopPropagation());
   el.append(root);

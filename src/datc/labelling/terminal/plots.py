@@ -50,7 +50,10 @@ def _caption(role: str, figure: Figure) -> Text:
 
 
 def _lane(lane: Lane, gutter: int, width: int, height: int) -> list[Text]:
-    labels = {min((SPAN - y) * height // SPAN, height - 1): label for y, label in lane["ticks"]}
+    depths = [((SPAN - y) * height / (SPAN + 1), label) for y, label in lane["ticks"]]
+    # Of several in one row, the last stays: that nearest to the row's middle.
+    depths.sort(key=lambda tick: -abs(tick[0] % 1 - 0.5))
+    labels = {int(depth): label for depth, label in depths}
     rows = []
     for index, row in enumerate(draw_lines(lane["lines"], width, height)):
         edge = "└" if index == height - 1 else "┤" if index in labels else "│"

@@ -68,8 +68,7 @@ def _heading(dialogue: Dialogue) -> Text:
     elif dialogue.mode == "history":
         words = f"Answer {dialogue.chosen['number']}. You said: {WORDS[dialogue.chosen['same']]}"
     elif not dialogue.view["question"]:
-        spent = progress and progress["budget"] is not None
-        words = "The budget is used up." if spent else "Nothing is left to ask."
+        words = f"{dialogue.view['ending']}. Press F to finish."
     else:
         words = "Are A and B of the same kind?"
         if progress:
@@ -158,7 +157,7 @@ def _footnotes(dialogue: Dialogue, width: int) -> list[Text]:
     if dialogue.problem:
         return rows + [plain(line, "bold red") for line in wrap(f"! {dialogue.problem}", width)]
     notes = []
-    if view.get("history"):
+    if view.get("history") and dialogue.mode == "question":
         last, progress = view["history"][-1], view["progress"]
         if progress["n_doubted"]:
             notes.append(f"! {counted(progress['n_doubted'], 'doubted answer')}: press H")
