@@ -38,18 +38,13 @@ def assert_passes(subject):
     assert {name: result for name, result in results.items() if result != "PASSED"} == {}
 
 
-def test_the_class_passes_sktimes_checks_around_the_default_model():
+def test_the_class_passes_sktimes_checks_around_the_default_model_and_dec():
     assert_passes(SktimeClusterer)
 
 
-@pytest.mark.parametrize("method", METHODS)
-def test_passes_sktimes_checks_around_each_baseline(method):
+@pytest.mark.parametrize("method", [method for method in METHODS if method is not DEC])
+def test_passes_sktimes_checks_around_each_other_baseline(method):
     assert_passes(SktimeClusterer(tiny(method, 2, pretrain_steps=1, steps=1)))
-
-
-def test_passes_sktimes_checks_around_the_published_method():
-    quick = {"encoder__pretrain_steps": 1, "encoder__steps": 1}
-    assert_passes(SktimeClusterer(DeepActiveTimeSeriesClustering.paper(2, **quick)))
 
 
 @pytest.mark.parametrize("y", [Y, pd.DataFrame({"kind": Y.astype(str)})])

@@ -57,8 +57,8 @@ def test_gradients_are_finite_on_a_constant_and_at_a_centre(name):
     assert network.centres.grad.isfinite().all()
 
 
-@pytest.mark.parametrize(("length", "steps"), [(100, 13), (64, 8), (30, 8), (5, 5)])
-def test_the_latent_is_a_sequence_of_at_least_eight_steps(length, steps):
+@pytest.mark.parametrize(("length", "steps"), [(200, 25), (80, 27), (47, 24), (5, 5)])
+def test_the_latent_is_a_sequence_of_at_least_24_steps(length, steps):
     objective = started(tiny(DTC, pretrain_steps=1), shapes(length=length)[0])
     assert objective.network.encoder(all_values(objective)).shape == (30, steps, 1)
     assert objective.network.centres.shape == (3, steps, 1)

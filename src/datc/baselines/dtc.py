@@ -17,7 +17,7 @@ from datc.data.saveable import saveable
 from datc.networks.dtc import DTCDecoder, DTCEncoder, DTCNetwork
 from datc.networks.similarities import SIMILARITIES
 
-_MIN_LATENT_STEPS = 8
+_MIN_LATENT_STEPS = 24  # with fewer, the reconstruction errs by more than similar series differ
 _MAX_LINKED = 2000  # series in the linkage, which holds all their distances
 
 
@@ -35,7 +35,7 @@ class DTC(Baseline):
     similarity : "eucl", "cid", "cor" or "acf", default="eucl"
         Euclidean, complexity-invariant, correlation or autocorrelation distance.
     pooling : int, default=8
-        Steps of a series for each step of the latent; lowered until the latent has 8.
+        Steps of a series for each step of the latent; lowered until the latent has 24.
     latent_width : int, default=1
         Channels of the latent.
     init : "ward", "complete" or "kmeans", default="ward"

@@ -18,6 +18,7 @@ from datc.training.inputs import Inputs
 from datc.training.loop import freeze_batch_norm
 from datc.training.pretraining import unit_scale
 
+_MAX_MAGNIFICATION = 1e4
 _AUTO_STEPS = 64
 _AUTO_WINDOWS = 21  # gives the paper's best window, 15, on its series of 315 steps
 
@@ -173,6 +174,7 @@ class MDTC(Baseline):
         decoder = job.run.build(MDTCDecoder, *sizes, kinds["decoder"], window)
         z = job.pretrain(encoder, decoder, encoder.preprocess)
         freeze_batch_norm(decoder)
-        encoder.scale = unit_scale(z - z.mean(0))
+        # Capped, or among equal series it would blow rounding errors up into clusters.
+        encoder.scale = unit_scale(z - z.mean(0)).minimum(_MAX_MAGNIFICATION * unit_scale(z))
         network = MDTCNetwork(encoder, job.kmeans(z * encoder.scale), decoder)
         return JointTraining(job, network, decoder, self.gamma, encoder.preprocess)

@@ -80,7 +80,7 @@ def compare(
     >>> results.runs.groupby("method")["ri"].mean().round(1).tolist()
     [0.5, 0.5]
     """
-    _check(protocol, wrong, unsure)
+    _check(protocol, wrong, unsure, n_jobs)
     if device is not None:
         resolve_device(device)
     chosen = _methods(methods)
@@ -112,7 +112,9 @@ def compare(
     return Results([row | outcomes[trial.key] for row, trial, _ in plan])
 
 
-def _check(protocol: str, wrong: float, unsure: float) -> None:
+def _check(protocol: str, wrong: float, unsure: float, n_jobs: int | None) -> None:
+    if n_jobs == 0:
+        raise ValueError("There must be a worker. Give their number, or -1 for one on each core.")
     if protocol not in PROTOCOLS:
         raise ValueError(f"There is no protocol {protocol!r}. Use {' or '.join(PROTOCOLS)}.")
     if not (wrong >= 0 and unsure >= 0 and wrong + unsure <= 1):

@@ -134,6 +134,9 @@ def _matching(rows: list[Row], column: str, given: Any) -> list[Row]:
         raise ValueError(f"There is no column {column!r}. Use {', '.join(_COLUMNS)}.")
     values = list(given) if pd.api.types.is_list_like(given) else [given]
     if column in ("dataset", "method"):
+        there = dict.fromkeys(row[column] for row in rows)
+        if absent := [value for value in values if value not in there]:
+            raise ValueError(f"No run has {column}={absent[0]!r}. There are {', '.join(there)}.")
         return [row for value in values for row in rows if row[column] == value]
     if column == "budget":
         values = ["", *(str(Budget.parse(value)) for value in values)]

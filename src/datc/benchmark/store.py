@@ -19,6 +19,8 @@ class Store:
     """`runs` has each outcome under its key, and `cells` the runs last planned for each cell."""
 
     def __init__(self, folder: Path) -> None:
+        if folder.is_file():
+            raise ValueError(f"{folder} is a file, and a benchmark needs a folder. Name another.")
         self._runs, self._cells = folder / "runs", folder / "cells"
 
     def plan(self, rows: Iterable[Row]) -> None:

@@ -88,7 +88,8 @@ class SktimeClusterer(BaseClusterer):
         if self.random_state is not None:
             model.set_params(random_state=self.random_state)
         self.estimator_ = model.fit(_arrays(self._check_clusterer_input(X)), y, **fit_params)
-        self.labels_ = model.labels_
+        # To sktime, n_clusters is the width of predict_proba; "auto" and empty clusters are not.
+        self.labels_, self.n_clusters = model.labels_, model.n_clusters_
         self._is_fitted = True
         return self
 
@@ -117,7 +118,7 @@ class SktimeClusterer(BaseClusterer):
     def get_test_params(cls, parameter_set: str = "default") -> list[dict[str, Any]]:
         """Quick settings for sktime's checks."""
         return [
-            {"estimator": DeepActiveTimeSeriesClustering(2)},
+            {"estimator": DeepActiveTimeSeriesClustering()},
             {"estimator": DEC(2, schedule=Schedule(pretrain_steps=1, steps=1))},
         ]
 
