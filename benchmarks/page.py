@@ -75,7 +75,7 @@ def main() -> int:
                 tab.goto(re.search(r"http://\S+", process.stderr.readline())[0])
                 tab.wait_for_selector("progress, .datc-figure")
                 page_up = time.perf_counter() - start
-                tab.wait_for_function("document.querySelector('.datc-figure')", polling=50)
+                tab.wait_for_function("() => document.querySelector('.datc-figure')", polling=50)
                 first = time.perf_counter() - start
                 waits = answer(tab, kinds, options.questions)
             finally:

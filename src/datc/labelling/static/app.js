@@ -140,8 +140,9 @@ export function mount(root, send, { keyboard = root, resumable = false } = {}) {
   }
 
   function showWork(task) {
-    const amount = task?.total ? { value: task.done, max: task.total } : {};
-    redraw(work, task ?? null, () => [h("progress", amount), h("p", {}, task?.phase)]);
+    // Never the endless animation: without a GPU it takes a core from the work that it waits for.
+    const amount = { value: task?.done ?? 0, max: task?.total || 1 };
+    redraw(work, task ?? null, () => task && [h("progress", amount), h("p", {}, task.phase)]);
   }
 
   // The second click of a double click may come after the next pair is up.
@@ -158,7 +159,6 @@ export function mount(root, send, { keyboard = root, resumable = false } = {}) {
     else if (key === "escape" && looked) present(null, null);
   });
 
-  showWork(null);
   render();
   return {
     show,

@@ -1,7 +1,7 @@
 // The page: requests go over HTTP, and news of other tabs and of long work is polled for.
 import { mount } from "./app.js";
 
-const POLL_MS = { waiting: 150, asking: 800 };
+const POLL_MS = { waiting: 250, asking: 800 };
 const GONE =
   "datc is no longer running at this address. Start it again and open the address that it " +
   "prints; the answers in its log are kept.";
