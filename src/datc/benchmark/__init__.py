@@ -2,7 +2,9 @@
 
 from datc.benchmark.comparison import compare
 from datc.benchmark.datasets import Dataset, load_datasets
+from datc.benchmark.markup import Table
 from datc.benchmark.methods import Method
+from datc.benchmark.ranks import Ranking
 from datc.benchmark.results import Results
 
-__all__ = ["Dataset", "Method", "Results", "compare", "load_datasets"]
+__all__ = ["Dataset", "Method", "Ranking", "Results", "Table", "compare", "load_datasets"]
