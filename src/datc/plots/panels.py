@@ -107,4 +107,5 @@ def add_key(
     if target is None or isinstance(target, Figure):
         look |= {"loc": "outside upper right", "ncols": min(len(entries), _KEY_COLUMNS)}
         return panels[0].figure.legend(entries.values(), entries, **look)
+    look |= {"frameon": True, "framealpha": 0.85, "edgecolor": "none"}  # it may cover data
     return panels[0].legend(entries.values(), entries, loc="upper right", **look)
