@@ -47,3 +47,10 @@ def test_a_window_takes_its_most_frequent_label(read):
 def test_labels_that_share_a_step_are_not_averaged_into_a_third(read):
     rows = "a,0,1,x\na,2,2,y\na,4,3,z\na,6,1,x\na,6,2,z\na,8,4,x\na,8,5,z\na,10,1,z"
     assert read(f"id,time,v,label\n{rows}", window=3, repeats="mean").y[1] == "z"
+
+
+def test_days_in_utc_are_pointed_out(read):
+    text = "id,time,v\n" + "".join(f"a,2024-01-31T0{hour}:00Z,{hour}.5\n" for hour in range(4))
+    assert "windows in UTC" in read(text, window="1D").description
+    assert "UTC" not in read(text, window="1D", timezone="Asia/Tokyo").description
+    assert "UTC" not in read(text.replace("Z", "+09:00"), window="1D").description

@@ -2,6 +2,7 @@
 
 import csv
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -41,7 +42,7 @@ def write_labels(path: Path, data: SeriesData, grouping: Grouping) -> None:
     text = "".join([*names, *("".join(data.ids[part].tolist()) for part in parts)])
     # Excel needs the mark to see UTF-8, and in many countries it ends a bare cell at a semicolon.
     encoding = "utf-8" if text.isascii() else "utf-8-sig"
-    quoting = csv.QUOTE_NONNUMERIC if ";" in text or "\t" in text else csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_NONNUMERIC if ";" in text or "\t" in text else csv.QUOTE_MINIMAL
     with replacing(path) as scratch, scratch.open("w", encoding=encoding, newline="") as file:
         csv.writer(file).writerow(columns(slice(0)))
         for part in parts:

@@ -69,11 +69,14 @@ def write_report(
     environment.filters.update(count="{:,}".format, percent="{:.0%}".format)
     with replacing(path) as scratch:
         plots = _choose_plots(grouping)
+        # Fitted first, as its progress bar and the next would draw over each other.
+        heatmap = grouping.heatmap if "heatmap" in plots else None
         drawing = Tracker("auto")(plots.items(), "Drawing", len(plots))
         page = environment.get_template("report.html").render(
             title=title,
             version=datc.__version__,
             grouping=grouping,
+            heatmap=heatmap,
             pictures={name: _picture(plot, grouping) for name, plot in drawing},
             colour=colour,
             confidence=np.bincount(grouping.labels, grouping.confidence),

@@ -78,6 +78,9 @@ def _ticks(
         is_monthly = shortest >= 28 * DAY and _is_monthly(wall)
     if is_monthly:
         return wall.astype("datetime64[M]").view(np.int64), "M"
+    is_utc = stamps.utc is not None and not options.timezone and (wall == stamps.utc).all()
+    if is_utc and options.has_calendar_window:
+        notes.append(f"windows in UTC (for local ones, pass {spell('timezone', 'ZONE')})")
     # Across a change of offset only UTC is evenly spaced, but days follow the wall clock.
     if stamps.utc is not None and not options.has_calendar_window and shortest < DAY:
         offsets = wall - stamps.utc
