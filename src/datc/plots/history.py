@@ -50,5 +50,5 @@ def plot_history(model: Any, *, ax: Target = None) -> np.ndarray:
         set_title(panel, phase.capitalize())
         panel.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         panel.set_xlabel("step", fontsize=FONT_SIZE, color=MUTED)
-        panel.legend(loc="upper right", fontsize=FONT_SIZE, frameon=False, labelcolor=MUTED)
+        panel.legend(loc="best", fontsize=FONT_SIZE, frameon=False, labelcolor=MUTED)
     return panels
