@@ -71,7 +71,8 @@ def test_answering_in_jupyterlab(tmp_path, lab, visit):
     person = visit(lab)
     tab = person.tab
     tab.wait_for_function(
-        "() => window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
+        """() => window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus
+            == 'idle'"""
     )
     run_cell(tab, 0)
     person.sees("<b>left")
