@@ -15,7 +15,7 @@ USUAL_ERROR_RATE = 0.03
 _ERROR_CONVICTION = 30  # how many answers the usual rate counts as
 _LOOKS_DECEIVE = 0.06  # the chance that a series is of any kind, however it looks
 _SUPPORT = 768
-_PAIR_BASE, _PAIR_SLOPE = -0.5, 1.5
+_PAIR_ODDS = -0.5  # log odds that two fairly alike groups are one kind
 _AUTO_UNSEEN = 0.3
 _LEAST_MISSING = 0.01
 
@@ -95,7 +95,9 @@ class Inference:
         upper = np.triu_indices(count, 1)
         rank = np.ones((count, count))
         rank[upper] += (-self.regression(belief).group_likeness()[upper]).argsort().argsort()
-        prior = _PAIR_BASE - _PAIR_SLOPE * np.log(np.maximum(rank, rank.T) * 4 / (count + 1))
+        # Among many groups, likeness says less: a large kind may be split into unlike parts.
+        slope = 0.65 + 1.5 / count
+        prior = _PAIR_ODDS - slope * np.log(np.maximum(rank, rank.T) * 4 / (count + 1))
         chance = expit(np.minimum(prior, 0) + odds)
         np.fill_diagonal(chance, 0)
         return chance, odds

@@ -23,7 +23,7 @@ _SUSPECT = 0.25  # the chance of being wrong from which an answer is checked
 _CANDIDATES, _PROBES = 256, 192
 _PAIR_URGE = 2.0
 _AUDIT = 0.6
-_DOUBT = 2.0
+_DOUBT = 3.5
 
 
 @saveable
