@@ -19,7 +19,7 @@ docs: .venv/.develops
 	$(BIN)/sphinx-build -q -W --keep-going docs docs/_build
 
 benchmark: .venv/.develops
-	$(BIN)/python -m benchmarks
+	$(BIN)/python benchmarks
 
 .venv/.runs: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv

@@ -12,6 +12,7 @@ from datc.networks.clustering import Batch
 
 CODE_SIZE = 32
 _LIFT = 0.25
+_BUNDLE = 16
 
 
 def read_signal(batch: Batch, source: str) -> Tensor:
@@ -64,10 +65,25 @@ class Bottleneck(nn.Module):
 def nearest(codes: Tensor, known: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """Each code's nearest known codes, and weights that fall from 1 to 1/e at the farthest."""
     at_once = (2**19 if codes.device.type == "cpu" else 2**26) // len(known) + 1
-    found = [(part @ known.T).topk(count) for part in codes.split(at_once)]
+    found = [_largest(part @ known.T, count) for part in codes.split(at_once)]
     cosines, rows = (torch.cat(part) for part in zip(*found, strict=True))
     distances = (1 - cosines).clamp(min=0)
     return rows, torch.exp(-distances / (distances[:, -1:] + 1e-5))
+
+
+def _largest(table: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """`topk` of each row, several times faster: only the bundles with the highest peaks matter."""
+    width = table.shape[1] // _BUNDLE
+    if width < 4 * count:
+        return table.topk(count)
+    bundled = _BUNDLE * width
+    peaks = table[:, :bundled].unflatten(1, (_BUNDLE, width)).amax(1)
+    offsets = torch.arange(0, bundled, width, device=table.device)
+    columns = (peaks.topk(count, sorted=False).indices[..., None] + offsets).flatten(1)
+    rest = torch.arange(bundled, table.shape[1], device=table.device).expand(len(table), -1)
+    columns = torch.cat([columns, rest], 1)
+    values, at = table.gather(1, columns).topk(count)
+    return values, columns.gather(1, at)
 
 
 @saveable

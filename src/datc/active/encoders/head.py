@@ -43,9 +43,10 @@ def train_head(
     to_centres = F.normalize(members.T.square(), p=1, dim=1) @ to_support
     to_sample = regression.table.block(support, run.sample(len(task.inputs), _SAMPLE)).T @ inverse
     links = _links(regression, verdict, task.transitivity, run)
+    stride = learning_rate * delta * math.sqrt(2 / belief.n_groups)  # Adam moves every coordinate
 
     def objective(step: int) -> Terms:
-        optimiser.param_groups[0]["lr"] = learning_rate * delta * (1 - step / steps)
+        optimiser.param_groups[0]["lr"] = stride * (1 - step / steps)
         z, centres = to_support @ places, to_centres @ places
         log_q = student_log_assign(to_sample @ places, centres)
         clustering = clustering_loss(log_q, target_distribution(log_q.exp()))

@@ -1,0 +1,135 @@
+"""The targets of speed and memory, each a ratio to a baseline run beside it where there is one.
+
+    python benchmarks/speed.py [start latency predict growth extremes million]
+
+The exit status is 1 if a target is missed.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from support import (
+    Targets,
+    answer_waits,
+    default_model,
+    in_fresh_process,
+    make_series,
+    python_seconds,
+    seconds,
+    warm_up,
+)
+
+
+def _fit_seconds(n: int, length: int, channels: int, budget: int, repeats: int = 1) -> float:
+    X, y = make_series(n, length, channels)
+    warm_up()
+    return min(seconds(default_model(budget).fit, X, y) for _ in range(repeats))
+
+
+def start(targets: Targets) -> None:
+    def best(*arguments: str) -> float:
+        return min(python_seconds(*arguments) for _ in range(3))
+
+    torch = best("-c", "import torch")
+    for what, taken, most in (
+        ("import datc", best("-c", "import datc"), 0.2),
+        ("datc --help", best("-m", "datc", "--help"), 0.2),
+        ("warm fit, 200 × 150", in_fresh_process(_fit_seconds, 200, 150, 1, 20, 3)[0], 0.5),
+    ):
+        targets.check(f"{what} ({taken:.2f} s) / import torch ({torch:.2f} s)", taken / torch, most)
+
+
+def _waits(n_clusters: int | str) -> list[float]:
+    from datc import Interview
+
+    X, y = make_series(5000, 128)
+    with tempfile.TemporaryDirectory() as folder:
+        model = default_model(500, n_clusters=n_clusters)
+        return answer_waits(Interview(model, X, log=Path(folder, "answers.db")), y)
+
+
+def latency(targets: Targets) -> None:
+    wait = 1000 * np.percentile(in_fresh_process(_waits, "auto")[0], 95)
+    targets.check("next question, 5,000 series, 500 answers: 95th percentile in ms", wait, 200)
+
+
+def _throughputs(length: int) -> list[float]:
+    from sktime.transformations.rocket import MiniRocket
+
+    X, y = make_series(6000, length)
+    rocket = MiniRocket(random_state=0).fit(X[:1000])
+    # The answers decide which views are kept, so one model says little about another.
+    models = [default_model(budget).fit(X[:1000], y[:1000]) for budget in (0, 10, 100)]
+    rates = []
+    for method in rocket.transform, *(model.predict for model in models):
+        method(X[:100])
+        rates.append(5000 / min(seconds(method, X[1000:]) for _ in range(2)))
+    return rates
+
+
+def predict(targets: Targets) -> None:
+    for length in 128, 1024:
+        rocket, *rates = in_fresh_process(_throughputs, length)[0]
+        for budget, rate in zip((0, 10, 100), rates, strict=True):
+            what = f"predict, length {length}, {budget} answers ({rate:,.0f}/s)"
+            targets.check(f"{what} / MiniRocket ({rocket:,.0f}/s)", rate / rocket, at_least=2)
+
+
+def growth(targets: Targets) -> None:
+    for what, usual, larger in (
+        ("series", (500, 128, 1), (5000, 128, 1)),
+        ("series", (5000, 128, 1), (50_000, 128, 1)),
+        ("steps", (500, 1000, 1), (500, 10_000, 1)),
+        ("channels", (500, 128, 3), (500, 128, 30)),
+    ):
+        before, after = (in_fresh_process(_fit_seconds, *size, 50)[0] for size in (usual, larger))
+        what = f"fit, ten times the {what}: {larger} ({after:.1f} s) / {usual} ({before:.1f} s)"
+        targets.check(what, after / before, 12)
+
+
+def extremes(targets: Targets) -> None:
+    for size in (200, 100_000, 1), (500, 256, 100):
+        taken, peak = in_fresh_process(_fit_seconds, *size, 50)
+        targets.check(f"fit, {size} ({taken:.0f} s): peak GB", peak / 1000, 4)
+
+
+def _write_million(folder: str) -> None:
+    X = np.lib.format.open_memmap(Path(folder, "X.npy"), "w+", np.float32, (10**6, 1, 128))
+    y = np.empty(len(X), dtype=int)
+    for at in range(0, len(X), 10**4):
+        X[at : at + 10**4], y[at : at + 10**4] = make_series(10**4, 128, seed=at)
+    X.flush()
+    np.save(Path(folder, "y.npy"), y)
+
+
+def _fit_million(folder: str) -> tuple[float, float, float, float]:
+    from sklearn.metrics import adjusted_rand_score
+
+    from datc import Interview
+
+    X, y = np.load(Path(folder, "X.npy"), mmap_mode="r"), np.load(Path(folder, "y.npy"))
+    made = []
+    first = seconds(lambda: made.append(Interview(default_model(300), X)) or made[0].ask())
+    wait = np.percentile(answer_waits(made[0], y), 95)
+    last = seconds(lambda: made.append(made[0].finish()))
+    return first, wait, last, adjusted_rand_score(y, made[1].labels_)
+
+
+def million(targets: Targets) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        in_fresh_process(_write_million, folder)
+        (first, wait, last, ari), peak = in_fresh_process(_fit_million, folder)
+        above = peak / 1000 - Path(folder, "X.npy").stat().st_size / 1e9
+    print(f"1,000,000 × 128: first question {first:.0f} s, finish {last:.0f} s, ARI {ari:.2f}")
+    targets.check("1,000,000 × 128: peak GB above the file's size", above, 2)
+    targets.check("1,000,000 × 128: next question, 95th percentile in ms", 1000 * wait, 200)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (start, latency, predict, growth, extremes, million)}
+    targets = Targets()
+    for name in sys.argv[1:] or parts:
+        parts[name](targets)
+    sys.exit(targets.missed)

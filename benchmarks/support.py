@@ -1,0 +1,92 @@
+"""What the benchmarks share: data that nothing was tuned on, clocks, and fresh processes."""
+
+import multiprocessing
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any
+
+import numpy as np
+
+N_KINDS = 5
+
+
+def make_series(
+    n: int, length: int, channels: int = 1, seed: int = 0
+) -> tuple[np.ndarray, np.ndarray]:
+    """Noisy drifting waves with a burst. Kinds overlap, so that no one view explains them."""
+    rng = np.random.default_rng(seed)
+    y = rng.integers(N_KINDS, size=n)
+    kind, t = y[:, None, None], np.linspace(0, 1, length, dtype=np.float32)
+
+    def draw(mean: Any, spread: float) -> np.ndarray:
+        return (mean + spread * rng.standard_normal((n, channels, 1))).astype(np.float32)
+
+    X = np.sin(draw(15 + 4 * (kind % 3), 1.5) * t + draw(0, 1))
+    X += draw(1.2 * (kind // 2), 0.4) * np.exp(-np.square((t - draw(0.5, 0.15)) * 20))
+    X += 0.3 * rng.standard_normal(X.shape, dtype=np.float32)
+    return X * np.exp(draw(0, 0.3)) + draw(0, 1), y
+
+
+def default_model(budget: float = 0.1, **params: Any) -> Any:
+    from datc import DeepActiveTimeSeriesClustering
+
+    settings = {"n_clusters": N_KINDS, "oracle": "labels", "random_state": 0, "verbose": False}
+    return DeepActiveTimeSeriesClustering(budget=budget, **settings | params)
+
+
+def warm_up(**params: Any) -> None:
+    default_model(**params).fit(*make_series(60, 32))
+
+
+def seconds(function: Callable[..., Any], *args: Any, **kwargs: Any) -> float:
+    start = time.perf_counter()
+    function(*args, **kwargs)
+    return time.perf_counter() - start
+
+
+def python_seconds(*arguments: object) -> float:
+    command = [sys.executable, *map(str, arguments)]
+    return seconds(subprocess.run, command, check=True, capture_output=True)
+
+
+def answer_waits(interview: Any, y: np.ndarray) -> list[float]:
+    """Answer up to the budget; returns the seconds from each answer to the next question."""
+    waits, question = [], interview.ask()
+    while question:
+        start = time.perf_counter()
+        interview.tell(question, y[question.rows[0]] == y[question.rows[1]])
+        question = interview.ask()
+        waits.append(time.perf_counter() - start)
+    return waits
+
+
+def in_fresh_process(function: Callable[..., Any], *args: Any) -> tuple[Any, float]:
+    """The result, and the peak memory in MB. That includes the caller's peak, so keep it small."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_with_peak, function, *args).result()
+
+
+def _with_peak(function: Callable[..., Any], *args: Any) -> tuple[Any, float]:
+    result = function(*args)
+    whose = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    peak = max(resource.getrusage(who).ru_maxrss for who in whose)
+    return result, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+
+
+class Targets:
+    """Prints each figure beside its target, and remembers whether any was missed."""
+
+    def __init__(self) -> None:
+        self.missed = False
+
+    def check(
+        self, what: str, value: float, at_most: float = np.inf, at_least: float = -np.inf
+    ) -> None:
+        held = at_least <= value <= at_most
+        self.missed |= not held
+        target = f"≤ {at_most:g}" if at_most < np.inf else f"≥ {at_least:g}"
+        print(f"{what:76}{value:9.3f}  {target:8}{'' if held else 'MISSED'}", flush=True)
