@@ -1,1 +1,1 @@
-"""Frozen layers that turn (n, channels, length) into (n, features), each blind to something else."""
+"""Frozen layers from (n, channels, length) to (n, features), each blind to something else."""

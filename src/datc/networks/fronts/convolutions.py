@@ -10,8 +10,8 @@ from datc.data.saveable import saveable
 from datc.networks.fronts.sliding import coarsened, draw_channels, pool_windows, spacings, windows
 
 _TAPS = 9
-_FILTERS = 128
 _SPACINGS = 6
+_POSITIONS = 160
 
 
 @saveable
@@ -26,19 +26,21 @@ class FilterBank(nn.Module):
         self.channels, self.slope, self.spacing = channels, slope, spacing
 
     @classmethod
-    def draw(cls, sample: Tensor, slope: bool, spacing: tuple, rng: np.random.Generator) -> Self:
+    def draw(
+        cls, sample: Tensor, count: int, slope: bool, spacing: tuple, rng: np.random.Generator
+    ) -> Self:
         channels = draw_channels(sample.shape[1], rng)
-        weight = rng.normal(size=(len(channels), _TAPS, _FILTERS))
+        weight = rng.normal(size=(len(channels), _TAPS, count))
         weight -= weight.mean(1, keepdims=True)
-        lot = rng.random((len(channels), 1, _FILTERS))
+        lot = rng.random((len(channels), 1, count))
         weight *= (lot < 2 / len(channels)) | (lot == lot.min(0))  # about two channels a filter
         weight /= np.abs(weight).sum((0, 1))
-        filters = sample.new_tensor(weight.reshape(-1, _FILTERS))
+        filters = sample.new_tensor(weight.reshape(-1, count))
         taps = _taps(sample, channels, slope, spacing)
-        places = (torch.as_tensor(rng.integers(size, size=_FILTERS)) for size in taps.shape[:2])
+        places = (torch.as_tensor(rng.integers(size, size=count)) for size in taps.shape[:2])
         responses = (taps[tuple(places)].flatten(1) * filters.T).sum(1)
         # Off the sampled response itself, where rounding would decide the sign.
-        jitter = sample.new_tensor(rng.normal(0, 1e-3, _FILTERS)) * (responses.std() + 1e-3)
+        jitter = sample.new_tensor(rng.normal(0, 1e-3, count)) * (responses.std() + 1e-3)
         return cls(filters, jitter - responses, channels, slope, spacing)
 
     def forward(self, signal: Tensor) -> Tensor:
@@ -50,11 +52,11 @@ class FilterBank(nn.Module):
         return response.sign_().view(*taps.shape[:2], -1).sum(1)
 
 
-def draw_convolutions(sample: Tensor, rng: np.random.Generator) -> list[nn.Module]:
+def draw_convolutions(sample: Tensor, count: int, rng: np.random.Generator) -> list[nn.Module]:
     """Banks at several spacings, on the series and on its slope."""
     length = sample.shape[2]
     return [
-        FilterBank.draw(sample, slope, spacing, rng)
+        FilterBank.draw(sample, count, slope, spacing, rng)
         for slope in (False, True)[:length]
         for spacing in spacings((length - 1) / (_TAPS - 1), _SPACINGS)
     ]
@@ -63,4 +65,5 @@ def draw_convolutions(sample: Tensor, rng: np.random.Generator) -> list[nn.Modul
 def _taps(signal: Tensor, channels: list[int], slope: bool, spacing: tuple) -> Tensor:
     factor, dilation = spacing
     signal = coarsened(signal[:, channels], factor)
-    return windows(signal.diff() if slope else signal, _TAPS, dilation, _TAPS // 2 * dilation)
+    padding = _TAPS // 2 * dilation
+    return windows(signal.diff() if slope else signal, _TAPS, dilation, _POSITIONS, padding)

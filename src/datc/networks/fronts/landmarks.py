@@ -3,6 +3,7 @@
 import math
 
 import torch
+from scipy.fft import next_fast_len
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -28,8 +29,17 @@ class ShiftDistances(nn.Module):
 
     def forward(self, signal: Tensor) -> Tensor:
         steps = self.landmarks.shape[2]
-        pieces = _unit(shortened(signal, steps)).split(_series_at_once(signal, 64))
-        best = [F.conv1d(piece, self.landmarks, padding=steps // 2).amax(2) for piece in pieces]
+        reach = steps // 2
+        size = next_fast_len(steps + reach, real=True)
+        landmarks = torch.fft.rfft(self.landmarks, size).conj().resolve_conj()
+        # Padded in front, so that the shifts from -reach to reach come first.
+        spectra = torch.fft.rfft(F.pad(_unit(shortened(signal, steps)), (reach, 0)), size)
+        best = []
+        for piece in spectra.split(_series_at_once(signal, 8)):
+            cross = piece[:, None, 0] * landmarks[:, 0]
+            for channel in range(1, piece.shape[1]):
+                cross.addcmul_(piece[:, None, channel], landmarks[:, channel])
+            best.append(torch.fft.irfft(cross, size)[..., : 2 * reach + 1].amax(2))
         return (1.02 - torch.cat(best)).sqrt()
 
 
@@ -73,7 +83,7 @@ class WarpDistances(nn.Module):
 
 
 def _series_at_once(signal: Tensor, in_cache: int) -> int:
-    return in_cache if signal.device.type == "cpu" else 2**14
+    return in_cache * torch.get_num_threads() if signal.device.type == "cpu" else 2**14
 
 
 def _unit(signal: Tensor) -> Tensor:

@@ -14,6 +14,7 @@ _TAPS = 23
 _SHAPELETS = 64
 _SPACINGS = 6
 _CHANNELS = 3
+_POSITIONS = 300  # more than for filters: a best match is missed more easily than a share
 
 
 @saveable
@@ -28,24 +29,26 @@ class ShapeletBank(nn.Module):
     @classmethod
     def draw(cls, sample: Tensor, size: int, spacing: tuple, rng: np.random.Generator) -> Self:
         channels = draw_channels(sample.shape[1], rng, _CHANNELS)
-        taps = windows(coarsened(sample[:, channels], spacing[0]), size, spacing[1])
+        taps = windows(coarsened(sample[:, channels], spacing[0]), size, spacing[1], _POSITIONS)
         places = (torch.as_tensor(rng.integers(n, size=8 * _SHAPELETS)) for n in taps.shape[:2])
         drawn = taps[tuple(places)]
         # Lively stretches more often than flat ones, which say little.
         lively = drawn.var(2, correction=0).sum(1).add(1e-12).log() / 2
         chosen = (lively + lively.new_tensor(rng.gumbel(size=len(drawn)))).topk(_SHAPELETS).indices
-        return cls(_normalised(drawn[chosen]), channels, spacing)
+        shapes, _ = _normalised(drawn[chosen][:, None])
+        return cls(shapes.contiguous(), channels, spacing)
 
     def forward(self, signal: Tensor) -> Tensor:
         size = self.shapelets.shape[1] // len(self.channels)
-        taps = windows(coarsened(signal[:, self.channels], self.spacing[0]), size, self.spacing[1])
+        factor, dilation = self.spacing
+        taps = windows(coarsened(signal[:, self.channels], factor), size, dilation, _POSITIONS)
         nearest = pool_windows(taps, self._nearest, torch.minimum)
         return (nearest + self.shapelets.square().sum(1)).clamp(min=1e-3).sqrt()
 
     def _nearest(self, taps: Tensor) -> Tensor:
-        shapes = _normalised(taps)
-        norms = torch.linalg.vector_norm(shapes, dim=2, keepdim=True).square_()
-        return (shapes @ (-2 * self.shapelets.T)).add_(norms).amin(1)
+        shapes, norms = _normalised(taps)
+        distances = torch.addmm(norms.square_()[:, None], shapes, self.shapelets.T, alpha=-2)
+        return distances.view(*taps.shape[:2], -1).amin(1)
 
 
 def draw_shapelets(sample: Tensor, rng: np.random.Generator) -> list[nn.Module]:
@@ -55,9 +58,14 @@ def draw_shapelets(sample: Tensor, rng: np.random.Generator) -> list[nn.Module]:
     return [ShapeletBank.draw(sample, size, one, rng) for one in spacings(widest, _SPACINGS)]
 
 
-def _normalised(taps: Tensor) -> Tensor:
-    """Centred and near unit length; a flat window stays near zero, and its noise small."""
-    taps = taps.contiguous()
-    centred = (taps - taps.mean(-1, keepdim=True)).flatten(-2)
-    norm = torch.linalg.vector_norm(centred, dim=-1, keepdim=True)
-    return centred.div_(norm.add_(0.03 * math.sqrt(centred.shape[-1])))
+def _normalised(taps: Tensor) -> tuple[Tensor, Tensor]:
+    """A row for each window, centred and near unit length, and the rows' lengths.
+
+    A flat window stays near zero, and its noise small.
+    """
+    # With the windows on the last axis, the sums below run over long contiguous rows.
+    columns = taps.permute(2, 3, 0, 1).clone(memory_format=torch.contiguous_format).flatten(2)
+    centred = columns.sub_(columns.mean(1, keepdim=True)).flatten(0, 1)
+    norms = centred.square().sum(0).sqrt_()
+    padded = norms + 0.03 * math.sqrt(len(centred))
+    return centred.div_(padded).T, norms.div_(padded)

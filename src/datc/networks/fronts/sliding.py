@@ -8,7 +8,6 @@ from torch import Tensor
 from torch.nn import functional as F
 
 _MAX_CHANNELS = 12  # that one bank of filters reads, so that its cost does not grow with more
-_ENOUGH_POSITIONS = 160
 _MAX_STRIDE = 5  # so that every step stays in some window
 
 
@@ -38,9 +37,9 @@ def draw_channels(
     return sorted(rng.permutation(n_channels)[:most].tolist())
 
 
-def windows(signal: Tensor, size: int, dilation: int, padding: int = 0) -> Tensor:
-    """A view of shape (n, positions, channels, size). The windows of a long series overlap less."""
-    stride = min(max(signal.shape[2] // _ENOUGH_POSITIONS, 1), _MAX_STRIDE)
+def windows(signal: Tensor, size: int, dilation: int, enough: int, padding: int = 0) -> Tensor:
+    """A view of shape (n, positions, channels, size), which skips positions beyond `enough`."""
+    stride = min(max(signal.shape[2] // enough, 1), _MAX_STRIDE)
     padded = F.pad(signal, (padding, padding)) if padding else signal
     return padded.unfold(2, (size - 1) * dilation + 1, stride)[..., ::dilation].transpose(1, 2)
 
@@ -49,7 +48,7 @@ def pool_windows(
     taps: Tensor, pool: Callable[[Tensor], Tensor], join: Callable[[Tensor, Tensor], Tensor]
 ) -> Tensor:
     """Apply `pool` to pieces of `windows`, and `join` the pieces of one long series."""
-    positions = 2048 if taps.device.type == "cpu" else 2**19
+    positions = 2048 * torch.get_num_threads() if taps.device.type == "cpu" else 2**19
     pooled = []
     for series in taps.split(max(1, positions // taps.shape[1])):
         first, *others = map(pool, series.split(positions, dim=1))

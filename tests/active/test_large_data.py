@@ -1,0 +1,51 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+import torch
+from joblib import parallel_config
+from samples import answer, ari, default, waves
+
+from datc import Interview
+from datc.networks.views import nearest
+
+
+def test_a_rare_kind_reaches_a_small_pool():
+    X, y = waves(6000, kinds=2)
+    X[:12], y[:12] = X[:12] / 3 + np.linspace(-1, 1, 32), 2
+    assert ari(y, default("auto", oracle="labels", budget=40, encoder__pool_size=200).fit(X, y)) == 1
+
+
+def test_answers_about_series_outside_the_pool_count():
+    X, y = waves(600)
+    interview = Interview(default(budget=20, encoder__pool_size=60), X)
+    answer(interview, y, 5)
+    interview.import_answers([(row, row + 3, True) for row in range(9)])
+    answer(interview, y)
+    assert np.array_equal(interview.labels(), interview.finish().labels_)
+    assert interview.finish().constraints_.implied(0, 9)
+
+
+def test_a_memory_map_is_never_copied_whole(tmp_path):
+    np.save(tmp_path / "X.npy", np.tile(waves(60, 20_000)[0], (20, 1)))
+    X = np.load(tmp_path / "X.npy", mmap_mode="r")
+    default().fit(waves()[0])  # so that imports do not count
+    tracemalloc.start()
+    default(encoder__pool_size=30).fit(X)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < X.nbytes / 2
+
+
+def test_workers_predict_the_same():
+    X, _ = waves(150, 16_000)
+    model = default().fit(X[:12])
+    with parallel_config(n_jobs=2):
+        spread = model.predict_proba(X)
+    np.testing.assert_allclose(spread, model.predict_proba(X), atol=1e-4)
+
+
+@pytest.mark.parametrize("n_known", [50, 1003])
+def test_neighbours_are_exact(n_known):
+    known = torch.from_numpy(np.random.default_rng(0).normal(size=(n_known, 5)))
+    assert torch.equal(nearest(known, known, 11)[0], (known @ known.T).topk(11).indices)

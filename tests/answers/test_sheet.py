@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from samples import answer, default, waves
+
+from datc import AnswerLog, Interview
+
+X, y = waves(12)
+IDS = ["007", "=1+1", "Zürich", 'a,"b"', *"efghijkl"]
+
+
+def start(**options):
+    return Interview(default(budget=None), X, IDS, **options)
+
+
+def test_an_export_imports_after_ids_and_order_have_changed(tmp_path):
+    interview = start(log=tmp_path / "log.db")
+    answer(interview, y)
+    AnswerLog(tmp_path / "log.db").to_csv(tmp_path / "answers.csv")
+    other = Interview(default(), X[::-1])
+    assert other.import_answers(tmp_path / "answers.csv") == interview.n_queries
+    names = IDS[::-1]
+    assert [(names[a], names[b], same) for a, b, same in other.answers()] == interview.answers()
+    assert other.import_answers(tmp_path / "answers.csv") == 0
+
+
+def test_an_id_is_not_a_formula(tmp_path):
+    interview = start()
+    interview.import_answers([("=1+1", "007", np.True_)])
+    interview.export_answers(tmp_path / "answers.csv")
+    assert "\n'=1+1,007,same" in (tmp_path / "answers.csv").read_text()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_typed_sheet_reads_however_it_was_saved(tmp_path, encoding, separator):
+    text = "Geprüft\r\n\r\nAnswer,A,B\r\nYes,007,Zürich\r\n,,\r\nDIFFERENT, e ,f\r\nunsure,g,h\r\n"
+    (tmp_path / "typed.csv").write_bytes(text.replace(",", separator).encode(encoding))
+    interview = start()
+    interview.import_answers(tmp_path / "typed.csv")
+    assert interview.answers() == [("007", "Zürich", True), ("e", "f", False), ("g", "h", None)]
+
+
+@pytest.mark.parametrize(
+    ("last_line", "message"),
+    [
+        ("g,h,maybe", "line 3: the answer is 'maybe'"),
+        ("g,7,same", "line 3: no series has the id '7'"),
+        ("f,e,different", "two answers"),
+        ("g,g,same", "with itself"),
+    ],
+)
+def test_a_bad_sheet_adds_nothing(tmp_path, last_line, message):
+    (tmp_path / "bad.csv").write_text(f"a,b,answer\ne,f,same\n{last_line}\n")
+    interview = start()
+    with pytest.raises(ValueError, match=message):
+        interview.import_answers(tmp_path / "bad.csv")
+    assert interview.n_queries == 0
+
+
+def test_an_export_never_replaces_the_log(tmp_path):
+    with pytest.raises(ValueError, match="the answer log itself"):
+        start(log=tmp_path / "log.db").export_answers(tmp_path / "log.db")
