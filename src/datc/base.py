@@ -191,7 +191,11 @@ def load(path: str | os.PathLike) -> SeriesClusterer:
 
 def _frozen(network: ClusterNetwork) -> ClusterNetwork:
     """A copy on the CPU, so that a pickled model opens on any machine."""
-    return copy.deepcopy(network).cpu().eval().requires_grad_(False)
+    frozen = copy.deepcopy(network).cpu().eval().requires_grad_(False)
+    for tensor in *frozen.parameters(), *frozen.buffers():
+        # Laid out as a loaded model's are, or the two would round differently.
+        tensor.data = tensor.data.clone(memory_format=torch.contiguous_format)
+    return frozen
 
 
 def _embedding(network: ClusterNetwork, z: Tensor) -> Tensor:

@@ -40,7 +40,7 @@ def train_head(
     members = run.tensor(belief.membership[regression.chosen, :-1])
     places = ((members - 1 / belief.n_groups) * (delta / math.sqrt(2))).requires_grad_()
     to_support = regression.gram @ inverse
-    to_centres = F.normalize(members.T.square(), p=1, dim=1) @ to_support
+    to_centres = F.normalize(members.T * run.tensor(regression.trust), p=1, dim=1) @ to_support
     to_sample = regression.table.block(support, run.sample(len(task.inputs), _SAMPLE)).T @ inverse
     links = _links(regression, verdict, task.transitivity, run)
     stride = learning_rate * delta * math.sqrt(2 / belief.n_groups)  # Adam moves every coordinate
@@ -53,7 +53,7 @@ def train_head(
         terms = task.loss.terms(clustering, _sampled_pair_loss(z, links, delta, run))
         # A series like none of the support lies at 0, which must favour no cluster.
         lean = centres.mean(0).square().sum()
-        decay = belief.noise / len(support) * (places * (inverse @ z)).sum()
+        decay = 2 * belief.noise / regression.trust.sum() * (places * (inverse @ z)).sum()
         return terms | {"loss": terms["loss"] + lean + decay}
 
     optimiser = adam([places], learning_rate)
@@ -71,15 +71,14 @@ def _links(regression: Regression, verdict: Verdict, transitivity: bool, run: Ru
     if transitivity:
         membership = belief.membership[regression.chosen]
         together = membership @ membership.T
-        sure = belief.noise / (belief.noise + belief.doubt[regression.chosen])
-        weights = np.stack([together, 1 - together]) * np.outer(sure, sure)
+        weights = np.stack([together, 1 - together])
     else:
         answered = Constraints(verdict.believed.answers, transitivity=False)
         linked = np.flatnonzero(np.isin(support, answered.rows))
         relation = np.zeros((len(support), len(support)), dtype=int)
         relation[np.ix_(linked, linked)] = answered.relations(support[linked].tolist())
         weights = np.stack([relation > 0, relation < 0]).astype(float)
-    weights *= 1 - np.eye(len(support))
+    weights *= np.outer(regression.trust, regression.trust) * (1 - np.eye(len(support)))
     return run.tensor(4 * weights / max(weights.sum(), 1e-9))
 
 

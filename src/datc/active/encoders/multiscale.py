@@ -31,14 +31,14 @@ class Multiscale(Options):
     ----------
     steps : int, default=30
         Of training the head on σ·L1 + (1 − σ)·L2.
-    learning_rate : float, default=0.05
+    learning_rate : float, default=0.03
         In units of δ.
     pool_size : int, default=5000
         Of more series than this, a sample is trained on and asked about.
     """
 
     steps: int = 30
-    learning_rate: float = 0.05
+    learning_rate: float = 0.03
     pool_size: int = 5000
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {

@@ -63,7 +63,7 @@ class Kernels:
         grams = [likeness([(1.0, code[index], code[index])]) for code in self.codes]
         stack = torch.stack([*grams, torch.eye(len(rows), dtype=like.dtype, device=like.device)])
         y, floor = like.new_tensor(targets), like.new_tensor(doubt + 0.01).diag()
-        freedom = max(targets.shape[1] - 2, 1)
+        freedom = max(targets.shape[1] - 1, 1)
         expected = like.new_tensor(np.append(prior, USUAL_NOISE))
         weights = expected.clone()
         share = 0.5 * len(rows) ** 2 / (len(rows) ** 2 + _SCREEN_ROWS**2)

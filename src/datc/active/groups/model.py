@@ -15,6 +15,7 @@ from datc.training.run import Run
 
 _GROWTH = 1.15  # of the answers, between two reviews of the views' weights
 _WEIGHED_ROWS = 256
+_PRESENT = 0.5
 _FOUNDING = 0.7  # how sure the model must be that a series is of an unseen kind
 
 
@@ -138,7 +139,9 @@ class GroupModel:
         graph, inference, run = self.graph, self.inference, self.run_at(count)
         sharpness = inference.fit_sharpness(belief, graph)
         chosen = run.sample(len(graph.rows), _WEIGHED_ROWS)
-        targets = belief.membership[chosen] - 1 / inference.n_kinds(belief)
+        # A group with no member here would be a constant target, which flatters narrow views.
+        present = belief.membership[chosen][:, belief.membership[chosen].sum(0) > _PRESENT]
+        targets = present - 1 / max(present.shape[1], 2)
         weights, noise = self.kernels.weigh(
             self.kernels.prior(len(graph)), belief.rows[chosen], targets, belief.doubt[chosen]
         )

@@ -54,7 +54,9 @@ class Regression:
         self.support = belief.rows[self.chosen]
         self.gram = table.block(self.support, self.support)
         self.targets = self.gram.new_tensor(belief.membership[self.chosen] - 1 / n_kinds)
-        self._noise = self.gram.new_tensor((belief.doubt + belief.shyness)[self.chosen] + belief.noise)
+        noise = (belief.doubt + belief.shyness)[self.chosen] + belief.noise
+        self.trust = belief.noise / noise  # 1 for a series whose group is beyond doubt
+        self._noise = self.gram.new_tensor(noise)
         self.inverse = torch.cholesky_inverse(torch.linalg.cholesky(self.gram + self._noise.diag()))
         self._alpha = self.inverse @ self.targets
 

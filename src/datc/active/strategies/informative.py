@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, product
 from typing import Any, ClassVar
 
 import numpy as np
 import torch
+from scipy.special import logit
 
 from datc.active.groups.kernels import Kernels
 from datc.active.groups.model import GroupModel
@@ -21,9 +23,10 @@ _WORTH_ASKING = 0.15
 _PATIENCE = 6  # questions about one series
 _SUSPECT = 0.25  # the chance of being wrong from which an answer is checked
 _CANDIDATES, _PROBES = 256, 192
-_PAIR_URGE = 2.0
-_AUDIT = 0.6
-_DOUBT = 3.5
+_SERIES_WORTH = 2.0  # the share of X that one more series sets right, times the answers so far
+_STRANGE = 0.6  # the variance from which a series is unlike all those placed
+_SMALL_GROUP = 0.1  # as a share of the mean group's size
+_DOUBT_DECAY = 3.5  # with the margin between a series' two best groups
 
 
 @saveable
@@ -45,8 +48,9 @@ class Informative(Options):
         for model in _models(inquiry):
             model.follow(inquiry.answers)
             moves = _Moves(model, inquiry)
-            options = chain(moves.follow_up(), moves.compare_groups(), moves.check(), moves.place())
-            if (pair := next(chain(options, moves.tidy_up()), None)) is None:
+            checks = chain(moves.compare_groups(), moves.check_small_groups(), moves.check())
+            options = chain(moves.follow_up(), checks, moves.place(), moves.tidy_up())
+            if (pair := next(options, None)) is None:
                 return
             yield pair
 
@@ -95,24 +99,31 @@ class _Moves:
             yield from self._with_likeliest(row, chances[:-1], _WORTH_ASKING * (1 - chances[-1]))
         elif same is False and self.n_about[row] < self.belief.n_groups:
             # Elimination assumes that every kind is known, which a strange series puts in doubt.
-            if self.regression.from_others(np.array([row]))[1][0] > _AUDIT:
+            if self.regression.from_others(np.array([row]))[1][0] > _STRANGE:
                 yield from self._with_likeliest(row, chances[:-1], _PLACED)
 
     def compare_groups(self) -> Iterator[Pair]:
         """Ask whether two groups are one kind, once that matters more than one more series."""
         count, given = self.belief.n_groups, self.inquiry.n_clusters
-        chance, _ = self.model.inference.same_kind(self.belief, self.graph)
-        labels = self.regression.scores[:, :-1].argmax(1)
-        share = np.bincount(labels, minlength=count) / len(labels)
+        chance, share = self._same_kind[0], self._shares
         stake = np.triu(chance) * np.sqrt(
             np.minimum.outer(share, share) * np.add.outer(share, share)
         )
         stake *= 3 if given and count > given else 1
         for at in (-stake).argsort(axis=None, stable=True).tolist():
-            if stake.flat[at] <= _PAIR_URGE / (self.graph.n_answers + 4 * count):
+            if stake.flat[at] <= _SERIES_WORTH / (self.graph.n_answers + 4 * count):
                 return
             first, second = (self._spokesmen(group)[:3] for group in divmod(at, count))
             yield from self._new(product(first, second))
+
+    def check_small_groups(self) -> Iterator[Pair]:
+        """One wrong "different" can found a group too small ever to be worth comparing."""
+        for group in np.flatnonzero(self._shares * self.belief.n_groups < _SMALL_GROUP).tolist():
+            likeness = self.regression.group_likeness()[group]
+            rival = int(np.where(np.arange(len(likeness)) == group, -2, likeness).argmax())
+            one_answer = logit(self.belief.error_rate)
+            if 1.5 * one_answer < self._same_kind[1][group, rival] < 0:
+                yield from self._new(product(self._spokesmen(group), self._spokesmen(rival)))
 
     def check(self) -> Iterator[Pair]:
         """Try another pair for the series of an answer that may well be wrong."""
@@ -127,7 +138,7 @@ class _Moves:
         """Take the doubtful series whose answer would tell most about other doubtful ones."""
         scores, n = self.regression.scores, self.inquiry.n_series
         top = np.partition(scores, -2, axis=1)
-        doubt = np.exp(-_DOUBT * (top[:, -1] - top[:, -2]))
+        doubt = np.exp(-_DOUBT_DECAY * (top[:, -1] - top[:, -2]))
         fresh = self.n_asked == 0
         fresh[self.belief.anchors] = False
         if not len(candidates := np.flatnonzero(fresh)):
@@ -148,6 +159,15 @@ class _Moves:
             if self.n_unsure[row] <= 2 or row in self.belief.anchors:
                 pairs = ((row, int(self.belief.anchors[g])) for g in (-scores[row]).argsort())
                 yield from self._new(pair for pair in pairs if implied(*pair) is None)
+
+    @cached_property
+    def _same_kind(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.model.inference.same_kind(self.belief, self.graph)
+
+    @cached_property
+    def _shares(self) -> np.ndarray:
+        labels = self.regression.scores[:, :-1].argmax(1)
+        return np.bincount(labels, minlength=self.belief.n_groups) / len(labels)
 
     def _with_likeliest(self, row: int, fit: np.ndarray, least: float = -np.inf) -> Iterator[Pair]:
         for group in (-fit).argsort(stable=True).tolist():

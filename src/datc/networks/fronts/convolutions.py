@@ -11,7 +11,6 @@ from datc.networks.fronts.sliding import coarsened, draw_channels, pool_windows,
 
 _TAPS = 9
 _SPACINGS = 6
-_POSITIONS = 160
 
 
 @saveable
@@ -66,4 +65,4 @@ def _taps(signal: Tensor, channels: list[int], slope: bool, spacing: tuple) -> T
     factor, dilation = spacing
     signal = coarsened(signal[:, channels], factor)
     padding = _TAPS // 2 * dilation
-    return windows(signal.diff() if slope else signal, _TAPS, dilation, _POSITIONS, padding)
+    return windows(signal.diff() if slope else signal, _TAPS, dilation, padding)

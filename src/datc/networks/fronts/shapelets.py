@@ -14,7 +14,6 @@ _TAPS = 23
 _SHAPELETS = 64
 _SPACINGS = 6
 _CHANNELS = 3
-_POSITIONS = 300  # more than for filters: a best match is missed more easily than a share
 
 
 @saveable
@@ -29,7 +28,7 @@ class ShapeletBank(nn.Module):
     @classmethod
     def draw(cls, sample: Tensor, size: int, spacing: tuple, rng: np.random.Generator) -> Self:
         channels = draw_channels(sample.shape[1], rng, _CHANNELS)
-        taps = windows(coarsened(sample[:, channels], spacing[0]), size, spacing[1], _POSITIONS)
+        taps = windows(coarsened(sample[:, channels], spacing[0]), size, spacing[1])
         places = (torch.as_tensor(rng.integers(n, size=8 * _SHAPELETS)) for n in taps.shape[:2])
         drawn = taps[tuple(places)]
         # Lively stretches more often than flat ones, which say little.
@@ -41,7 +40,7 @@ class ShapeletBank(nn.Module):
     def forward(self, signal: Tensor) -> Tensor:
         size = self.shapelets.shape[1] // len(self.channels)
         factor, dilation = self.spacing
-        taps = windows(coarsened(signal[:, self.channels], factor), size, dilation, _POSITIONS)
+        taps = windows(coarsened(signal[:, self.channels], factor), size, dilation)
         nearest = pool_windows(taps, self._nearest, torch.minimum)
         return (nearest + self.shapelets.square().sum(1)).clamp(min=1e-3).sqrt()
 

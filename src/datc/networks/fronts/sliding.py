@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 _MAX_CHANNELS = 12  # that one bank of filters reads, so that its cost does not grow with more
+_ENOUGH_POSITIONS = 256
 _MAX_STRIDE = 5  # so that every step stays in some window
 
 
@@ -37,9 +38,9 @@ def draw_channels(
     return sorted(rng.permutation(n_channels)[:most].tolist())
 
 
-def windows(signal: Tensor, size: int, dilation: int, enough: int, padding: int = 0) -> Tensor:
-    """A view of shape (n, positions, channels, size), which skips positions beyond `enough`."""
-    stride = min(max(signal.shape[2] // enough, 1), _MAX_STRIDE)
+def windows(signal: Tensor, size: int, dilation: int, padding: int = 0) -> Tensor:
+    """A view of shape (n, positions, channels, size), in which a long series skips positions."""
+    stride = min(max(signal.shape[2] // _ENOUGH_POSITIONS, 1), _MAX_STRIDE)
     padded = F.pad(signal, (padding, padding)) if padding else signal
     return padded.unfold(2, (size - 1) * dilation + 1, stride)[..., ::dilation].transpose(1, 2)
 
