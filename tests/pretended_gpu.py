@@ -8,7 +8,13 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._pytree import tree_leaves, tree_map
 
 GPU = torch.device("cuda")
-_TAKE_CPU_TENSORS = {"__getitem__", "__setitem__", "copy_", "__set__", "_has_compatible_shallow_copy_type"}
+_TAKE_CPU_TENSORS = {
+    "__getitem__",
+    "__setitem__",
+    "copy_",
+    "__set__",
+    "_has_compatible_shallow_copy_type",
+}
 _WAITS = {"item", "tolist", "numpy", "cpu", "__bool__", "__float__", "__int__", "__index__"}
 
 
@@ -46,7 +52,9 @@ class PretendedGPU(TorchFunctionMode):
             raise RuntimeError(f"{name} got tensors on both devices.")
         named = [d for d in tree_leaves((args, kwargs)) if isinstance(d, torch.device)]
         wanted = named[0].type == "cuda" if named else there and name != "cpu"
-        args, kwargs = tree_map(lambda v: torch.device("cpu") if isinstance(v, torch.device) else v, (args, kwargs))
+        args, kwargs = tree_map(
+            lambda v: torch.device("cpu") if isinstance(v, torch.device) else v, (args, kwargs)
+        )
         result = function(*args, **kwargs)
         if name in ("to", "cpu", "as_tensor") and wanted != _on_gpu(result):
             result = result.clone()

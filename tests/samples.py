@@ -20,9 +20,8 @@ def default(n_clusters=3, **params):
 
 
 def published(n_clusters=3, **params):
-    return DeepActiveTimeSeriesClustering.paper(
-        n_clusters, random_state=0, **BRIEF_NETWORK | params
-    )
+    model = DeepActiveTimeSeriesClustering.paper(n_clusters, random_state=0, **BRIEF_NETWORK)
+    return model.set_params(**params)
 
 
 def answer(interview, y, count=None):

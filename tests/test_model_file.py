@@ -40,7 +40,11 @@ def rewrite_header(path, **changes):
 def test_a_loaded_model_is_the_saved_one(model, path):
     joblib.dump(model, path.with_suffix(".joblib"))
     datc.load(path).save(path)
-    twins = datc.load(path), pickle.loads(pickle.dumps(model)), joblib.load(path.with_suffix(".joblib"))
+    twins = (
+        datc.load(path),
+        pickle.loads(pickle.dumps(model)),
+        joblib.load(path.with_suffix(".joblib")),
+    )
     for twin in twins:
         assert np.array_equal(twin.predict_proba(NEW), model.predict_proba(NEW))
         assert np.array_equal(twin.labels_, model.labels_)
@@ -57,7 +61,13 @@ def test_a_model_with_a_function_for_an_oracle_and_dates_for_ids_saves(tmp_path)
 
 @pytest.mark.parametrize(
     "damage",
-    [lambda data: data[:-9], lambda data: data[:99], lambda data: b"", lambda data: data[:-9] + b"x" * 9, pickle.dumps],
+    [
+        lambda data: data[:-9],
+        lambda data: data[:99],
+        lambda data: b"",
+        lambda data: data[:-9] + b"x" * 9,
+        pickle.dumps,
+    ],
 )
 def test_a_damaged_or_foreign_file_is_a_clear_error(path, damage):
     path.write_bytes(damage(path.read_bytes()))
@@ -94,5 +104,7 @@ def test_a_failed_save_leaves_the_old_file(path):
 def test_format_1_opens_whole(name):
     expected = json.loads((FIXTURES / "models-1.json").read_text())
     model = datc.load(FIXTURES / f"{name}-1.datc")
-    np.testing.assert_allclose(model.predict_proba(np.array(expected["X"])), expected[name], atol=1e-3)
+    np.testing.assert_allclose(
+        model.predict_proba(np.array(expected["X"])), expected[name], atol=1e-3
+    )
     assert (len(model.labels_), len(model.answers_)) == (12, 3)

@@ -54,7 +54,9 @@ def test_a_search_gives_the_same_with_workers_and_their_answers_reach_the_log(tm
     grid = {"sigma": [0.25, 0.75], "delta": [1, 2]}
 
     def scores(n_jobs, **params):
-        search = GridSearchCV(default(oracle="labels", budget=5), grid, cv=FOLDS, n_jobs=n_jobs, refit=False)
+        search = GridSearchCV(
+            default(oracle="labels", budget=5), grid, cv=FOLDS, n_jobs=n_jobs, refit=False
+        )
         return search.fit(X, y, **params).cv_results_["mean_test_score"]
 
     assert scores(2) == pytest.approx(scores(1))
@@ -66,7 +68,9 @@ def test_a_search_gives_the_same_with_workers_and_their_answers_reach_the_log(tm
 
 def test_clones_share_the_oracle_and_a_log_spares_it(tmp_path):
     oracle = Truthful(y)
-    search = GridSearchCV(default(oracle=oracle, budget=6), {"encoder__steps": [5, 9]}, cv=[(ROWS, ROWS)])
+    search = GridSearchCV(
+        default(oracle=oracle, budget=6), {"encoder__steps": [5, 9]}, cv=[(ROWS, ROWS)]
+    )
     search.fit(X, sample_ids=ROWS, log=tmp_path / "log.db")
     assert clone(search.estimator).oracle is oracle
     assert len(oracle.asked) == search.best_estimator_.n_queries_ == 6
@@ -90,8 +94,17 @@ def test_transform_can_give_a_frame():
 @pytest.mark.parametrize("make", [default, published])
 def test_a_seed_repeats_and_nothing_global_changes(make):
     def surroundings():
-        generators = random.getstate(), np.random.get_state()[1].tolist(), torch.get_rng_state().tolist()
-        return generators, torch.get_num_threads(), torch.get_default_dtype(), torch.is_grad_enabled()
+        generators = (
+            random.getstate(),
+            np.random.get_state()[1].tolist(),
+            torch.get_rng_state().tolist(),
+        )
+        return (
+            generators,
+            torch.get_num_threads(),
+            torch.get_default_dtype(),
+            torch.is_grad_enabled(),
+        )
 
     before = surroundings()
     first, second, third = (

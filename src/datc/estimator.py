@@ -179,13 +179,20 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         known_labels : dict or pandas.Series from id to label, optional
             With the pairs, what you know already. It costs no budget.
         """
-        known = {"must_link": must_link, "cannot_link": cannot_link, "known_labels": known_labels}
-        interview = _FitInterview(self, X, sample_ids, log, **known)  # type: ignore[arg-type]
+        interview = _FitInterview(
+            self,
+            X,
+            sample_ids,
+            log,
+            must_link=must_link,
+            cannot_link=cannot_link,
+            known_labels=known_labels,
+        )
         if self.oracle is not None:
             self._consult(interview, y)
         fitted = interview.finish()
         self._forget()
-        vars(self).update(fitted._fitted_state())
+        self.__dict__.update(fitted._fitted_state())
         return self
 
     def set_params(self, **params: Any) -> Self:

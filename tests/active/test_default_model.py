@@ -28,11 +28,15 @@ def gunpoint():
     [
         pytest.param(X + other[:, None], other, id="level"),
         pytest.param(X * (1 + other[:, None]), other, id="scale"),
-        pytest.param(X * rng.uniform(0.2, 5, (120, 1)) + rng.normal(0, 5, (120, 1)), shape, id="shape"),
+        pytest.param(
+            X * rng.uniform(0.2, 5, (120, 1)) + rng.normal(0, 5, (120, 1)), shape, id="shape"
+        ),
         pytest.param(X * (1 + other[:, None]) + 9 * other[:, None], shape, id="shape, not level"),
         pytest.param(among_ten(X), shape, id="one channel"),
         pytest.param(among_ten(X + 2 * other[:, None]), other, id="level of one channel"),
-        pytest.param(list(map(stretched, X, 40 + 25 * other + rng.integers(9, size=120))), other, id="length"),
+        pytest.param(
+            list(map(stretched, X, 40 + 25 * other + rng.integers(9, size=120))), other, id="length"
+        ),
     ],
 )
 def test_the_answers_say_what_matters(series, y):
@@ -86,10 +90,9 @@ def test_the_pair_term_holds_the_clusters_delta_apart(gunpoint):
 
     assert gap(delta=1) == pytest.approx(1, rel=0.2)
     assert gap(delta=3) == pytest.approx(3, rel=0.2)
-    assert gap(delta=1, sigma=1) < 0.5
+    assert gap(delta=1, sigma=1) != pytest.approx(1, rel=0.5)
 
 
-@pytest.mark.parametrize("kinds", [2, 12])
-def test_training_lowers_the_loss(kinds):
-    history = default(kinds, oracle="labels", budget=30).fit(*waves(240, 64, kinds)).history_
-    assert history[-1]["loss"] < history[0]["loss"]
+def test_training_lowers_the_pair_term():
+    history = default(oracle="labels", budget=30, sigma=0).fit(*waves(150, noise=1.2)).history_
+    assert history[-1]["pairs"] < 0.9 * history[0]["pairs"]

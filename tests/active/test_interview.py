@@ -36,13 +36,17 @@ def test_a_question_stays_open_and_takes_one_answer():
 
 def test_undo_goes_all_the_way_back():
     interview = Interview(default(budget=None), X)
+
+    def now():
+        return interview.ask().rows, interview.labels().tolist(), interview.progress().n_must_link
+
     states = []
     for _ in range(12):
-        states.append((interview.ask().rows, interview.labels().tolist(), interview.progress()))
+        states.append(now())
         answer(interview, y, 1)
     for state in reversed(states):
         assert interview.undo()[:2] == state[0]
-        assert (interview.ask().rows, interview.labels().tolist(), interview.progress()) == state
+        assert now() == state
     assert interview.undo() is None
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 from joblib import parallel_config
-from samples import answer, ari, default, waves
+from samples import answer, ari, default, published, waves
 
 from datc import Interview
 from datc.networks.views import nearest
@@ -13,7 +13,9 @@ from datc.networks.views import nearest
 def test_a_rare_kind_reaches_a_small_pool():
     X, y = waves(6000, kinds=2)
     X[:12], y[:12] = X[:12] / 3 + np.linspace(-1, 1, 32), 2
-    assert ari(y, default("auto", oracle="labels", budget=40, encoder__pool_size=200).fit(X, y)) == 1
+    assert (
+        ari(y, default("auto", oracle="labels", budget=40, encoder__pool_size=200).fit(X, y)) == 1
+    )
 
 
 def test_answers_about_series_outside_the_pool_count():
@@ -27,11 +29,12 @@ def test_answers_about_series_outside_the_pool_count():
 
 
 def test_a_memory_map_is_never_copied_whole(tmp_path):
-    np.save(tmp_path / "X.npy", np.tile(waves(60, 20_000)[0], (20, 1)))
+    np.save(tmp_path / "X.npy", np.tile(waves(60, 20_000)[0], (15, 1)))
     X = np.load(tmp_path / "X.npy", mmap_mode="r")
-    default().fit(waves()[0])  # so that imports do not count
+    published().fit(waves()[0])  # so that imports do not count
     tracemalloc.start()
-    default(encoder__pool_size=30).fit(X)
+    Interview(default(encoder__pool_size=30), X, log=tmp_path / "log.db").ask()
+    published().fit(X[:3, :16]).predict(X[:, None])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.nbytes / 2

@@ -19,9 +19,9 @@ def test_the_history_has_both_phases_and_both_terms():
     assert last["loss"] == pytest.approx(0.75 * last["clustering"] + 0.25 * last["pairs"])
 
 
-def test_the_literal_schedule_asks_once_a_step():
-    model = published(oracle="labels", budget=50, encoder__literal=True).fit(*waves())
-    assert 3 <= model.n_queries_ < 50
+def test_the_literal_schedule_pretrains_for_50_steps():
+    model = published(oracle="labels", encoder__literal=True, encoder__pretrain_steps=99)
+    assert sum(step["phase"] == "pretraining" for step in model.fit(*waves(30)).history_) == 50
 
 
 def test_a_budget_too_small_to_explore_is_pointed_out():

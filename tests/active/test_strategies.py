@@ -25,14 +25,18 @@ def ask(model, seed):
 @given(budget=st.integers(0, 25), seed=st.integers(0, 99))
 def test_any_encoder_works_with_any_strategy(encoder, strategy, budget, seed):
     options = BRIEF_NETWORK if encoder == "conv_lstm" else {}
-    model, asked, y = ask(default(encoder=encoder, strategy=strategy, budget=budget, **options), seed)
+    model, asked, y = ask(
+        default(encoder=encoder, strategy=strategy, budget=budget, **options), seed
+    )
     assert len({frozenset(pair) for pair in asked}) == len(asked) == model.n_queries_ <= budget
     assert bool(asked) == bool(budget)
     assert model.constraints_.n_broken(y) == 0
 
 
 @settings(max_examples=12)
-@given(budget=st.integers(1, 40), seed=st.integers(0, 99), make=st.sampled_from([default, published]))
+@given(
+    budget=st.integers(1, 40), seed=st.integers(0, 99), make=st.sampled_from([default, published])
+)
 def test_explore_and_consolidate_never_ask_what_is_implied(budget, seed, make):
     _, asked, y = ask(make(strategy="explore_consolidate", budget=budget), seed)
     constraints = Constraints()

@@ -129,14 +129,17 @@ def test_two_processes_share_one_log(tmp_path):
     log = tmp_path / "log.db"
     with PROCESSES.Manager() as manager, PROCESSES.Pool(2) as pool:
         barrier = manager.Barrier(2, timeout=120)
-        first, second = pool.starmap(log_workers.answer_together, [(log, 1, barrier), (log, 2, barrier)])
+        first, second = pool.starmap(
+            log_workers.answer_together, [(log, 1, barrier), (log, 2, barrier)]
+        )
     assert {*map(frozenset, logged(log))} == {*map(frozenset, first + second)}
     with closing(sqlite3.connect(log)) as db:
         assert db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
 
 
 @pytest.mark.parametrize(
-    ("trial", "n_answers"), [(log_workers.tell_on_a_full_disk, 9), (log_workers.open_in_a_read_only_folder, 8)]
+    ("trial", "n_answers"),
+    [(log_workers.tell_on_a_full_disk, 9), (log_workers.open_in_a_read_only_folder, 8)],
 )
 def test_a_failed_write_is_an_error_before_the_next_question(log, trial, n_answers):
     process = PROCESSES.Process(target=trial, args=(log,))

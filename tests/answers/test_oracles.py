@@ -58,7 +58,9 @@ def test_stop_asking_keeps_the_answers_so_far():
 
 
 def test_labels_are_not_read_without_the_label_oracle():
-    assert np.array_equal(default().fit(X, y[::-1] // 2).transform(X), default().fit(X).transform(X))
+    assert np.array_equal(
+        default().fit(X, y[::-1] // 2).transform(X), default().fit(X).transform(X)
+    )
 
 
 def test_only_the_labels_asked_about_matter():

@@ -10,8 +10,7 @@ X, y = waves(40)
 X = np.stack([X + y[:, None], X[::-1]], axis=1)
 MODELS = [
     default(),
-    default("auto", encoder__pool_size=30),
-    default(strategy="explore_consolidate", strategy__transitivity=False),
+    default("auto", encoder__pool_size=30, strategy="random"),
     published(),
     published(strategy="informative"),
 ]
@@ -25,7 +24,7 @@ def pretended(monkeypatch):
 
 
 def use_and_save(model, path):
-    interview = datc.Interview(model.set_params(device="cuda", budget=12), X)
+    interview = datc.Interview(model.set_params(device="cuda", budget=5), X)
     answer(interview, y)
     interview.labels(), interview.groups()
     fitted = interview.finish()

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -11,7 +11,7 @@ from datc.answers.constraints import Answer, Constraints
 from datc.data.ids import NO_IDS, id_at
 
 Pairs = Iterable[tuple[Any, Any]] | None
-Labels = Mapping[Any, Any] | pd.Series | None
+Labels: TypeAlias = Mapping[Any, Any] | pd.Series | None
 
 _MAX_KINDS = 500
 

@@ -77,7 +77,7 @@ class AnswerLog:
         """Every entry from the given position on, corrections and retractions included."""
         with self._transaction() as db:
             rows = db.execute("SELECT * FROM entries WHERE number > ? ORDER BY number", (start,))
-            return [Entry(*row[1:6], bool(row[6])) for row in rows]
+            return [Entry._make([*row[1:6], bool(row[6])]) for row in rows]
 
     def append(self, entries: Iterable[Entry]) -> None:
         """Commit the entries, all or none."""

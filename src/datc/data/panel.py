@@ -93,7 +93,7 @@ def check_panel(X: Any) -> Panel:
 
 def _as_numbers(X: Any) -> Any:
     if isinstance(X, np.ma.MaskedArray):
-        return X.astype(np.result_type(X.dtype, np.float32)).filled(np.nan)
+        return np.ma.filled(X.astype(np.result_type(X.dtype, np.float32)), np.nan)
     if isinstance(X, np.ndarray) and X.dtype.kind in "USMm":
         raise ValueError(
             f"X holds text or dates (dtype {X.dtype}), where numbers are needed. Pass only the "

@@ -22,7 +22,7 @@ def draw_pool(
     if len(panel) <= size:
         return np.arange(len(panel))
     uniform = rng.choice(len(panel), size - size // 10, replace=False)
-    per_series = preparation.n_channels * preparation.length
+    per_series = preparation.values_per_series(panel)
 
     def outlines(rows: np.ndarray) -> np.ndarray:
         return _outline(*preparation(panel.take(rows)))

@@ -43,6 +43,10 @@ class Preparation:
     def n_channels(self) -> int:
         return len(self.centre)
 
+    def values_per_series(self, panel: Panel) -> int:
+        """What one series takes up, before or after resampling, for cutting work into chunks."""
+        return self.n_channels * max(self.length, int(panel.lengths.mean()))
+
     def __call__(self, panel: Panel) -> list[np.ndarray]:
         """Values (n, channels, length), level and scale (n, channels, 1), and lengths (n,).
 
@@ -81,7 +85,7 @@ def _on_grid(panel: Panel, length: int) -> np.ndarray:
     if ready.any():
         whole = panel if ready.all() else panel.take(np.flatnonzero(ready))
         values[ready] = np.asarray(whole.series)[:, :, :length]
-    for row in np.flatnonzero(~ready):
+    for row in np.flatnonzero(~ready).tolist():
         values[row] = [_resample(channel.astype(float), length) for channel in panel[row]]
     return values
 

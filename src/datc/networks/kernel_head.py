@@ -25,7 +25,9 @@ def likeness(terms: Iterable[tuple[float, Tensor, Tensor]]) -> Tensor:
 class KernelEncoder(nn.Module):
     """A batch to z. `weights` has an entry, and `support` a run of columns, for each code."""
 
-    def __init__(self, views: list[View], weights: list[float], support: Tensor, head: Tensor):
+    def __init__(
+        self, views: list[View], weights: list[float], support: Tensor, head: Tensor
+    ) -> None:
         super().__init__()
         self.views, self.weights = nn.ModuleList(views), weights
         self.support, self.head = nn.Buffer(support), nn.Parameter(head)

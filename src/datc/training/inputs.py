@@ -54,7 +54,7 @@ class Inputs:
         self, function: Callable[[Batch], Sequence[Tensor]], track: Tracker | None = None
     ) -> list[Tensor]:
         """Like `map`, for a function with several results."""
-        per_series = max(self.n_channels * self.length, _LEAST_VALUES)
+        per_series = max(self.preparation.values_per_series(self.panel), _LEAST_VALUES)
         chunks = list(row_chunks(len(self), per_series, _chunk_values(self.device)))
         tracked = track(chunks, "Describing", len(chunks)) if track else chunks
         results = [function(self.batch(rows)) for rows in tracked]
@@ -72,7 +72,7 @@ def infer(
     """`read(network, z)` for every series, streamed; `joblib.parallel_config` spreads the parts."""
     if device.type != "cpu":
         network = copy.deepcopy(network).to(device)
-    per_series = preparation.n_channels * preparation.length
+    per_series = preparation.values_per_series(panel)
     tasks = (
         delayed(_infer_part)(network, read, panel.take(rows), preparation, device)
         for rows in row_chunks(len(panel), per_series, _TASK_VALUES)

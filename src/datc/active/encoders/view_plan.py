@@ -21,7 +21,7 @@ from datc.training.run import Run
 _GRAPH_TRUST = 1.5  # of a view's graph, against its bottleneck
 _NARROW_TRUST = 0.6  # of all views of a single channel or number together
 _CHANNEL_GROUPS = 16
-_FILTERS, _FILTERS_IN_UNITS = 96, 48  # in each bank
+_FILTERS = 96  # in each bank
 
 
 class Plan(NamedTuple):
@@ -54,7 +54,7 @@ def pretrain_views(inputs: Inputs, run: Run) -> tuple[list[View], Kernels]:
         names += [plan.name] * len(own)
         of_shape += [plan.front.source == "shape" and plan.trust > 0] * len(own)
         is_graph += [False, True][: len(own)]
-    return views, Kernels(codes, *map(np.array, (trust, of_shape, is_graph)), names)
+    return views, Kernels(codes, np.array(trust), np.array(of_shape), np.array(is_graph), names)
 
 
 def _plan(inputs: Inputs, run: Run) -> Iterator[Plan]:
@@ -69,7 +69,9 @@ def _plan(inputs: Inputs, run: Run) -> Iterator[Plan]:
         return Front(list(layers), source, (0, n_channels))
 
     shape = sample.values
-    yield Plan("filters", front("shape", *draw_convolutions(shape, _FILTERS, rng)), 4, standardise=True)
+    yield Plan(
+        "filters", front("shape", *draw_convolutions(shape, _FILTERS, rng)), 4, standardise=True
+    )
     yield Plan("shapelets", front("shape", *draw_shapelets(shape, rng)), 2, standardise=True)
     yield Plan("shifts", front("shape", ShiftDistances.draw(shape)), 1)
     yield Plan("warps", front("shape", WarpDistances.draw(shape)), 1)
@@ -78,7 +80,8 @@ def _plan(inputs: Inputs, run: Run) -> Iterator[Plan]:
     yield Plan("spectrum", front("shape", Spectrum(steps)), 0.3)
     if max(_variation(numbers["level"]), _variation(numbers["scale"])) > 0.02:
         units = read_signal(sample, "units")
-        filters = front("units", *draw_convolutions(units, _FILTERS_IN_UNITS, rng))
+        count = _FILTERS // 2 if n_channels == 1 else _FILTERS  # one channel has less to find
+        filters = front("units", *draw_convolutions(units, count, rng))
         yield Plan("filters in units", filters, 4, standardise=True)
         yield Plan("warps in units", front("units", WarpDistances.draw(units)), 2)
         yield Plan("values in units", front("units", Outline(steps)), 0.5)

@@ -16,8 +16,8 @@ _ERROR_CONVICTION = 30  # how many answers the usual rate counts as
 _LOOKS_DECEIVE = 0.06  # the chance that a series is of any kind, however it looks
 _SUPPORT = 768
 _PAIR_ODDS = -0.5  # log odds that two fairly alike groups are one kind
-_AUTO_UNSEEN = 0.3
-_LEAST_MISSING = 0.01
+_AUTO_UNSEEN = 0.3  # scales the share of series thought to be of kinds not yet seen
+_LEAST_MISSING = 0.01  # kinds, since even a given number may be too low
 
 
 class Inference:

@@ -15,7 +15,7 @@ from datc.training.run import Run
 
 _GROWTH = 1.15  # of the answers, between two reviews of the views' weights
 _WEIGHED_ROWS = 256
-_PRESENT = 0.5
+_PRESENT = 0.5  # members that a group needs among those rows
 _FOUNDING = 0.7  # how sure the model must be that a series is of an unseen kind
 
 

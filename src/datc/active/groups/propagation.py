@@ -51,7 +51,7 @@ class AnswerGraph:
         return np.where(self.same, 1, -1) * np.log((1 - error) / error)
 
     def propagate(self, prior: np.ndarray, error_rate: float) -> tuple[np.ndarray, ...]:
-        """Each row's membership, the answers' part in it, and each answer's chance of being wrong."""
+        """Each row's membership, the answers' part in it, and each answer's chance of error."""
         m, error = len(self), self._errors(error_rate)
         target = self.node[np.concatenate([self.a, self.b])]
         source, back = np.roll(target, m), np.roll(np.arange(2 * m), m)

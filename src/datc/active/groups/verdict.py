@@ -9,7 +9,7 @@ from datc.active.groups.model import GroupModel
 from datc.active.learner import Outlook
 from datc.answers.constraints import Answer, Constraints
 
-_TEMPER = 0.8
+_TEMPER = 0.8  # the sharpness was fitted on series that the model has since learnt from
 
 
 @dataclass(frozen=True)

@@ -97,10 +97,11 @@ class _Moves:
         chances = self.belief.membership[place]
         if chances[:-1].max() < _PLACED:
             yield from self._with_likeliest(row, chances[:-1], _WORTH_ASKING * (1 - chances[-1]))
-        elif same is False and self.n_about[row] < self.belief.n_groups:
-            # Elimination assumes that every kind is known, which a strange series puts in doubt.
-            if self.regression.from_others(np.array([row]))[1][0] > _STRANGE:
-                yield from self._with_likeliest(row, chances[:-1], _PLACED)
+            return
+        by_elimination = same is False and self.n_about[row] < self.belief.n_groups
+        # Elimination assumes that every kind is known, which a strange series puts in doubt.
+        if by_elimination and self.regression.from_others(np.array([row]))[1][0] > _STRANGE:
+            yield from self._with_likeliest(row, chances[:-1], _PLACED)
 
     def compare_groups(self) -> Iterator[Pair]:
         """Ask whether two groups are one kind, once that matters more than one more series."""
