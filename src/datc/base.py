@@ -56,7 +56,7 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         return self._infer(self._check_new(X), partial(_best_cluster, self._clusters))
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """How likely each series is in each cluster, of shape (n_series, n_clusters_)."""
+        """How likely each series is in each cluster, of shape (n_series, n_clusters)."""
         check_is_fitted(self)
         return self._infer(self._check_new(X), partial(_probabilities, self._clusters))
 

@@ -70,7 +70,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
     ----------
     labels_ : ndarray of shape (n_series,)
     n_clusters_ : int
-    cluster_centers_ : ndarray of shape (n_clusters_, d)
+    cluster_centers_ : ndarray of shape (n_clusters, d)
         In the space of `transform`.
     cluster_names_ : list of str or None
         The names given in an interview.

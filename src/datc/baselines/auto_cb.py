@@ -70,7 +70,7 @@ class AutoCB(Baseline):
     ----------
     labels_ : ndarray of shape (n_series,)
     n_clusters_ : int
-    cluster_centers_ : ndarray of shape (n_clusters_, widths[-1])
+    cluster_centers_ : ndarray of shape (n_clusters, widths[-1])
     history_ : list of dict
         The phase, step and loss terms of every training step.
     core_mask_, boundary_mask_ : ndarray of bool, of shape (n_series,)

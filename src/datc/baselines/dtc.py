@@ -55,7 +55,7 @@ class DTC(Baseline):
     ----------
     labels_ : ndarray of shape (n_series,)
     n_clusters_ : int
-    cluster_centers_ : ndarray of shape (n_clusters_, latent steps × latent_width)
+    cluster_centers_ : ndarray of shape (n_clusters, latent steps × latent_width)
     history_ : list of dict
         The phase, step and loss terms of every training step.
 

@@ -58,7 +58,7 @@ class DTCR(Baseline):
     ----------
     labels_ : ndarray of shape (n_series,)
     n_clusters_ : int
-    cluster_centers_ : ndarray of shape (n_clusters_, 2 × the units of all layers)
+    cluster_centers_ : ndarray of shape (n_clusters, 2 × the units of all layers)
     history_ : list of dict
         The phase, step and loss terms of every training step.
 

@@ -39,7 +39,7 @@ class IDEC(Baseline):
     ----------
     labels_ : ndarray of shape (n_series,)
     n_clusters_ : int
-    cluster_centers_ : ndarray of shape (n_clusters_, 32 or 10)
+    cluster_centers_ : ndarray of shape (n_clusters, 32 or 10)
     history_ : list of dict
         The phase, step and loss terms of every training step.
 

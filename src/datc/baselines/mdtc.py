@@ -68,7 +68,7 @@ class MDTC(Baseline):
     ----------
     labels_ : ndarray of shape (n_series,)
     n_clusters_ : int
-    cluster_centers_ : ndarray of shape (n_clusters_, pooled steps × latent_width)
+    cluster_centers_ : ndarray of shape (n_clusters, pooled steps × latent_width)
     history_ : list of dict
         The phase, step and loss terms of every training step.
 
