@@ -21,7 +21,7 @@ PAGE = DOCS / "benchmarks.md"
 ASKING = ["Default", "Published", "ADC", "Rand"]
 UCR18 = [*ASKING, "DEC", "DTC", "DTCR", "k-means"]
 TIMED = ["Default", "Published", "DEC", "IDEC", "DTC", "DTCR", "SDCN", "MDTC", "Auto-CB"]
-ATTENTION = ["MCBAM", "CBAM", "SE", "No attention", "k-means"]
+ATTENTION = ["MCBAM", "CBAM", "SE", "No attention", "MCBAM unscaled", "k-means"]
 CURVE_SETS = ["MoteStrain", "ProximalPhalanxOutlineAgeGroup", "SwedishLeaf"]
 CURVE_BUDGETS = [0, 20, 40, 80, 120, 160, 200]
 # As quoted by Li et al. (2023).

@@ -58,6 +58,7 @@ def test_a_failed_run_is_shown_and_sets_the_exit_status(capsys):
     [
         ("shape.npz", "no file, folder"),
         ("shapes.npz --score rand", "Use ri, ari"),
+        ("shapes.npz --score auc", "no data set has two"),
         ("shapes.npz --out shapes.npz", "is a file"),
     ],
 )

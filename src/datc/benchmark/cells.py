@@ -1,5 +1,7 @@
 """Runs gathered into one figure for each data set and method, without hiding a failure."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -16,9 +18,9 @@ COSTS = {
 MEASURES = SCORES | COSTS
 
 
-def check_measure(measure: str) -> str:
-    if measure not in MEASURES:
-        raise ValueError(f"There is no measure {measure!r}. Use {', '.join(MEASURES)}.")
+def check_measure(measure: str, known: Collection[str] = MEASURES) -> str:
+    if measure not in known:
+        raise ValueError(f"There is no measure {measure!r}. Use {', '.join(known)}.")
     return measure
 
 

@@ -71,7 +71,7 @@ class Dataset:
         """A hash of the values, the classes and the split."""
         digest = hashlib.sha256(repr((self.n_train, self.panel.n_channels)).encode())
         for part in (self.y, self.panel.lengths, *(self.panel[row] for row in range(len(self.y)))):
-            digest.update(np.ascontiguousarray(part))
+            digest.update(part.tobytes())
         return digest.hexdigest()[:16]
 
     def split(self, protocol: str, seed: int) -> tuple[np.ndarray, np.ndarray]:

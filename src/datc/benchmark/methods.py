@@ -88,7 +88,7 @@ class Method:
         """A fresh estimator for one run, without its oracle."""
         estimator = clone(self.estimator)
         common = {"n_clusters": dataset.n_classes, "random_state": seed}
-        params = {
+        params: dict[str, Any] = {
             name: common[last]
             for name, value in estimator.get_params().items()
             if (last := name.rpartition("__")[2]) in common and (value or last != "n_clusters")

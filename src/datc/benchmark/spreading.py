@@ -1,5 +1,6 @@
 """Running trials in this process, in joblib's workers or on a Dask cluster."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any
@@ -50,6 +51,12 @@ def on_dask(work: Work, scheduler: Any) -> Iterator[tuple[str, Outcome]]:
                     "and give the address that it prints."
                 ) from None
             stack.enter_context(client)
+        if not client.nthreads():
+            warnings.warn(
+                "The Dask scheduler has no worker yet, and the runs wait for one. Start it with "
+                "`dask worker ADDRESS --nthreads 1`.",
+                stacklevel=2,
+            )
         # As a task and not scattered, so that the scheduler can replace what a dead worker held.
         datasets = {dataset.digest: dataset for _, dataset in work.values()}
         held = {digest: client.submit(_same, one, pure=False) for digest, one in datasets.items()}

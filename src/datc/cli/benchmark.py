@@ -50,7 +50,8 @@ class BenchmarkCommand(Command):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         if not args or args[0].startswith("-"):
             return super().parse_args(ctx, args)
-        spelled, option = [], ""
+        spelled: list[str] = []
+        option = ""
         for word in args:
             if word.startswith("-"):
                 option = word.partition("=")[0]
@@ -97,10 +98,14 @@ def benchmark(
     from datc.benchmark import compare, load_datasets
     from datc.benchmark.cells import check_measure
     from datc.benchmark.comparison import DEFAULT_BUDGET, DEFAULT_METHODS
+    from datc.benchmark.scores import SCORES
 
-    check_measure(score)
+    check_measure(score, SCORES)
+    datasets = load_datasets(data, **asdict(reading))
+    if score == "auc" and all(dataset.n_classes != 2 for dataset in datasets):
+        raise ValueError("AUC is for two classes, and no data set has two. Use another --score.")
     results = compare(
-        load_datasets(data, **asdict(reading)),
+        datasets,
         methods or DEFAULT_METHODS,
         budgets or DEFAULT_BUDGET,
         seeds,

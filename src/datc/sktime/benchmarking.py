@@ -1,6 +1,7 @@
 """Clusterers in sktime's `ClassificationBenchmark`, which was not made for them."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -73,7 +74,9 @@ def run_benchmark(
             '"loky" for the folds of one task, or datc.benchmark.compare, which spreads all runs '
             "over processes or a Dask cluster."
         )
-    table = benchmark.run(output_file and os.fspath(output_file))
+    with warnings.catch_warnings(), np.errstate(invalid="ignore"):  # one split has no spread
+        warnings.filterwarnings("ignore", "Degrees of freedom <= 0", RuntimeWarning)
+        table = benchmark.run(output_file and os.fspath(output_file))
     if failures := benchmark.failed_experiments:
         causes = (f"{f.model_id} on {f.task_id}: {f.exception_message}" for f in failures)
         raise RuntimeError("\n".join([f"{len(failures)} experiments failed.", *causes]))
