@@ -127,10 +127,13 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
             device, dtype, make_rng(self.random_state), Tracker(self.verbose, listener)
         )
 
-    def _publish(self, network: ClusterNetwork, labels: np.ndarray, run: Run) -> Self:
+    def _publish(
+        self, network: ClusterNetwork, labels: np.ndarray, confidence: np.ndarray, run: Run
+    ) -> Self:
         """Set the fitted attributes from a trained network and its clusters for the series."""
         self._network = _frozen(network)
         self._clusters, self.labels_ = np.unique(labels, return_inverse=True)
+        self.confidence_ = confidence.astype(np.float32)
         self.n_clusters_ = len(self._clusters)
         self.cluster_centers_ = self._network.centres.flatten(1).numpy()[self._clusters]
         self.history_ = list(run.history)
@@ -143,10 +146,12 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
             )
         return self
 
-    def _assign(self, network: ClusterNetwork, panel: Panel, run: Run) -> np.ndarray:
-        """A trained network's cluster for each series, exactly as `predict` finds it."""
-        read = partial(_best_cluster, slice(None))
-        return infer(_frozen(network), read, panel, self._preparation, run.device, run.track)
+    def _assign(
+        self, network: ClusterNetwork, panel: Panel, run: Run
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """A trained network's cluster for each series, as `predict` finds it, and its chance."""
+        found = infer(_frozen(network), _choice, panel, self._preparation, run.device, run.track)
+        return found[:, 0].astype(int), found[:, 1]
 
     def _fitted_state(self) -> dict[str, Any]:
         own = ("_network", "_preparation", "_clusters", "_fitted_on_table")
@@ -204,6 +209,11 @@ def _embedding(network: ClusterNetwork, z: Tensor) -> Tensor:
 
 def _best_cluster(clusters: Any, network: ClusterNetwork, z: Tensor) -> Tensor:
     return network.log_confidence(z)[:, clusters].argmax(1)
+
+
+def _choice(network: ClusterNetwork, z: Tensor) -> Tensor:
+    scores = network.log_confidence(z)
+    return torch.stack([scores.argmax(1), scores.softmax(1).amax(1)], 1)
 
 
 def _probabilities(clusters: Any, network: ClusterNetwork, z: Tensor) -> Tensor:

@@ -69,6 +69,8 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
     Attributes
     ----------
     labels_ : ndarray of shape (n_series,)
+    confidence_ : ndarray of shape (n_series,)
+        The probability of each label, given the series and the answers about it.
     n_clusters_ : int
     cluster_centers_ : ndarray of shape (n_clusters, d)
         In the space of `transform`.

@@ -18,6 +18,13 @@ def test_a_rare_kind_reaches_a_small_pool():
     )
 
 
+@pytest.mark.parametrize("make", [default, published])
+def test_confidence_is_the_probability_of_the_label_in_and_out_of_the_pool(make):
+    X, _ = waves(200, noise=0.8)
+    model = make(encoder__pool_size=50).fit(X)
+    np.testing.assert_allclose(model.confidence_, model.predict_proba(X).max(1), atol=1e-3)
+
+
 def test_answers_about_series_outside_the_pool_count():
     X, y = waves(600)
     interview = Interview(default(budget=20, encoder__pool_size=60), X)

@@ -13,7 +13,7 @@ from sklearn.base import clone
 
 from datc.active.findings import Findings, judgement
 from datc.active.inquiry import Pair
-from datc.active.learner import Task
+from datc.active.learner import Outlook, Task
 from datc.active.reports import Doubt, Group, Judgement, Progress
 from datc.active.session import Session
 from datc.answers.constraints import Answer, unordered
@@ -167,7 +167,7 @@ class Interview:
     def labels(self) -> np.ndarray:
         """The grouping so far. Series outside the pool of a large X are predicted for it."""
         session = self._session()
-        return self._extend(session.look().labels, session.draft)
+        return self._extend(session.look(), session.draft)[0]
 
     def progress(self) -> Progress:
         """Groups found, constraints inferred, and the estimated accuracy."""
@@ -197,7 +197,7 @@ class Interview:
         session = self._session()
         network, outlook = session.finish()
         fitted = copy.copy(self._model)
-        fitted._publish(network, self._extend(outlook.labels, lambda: network), self._run)
+        fitted._publish(network, *self._extend(outlook, lambda: network), self._run)
         fitted.view_weights_ = outlook.view_weights
         findings = Findings(session, outlook, self._record, self.ids, self._n_clusters)
         fitted.n_queries_ = self.n_queries
@@ -216,13 +216,16 @@ class Interview:
     def _n_clusters(self) -> int | None:
         return None if self._model.n_clusters == "auto" else int(self._model.n_clusters)
 
-    def _extend(self, labels: np.ndarray, network: Callable[[], ClusterNetwork]) -> np.ndarray:
-        """The pool's labels, and a network's for all other series."""
-        if len(labels) == len(self._panel):
-            return labels
-        everyone = self._model._assign(network(), self._panel, self._run)
-        everyone[self._session().pool] = labels
-        return everyone
+    def _extend(
+        self, outlook: Outlook, network: Callable[[], ClusterNetwork]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The pool's labels and confidence, and a network's for all other series."""
+        pool = self._session().pool
+        if len(pool) == len(self._panel):
+            return outlook.labels, outlook.confidence
+        labels, confidence = self._model._assign(network(), self._panel, self._run)
+        labels[pool], confidence[pool] = outlook.labels, outlook.confidence
+        return labels, confidence
 
     def _findings(self) -> Findings:
         session = self._session()

@@ -42,6 +42,10 @@ class Outlook:
         labels[list(self.placed)] = list(self.placed.values())
         return labels
 
+    @property
+    def confidence(self) -> np.ndarray:
+        return np.take_along_axis(self.probabilities, self.labels[:, None], 1)[:, 0]
+
     def distances_to(self, cluster: int) -> np.ndarray:
         return np.linalg.norm(self.embedding - self.centres[cluster], axis=1)
 

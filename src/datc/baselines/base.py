@@ -56,11 +56,16 @@ class Baseline(SeriesClusterer, ABC):
         objective = self._objective(job)
         objective.minimise(callback and (lambda step, labels: callback(step, spread(labels))))
         network = objective.predictor()
-        labels = self._assign(network, panel, run)
+        labels, confidence = self._assign(network, panel, run)
         if self._labels_rest_on_graph:
-            labels[pool] = objective.labels()
+            by_graph = objective.labels()
+            # Where the graph overrules the network, at most the rest of its probability is left.
+            confidence[pool] = np.where(
+                labels[pool] == by_graph, confidence[pool], 1 - confidence[pool]
+            )
+            labels[pool] = by_graph
         self._describe(objective, pool, len(panel))
-        return self._publish(network, labels, run)
+        return self._publish(network, labels, confidence, run)
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters. Those of the schedule can be set while it is None."""

@@ -43,17 +43,18 @@ def plot_doubtful(
     if n < 1:
         raise ValueError(f"n must be 1 or more, not {n}.")
     rows, lanes = grouping.doubtful(n), Lanes(grouping, channels, normalize)
-    involved = {*grouping.labels[rows], *grouping.rivals[rows]} & set(grouping.clusters)
+    rivals = grouping.rivals(rows)
+    involved = {*grouping.labels[rows], *dict(rivals)} & set(grouping.clusters)
     spreads = {cluster: lanes.spread(grouping.members(cluster)) for cluster in involved}
     lines = [lanes.line(row) for row in rows]
     panels = lanes.panels(len(rows), ax, extra_height=0.15)
-    for panel, row, line in zip(panels, rows, lines, strict=True):
-        own, rival = grouping.labels[row], grouping.rivals[row]
+    for panel, row, line, (rival, chance) in zip(panels, rows, lines, rivals, strict=True):
+        own = grouping.labels[row]
         lanes.shade(panel, spreads[own], color=colour(own), alpha=0.15)
         lanes.draw(panel, [spreads[own][1]], color=colour(own), linewidth=1.5)
         chances = f"cluster {own}: {grouping.confidence[row]:.0%}"
         if rival != own:
-            chances += f", cluster {rival}: {grouping.rival_confidence[row]:.0%}"
+            chances += f", cluster {rival}: {chance:.0%}"
             if rival in spreads:
                 lanes.draw(panel, [spreads[rival][1]], color=colour(rival), linestyle="--")
         lanes.draw(panel, [line], color=INK, linewidth=0.9)

@@ -20,7 +20,7 @@ _PROBABILITIES_AT_ONCE = 2**24
 _SAMPLE = 1200
 _SAMPLE_VALUES = 2**24
 _DRAWN_ANSWERS = 150
-_FITTED_AGREEMENT = 0.75
+_COMPARED, _FITTED_AGREEMENT = 200, 0.75
 
 
 class Grouping:
@@ -42,8 +42,6 @@ class Grouping:
     ----------
     labels, confidence : ndarray of shape (n_series,)
         Each series' cluster, and the probability that the model gives it.
-    rivals, rival_confidence : ndarray of shape (n_series,)
-        The same for the likeliest of the other clusters.
     sizes : ndarray of shape (n_clusters,)
     clusters : list of int
         Those that have members.
@@ -72,15 +70,16 @@ class Grouping:
                 "Leave out fitted_here."
             )
         may_apply = fitted_here is not False and len(known) == self._n
-        best, chances, of_known, n_clusters = self._predict(known if may_apply else None)
+        some = np.unique(np.linspace(0, self._n - 1, _COMPARED if may_apply else 1).astype(int))
+        chances = self._probabilities(some)
+        n_clusters = chances.shape[1]
         self.fitted_here = may_apply and bool(
-            fitted_here or np.mean(best[:, 0] == known) >= _FITTED_AGREEMENT
+            fitted_here or np.mean(chances.argmax(1) == known[some]) >= _FITTED_AGREEMENT
         )
-        self.labels = known if self.fitted_here else best[:, 0]
-        self.confidence = of_known if self.fitted_here else chances[:, 0]
-        # An answer can put a series in a cluster that is not its likeliest.
-        rival = np.arange(self._n), (self.labels == best[:, 0]).astype(int)
-        self.rivals, self.rival_confidence = best[rival], chances[rival]
+        if self.fitted_here and hasattr(model, "confidence_"):
+            self.labels, self.confidence = known, model.confidence_
+        else:
+            self.labels, self.confidence = self._predict(known if self.fitted_here else None)
         self.sizes = np.bincount(self.labels, minlength=n_clusters)
         self.clusters: list[int] = np.flatnonzero(self.sizes).tolist()
         self.names = getattr(model, "cluster_names_", None) or [None] * n_clusters
@@ -103,6 +102,14 @@ class Grouping:
     def doubtful(self, n: int) -> np.ndarray:
         """The rows of the series with the least confidence, the least first."""
         return np.argsort(self.confidence, kind="stable")[:n]
+
+    def rivals(self, rows: np.ndarray) -> list[tuple[int, float]]:
+        """For each of these series, the likeliest of the other clusters, and its probability."""
+        chances = self._probabilities(rows).copy()
+        chances[np.arange(len(rows)), self.labels[rows]] = -1
+        # Answers may have made the model surer of a series than its looks alone do.
+        left = chances.max(1).clip(0, 1 - self.confidence[rows])
+        return list(zip(chances.argmax(1).tolist(), left.tolist(), strict=True))
 
     @cached_property
     def heatmap(self) -> Heatmap:
@@ -163,18 +170,20 @@ class Grouping:
         """The rows of the cluster's members in the sample."""
         return self.sample[self.labels[self.sample] == cluster]
 
-    def _predict(self, known: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
-        """The two likeliest clusters, their probabilities, that of `known`, and the count."""
+    def _predict(self, known: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The known clusters, or else the likeliest, and their probabilities."""
         size = _PROBABILITIES_AT_ONCE // getattr(self.model, "n_clusters_", 1)
         parts = []
         for start in range(0, self._n, size):
             rows = slice(start, start + size)
-            p = np.asarray(self._apply(self.model.predict_proba, rows))
-            best = np.argsort(-p, axis=1, kind="stable")[:, [0, min(1, p.shape[1] - 1)]]
-            wanted = best[:, 0] if known is None else known[rows]
-            parts.append((best, np.take_along_axis(p, best, 1), p[np.arange(len(p)), wanted]))
-        best, chances, of_known = map(np.concatenate, zip(*parts, strict=True))
-        return best, chances, of_known, p.shape[1]
+            p = self._probabilities(rows)
+            labels = p.argmax(1) if known is None else known[rows]
+            parts.append((labels, p[np.arange(len(p)), labels]))
+        labels, chances = map(np.concatenate, zip(*parts, strict=True))
+        return labels, chances
+
+    def _probabilities(self, rows: Any) -> np.ndarray:
+        return np.asarray(self._apply(self.model.predict_proba, rows))
 
     def _apply(self, method: Callable[[Any], Any], rows: Any) -> Any:
         """A model may insist on the form that it was fitted on, so X is indexed as given."""

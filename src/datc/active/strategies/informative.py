@@ -1,9 +1,9 @@
 """The default strategy: ask what the answers so far leave most in doubt."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, product
+from itertools import chain, product, repeat
 from typing import Any, ClassVar
 
 import numpy as np
@@ -57,19 +57,21 @@ class Informative(Options):
 
 def _models(inquiry: Inquiry) -> Iterator[GroupModel]:
     """The learner's own group model, or else one on its embedding, renewed when that moves."""
-    model, embedding = getattr(inquiry.learner, "groups", None), None
-    while model and embedding is None:
-        yield model
+    if own := getattr(inquiry.learner, "groups", None):
+        yield from repeat(own)
     while True:
-        latest = inquiry.look().embedding
-        if model is None or embedding is None or not np.array_equal(latest, embedding):
-            embedding, z = latest, torch.from_numpy(latest)
-            run = Run(z.device, z.dtype, inquiry.rng)
-            code = fit_bottleneck(z, run, standardise=False, whitening=0.4)(z)
-            both, is_graph = np.ones(2), np.array([False, True])
-            kernels = Kernels([code, fit_graph(code, run)[1]], both, both > 0, is_graph, ["z", "z"])
-            model = GroupModel(kernels, inquiry.n_clusters, run)
-        yield model
+        embedding = inquiry.look().embedding
+        model = _model_on(torch.from_numpy(embedding), inquiry)
+        while np.array_equal(inquiry.look().embedding, embedding):
+            yield model
+
+
+def _model_on(z: torch.Tensor, inquiry: Inquiry) -> GroupModel:
+    run = Run(z.device, z.dtype, inquiry.rng)
+    code = fit_bottleneck(z, run, standardise=False, whitening=0.4)(z)
+    trust, is_graph = np.ones(2), np.array([False, True])
+    kernels = Kernels([code, fit_graph(code, run)[1]], trust, trust > 0, is_graph, ["z", "z"])
+    return GroupModel(kernels, inquiry.n_clusters, run)
 
 
 class _Moves:
@@ -183,5 +185,5 @@ class _Moves:
         rank = trust[sure] + (rows[sure] == self.belief.anchors[group]) - 2 * puzzling
         return rows[sure[(-rank).argsort(stable=True)[:_PATIENCE]]].tolist()
 
-    def _new(self, pairs: Any) -> Iterator[Pair]:
+    def _new(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
         return ((a, b) for a, b in pairs if a != b and not self.inquiry.was_asked(a, b))
