@@ -41,9 +41,10 @@ def main(folder: str) -> None:
     at_a_tenth = results.select(dataset=SUITES["ucr18"], budget="10%")
     ucr18, quoted = at_a_tenth.select(method=UCR18), quoted_table(page)
     usps = results.select(dataset="USPS", method=list(USPS_ACC))
+    quoted_means = quoted.mean().rename({"DATC-CT": "Published"}).to_dict()
     blocks = {
-        "summary": beside(ucr18.summary("ri, ari, nmi"), "Paper's RI", quoted.mean().to_dict()),
-        "behind": behind(ucr18.means().rename(columns=untagged), quoted),
+        "summary": beside(ucr18.summary("ri, ari, nmi"), "Paper's RI", quoted_means),
+        "behind": behind(ucr18.means()["Default"], quoted),
         "sets": ucr18.table(),
         "times": times(at_a_tenth.select(method=TIMED).means("cpu_seconds")),
         "uea10": results.select(dataset=SUITES["uea10"], method=ATTENTION).table("nmi"),
@@ -75,8 +76,7 @@ def quoted_table(page: str) -> pd.DataFrame:
     """The paper's scores, which only the page holds."""
     lines = split(page, "quoted")[1].strip().splitlines()
     header, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in lines)
-    table = pd.DataFrame(rows, columns=header).set_index(header[0]).astype(float)
-    return table.rename(columns={"DATC-CT": "Published"})
+    return pd.DataFrame(rows, columns=header).set_index(header[0]).astype(float)
 
 
 def untagged(entry: str) -> str:
@@ -94,8 +94,8 @@ def beside(table: Table, heading: str, quoted: dict[str, float]) -> Table:
     return replace(table, header=row(table.header, heading), body=body)
 
 
-def behind(ours: pd.DataFrame, quoted: pd.DataFrame) -> Table:
-    best, default = quoted.max(axis=1), ours["Default"]
+def behind(default: pd.Series, quoted: pd.DataFrame) -> Table:
+    best = quoted.max(axis=1)
     body = [
         [name, f"{default[name]:.3f}", f"{best[name]:.3f}", quoted.loc[name].idxmax()]
         for name in best.index[best - default > 0.01]
