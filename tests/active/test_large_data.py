@@ -55,6 +55,19 @@ def test_workers_predict_the_same():
     np.testing.assert_allclose(spread, model.predict_proba(X), atol=1e-4)
 
 
+@pytest.mark.parametrize("make", [default, published])
+def test_threads_predict_the_same_and_leave_torch_as_it_was(make):
+    X, _ = waves(700, 128)
+    model, before = make().fit(X[:30]), torch.get_num_threads()
+    found = []
+    for threads in 1, 2:
+        torch.set_num_threads(threads)
+        found.append(model.transform(X))
+        assert torch.get_num_threads() == threads
+    torch.set_num_threads(before)
+    np.testing.assert_allclose(*found, atol=0.02)
+
+
 @pytest.mark.parametrize("n_known", [50, 1003])
 def test_neighbours_are_exact(n_known):
     known = torch.from_numpy(np.random.default_rng(0).normal(size=(n_known, 5)))

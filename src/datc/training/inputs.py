@@ -14,9 +14,11 @@ from datc.data.panel import Panel, row_chunks
 from datc.data.preparation import Preparation
 from datc.networks.clustering import Batch
 from datc.training.progress import Tracker
+from datc.training.threads import map_rows
 
 _KEPT_VALUES = 2**26  # up to here, prepared series stay on the device between steps
 _TASK_VALUES = 2**20
+_THREAD_VALUES = 2**15  # less is not worth a thread
 _LEAST_VALUES = 128  # however short a series is, its features take room
 
 
@@ -88,7 +90,11 @@ def _infer_part(
     preparation: Preparation,
     device: torch.device,
 ) -> np.ndarray:
-    z = Inputs(panel, preparation, device).map(network)
+    def embed(rows: np.ndarray) -> Tensor:
+        return Inputs(panel.take(rows), preparation, device).map(network)
+
+    least = _THREAD_VALUES // preparation.values_per_series(panel)
+    z = torch.cat(map_rows(embed, len(panel), least if device.type == "cpu" else len(panel)))
     if not z.isfinite().all():
         raise FloatingPointError(
             "The network gave values that are not finite. Check X for values far beyond the "

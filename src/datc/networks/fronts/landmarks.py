@@ -35,7 +35,7 @@ class ShiftDistances(nn.Module):
         # Padded in front, so that the shifts from -reach to reach come first.
         spectra = torch.fft.rfft(F.pad(_unit(shortened(signal, steps)), (reach, 0)), size)
         best = []
-        for piece in spectra.split(_series_at_once(signal, 8)):
+        for piece in spectra.split(_series_at_once(signal, 24)):
             cross = piece[:, None, 0] * landmarks[:, 0]
             for channel in range(1, piece.shape[1]):
                 cross.addcmul_(piece[:, None, channel], landmarks[:, channel])
@@ -60,7 +60,7 @@ class WarpDistances(nn.Module):
         return cls(shortened(sample[:_WARP_LANDMARKS], _WARP_STEPS).clone())
 
     def forward(self, signal: Tensor) -> Tensor:
-        pieces = shortened(signal, _WARP_STEPS).split(_series_at_once(signal, 256))
+        pieces = shortened(signal, _WARP_STEPS).split(_series_at_once(signal, 512))
         distances = torch.cat([self._warp(piece) for piece in pieces]).clamp(min=0)
         return (distances + 0.1 * distances.mean(1, keepdim=True) + 1e-6).sqrt()
 

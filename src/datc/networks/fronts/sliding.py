@@ -49,7 +49,7 @@ def pool_windows(
     taps: Tensor, pool: Callable[[Tensor], Tensor], join: Callable[[Tensor, Tensor], Tensor]
 ) -> Tensor:
     """Apply `pool` to pieces of `windows`, and `join` the pieces of one long series."""
-    positions = 2048 * torch.get_num_threads() if taps.device.type == "cpu" else 2**19
+    positions = 4096 * torch.get_num_threads() if taps.device.type == "cpu" else 2**19
     pooled = []
     for series in taps.split(max(1, positions // taps.shape[1])):
         first, *others = map(pool, series.split(positions, dim=1))
