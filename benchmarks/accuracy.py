@@ -123,7 +123,7 @@ def large(data: Path, seeds: int, targets: Targets) -> None:
         ours, ari = seconds(model.fit, X, y), adjusted_rand_score(y, model.labels_)
         raw = adjusted_rand_score(y, KMeans(y.max() + 1, random_state=0).fit_predict(X[:, 0]))
         targets.check(f"{name}: ARI ({ari:.3f}) / k-means ({raw:.3f})", ari / raw, at_least=1.5)
-        # Five of its ten restarts, and ten of its up to 300 iterations: less than its defaults take.
+        # Five of its ten restarts, and ten of its up to 300 iterations: less than its defaults.
         rival = TimeSeriesKMeans(y.max() + 1, n_init=5, max_iter=10, random_state=0)
         rival.fit(X[:: len(X) // 100])
         theirs = seconds(rival.fit, X[::10])
