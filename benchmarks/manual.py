@@ -27,8 +27,10 @@ CURVE_BUDGETS = [0, 20, 40, 80, 120, 160, 200]
 # As quoted by Li et al. (2023).
 USPS_ACC = {
     "Auto-CB": 0.790,
+    "Auto-CB unscaled": 0.790,
     "None_CB": 0.772,
     "SDCN": 0.781,
+    "SDCN unscaled": 0.781,
     "IDEC dense": 0.762,
     "DEC dense": 0.733,
     "k-means": 0.668,
