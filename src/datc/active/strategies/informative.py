@@ -91,7 +91,10 @@ class _Moves:
         if not self.inquiry.answers or self.inquiry.answers[-1].certain:
             return
         row, _, same, _ = self.inquiry.answers[-1]
-        if row in self.belief.anchors or self.n_about[row] >= _PATIENCE or self.n_unsure[row] > 1:
+        n_unsure = self.n_unsure[row]
+        # A series that has had a real answer is worth one more try than one that has had none.
+        puzzling = n_unsure > 1 + (self.graph.place[row] >= 0)
+        if row in self.belief.anchors or self.n_about[row] - n_unsure >= _PATIENCE or puzzling:
             return
         if (place := self.graph.place[row]) < 0:
             yield from self._with_likeliest(row, self.regression.scores[row, :-1])
