@@ -118,8 +118,12 @@ class Terminal:
         return "\n".join(self.screen.display)
 
     def sees(self, *any_of):
+        def first_shown():
+            text = self.text  # read once, or a later screen could show a later choice first
+            return next((one for one in any_of if one in text), None)
+
         try:
-            return wait_until(lambda: next((one for one in any_of if one in self.text), None))
+            return wait_until(first_shown)
         except AssertionError:
             raise AssertionError(f"None of {any_of} is on the screen:\n{self.text}") from None
 
