@@ -1,7 +1,6 @@
 """Group time series the way you mean, from a few same-or-different questions."""
 
-from importlib import import_module
-from typing import Any
+from datc.data.lazy import resolve_lazily
 
 __version__ = "0.1.0"
 
@@ -19,12 +18,7 @@ _HOME = {
     "read_series": "datc.readers",
 }
 __all__ = sorted(_HOME)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOME:
-        raise AttributeError(f"module 'datc' has no attribute {name!r}")
-    return getattr(import_module(_HOME[name]), name)
+__getattr__ = resolve_lazily(__name__, _HOME)
 
 
 def __dir__() -> list[str]:

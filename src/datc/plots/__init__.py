@@ -3,28 +3,22 @@
 Make a `Grouping` from a fitted model and its series, and pass it to any of the functions.
 """
 
-from importlib import import_module
-from typing import Any
+from datc.data.lazy import resolve_lazily
 
 # Resolved on first use, so that writing labels does not wait for matplotlib.
 _HOME = {
-    "Grouping": "grouping",
-    "Heatmap": "heatmap",
-    "plot_clusters": "clusters",
-    "plot_doubtful": "doubtful",
-    "plot_embedding": "embedding",
-    "plot_heatmap": "stretches",
-    "plot_history": "history",
-    "plot_timeline": "timeline",
-    "write_report": "report",
+    "Grouping": ".grouping",
+    "Heatmap": ".heatmap",
+    "plot_clusters": ".clusters",
+    "plot_doubtful": ".doubtful",
+    "plot_embedding": ".embedding",
+    "plot_heatmap": ".stretches",
+    "plot_history": ".history",
+    "plot_timeline": ".timeline",
+    "write_report": ".report",
 }
 __all__ = sorted(_HOME)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOME:
-        raise AttributeError(f"module 'datc.plots' has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOME[name]}"), name)
+__getattr__ = resolve_lazily(__name__, _HOME)
 
 
 def __dir__() -> list[str]:

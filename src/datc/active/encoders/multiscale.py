@@ -18,6 +18,7 @@ from datc.data.parameters import COUNT, POSITIVE, POSITIVE_COUNT, Options
 from datc.data.saveable import saveable
 from datc.networks.clustering import ClusterNetwork
 from datc.networks.kernel_head import KernelEncoder, KernelNetwork
+from datc.networks.views import View
 
 _FINAL_SUPPORT = 2048
 
@@ -106,9 +107,7 @@ class ViewLearner:
             while own and not own[-1][0]:
                 own.pop()
             if own:
-                views.append(
-                    type(view)(view.front, view.bottleneck, view.graph if own[1:] else None)
-                )
+                views.append(View(view.front, view.bottleneck, view.graph if own[1:] else None))
                 kept += own
         support = torch.cat([code[index] for _, code in kept], 1)
         encoder = KernelEncoder(views, [weight for weight, _ in kept], support, head.coefficients)
