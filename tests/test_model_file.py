@@ -108,3 +108,13 @@ def test_format_1_opens_whole(name):
         model.predict_proba(np.array(expected["X"])), expected[name], atol=1e-3
     )
     assert (len(model.labels_), len(model.answers_)) == (12, 3)
+
+
+@pytest.mark.parametrize("name", ["DEC", "IDEC", "DTC", "DTCR", "SDCN", "MDTC", "AutoCB"])
+def test_a_baseline_of_format_1_opens_whole(name):
+    expected = json.loads((FIXTURES / "baselines-1.json").read_text())
+    model = datc.load(FIXTURES / f"{name}-1.datc")
+    np.testing.assert_allclose(
+        model.predict_proba(np.array(expected["X"])), expected[name]["probabilities"], atol=1e-3
+    )
+    assert (type(model).__name__, model.labels_.tolist()) == (name, expected[name]["labels"])
