@@ -143,6 +143,13 @@ def test_a_nested_option_leaves_the_other_defaults():
     assert (plan.steps, plan.pretrain_steps, plan.centre_learning_rate) == (7, 300, 1e-2)
 
 
+@pytest.mark.parametrize("phases", [{"pretrain_steps": 0}, {"steps": 0}])
+def test_the_ramp_acts_on_both_phases(phases):
+    X, _ = shapes()
+    eased, constant = (tiny(SDCN, **phases, schedule__ramp=ramp) for ramp in (1.0, 0.0))
+    assert not np.allclose(eased.fit_transform(X), constant.fit_transform(X))
+
+
 def test_patience_ends_training_once_the_labels_stand_still():
     model = tiny(DEC, steps=50, schedule__refresh_steps=2, schedule__patience=3).fit(shapes()[0])
     assert model.history_[-1]["step"] == 5

@@ -42,6 +42,12 @@ def test_a_patch_is_a_well_linked_part_of_the_graph():
     assert (linked.sum(axis=1) > 1).mean() > 0.8
 
 
+def test_a_patch_reaches_most_of_many_clusters():
+    cliques = sparse.block_diag([np.ones((20, 20))] * 24, format="csr")
+    graph = Graph(sparse.csr_array(cliques), started(tiny(SDCN), shapes()[0]).job.run)
+    assert len(set(graph.draw_patch(128)[0] // 20)) >= 18
+
+
 def test_a_series_moves_its_neighbours_z_but_not_their_q(objective):
     x, graph = all_values(objective), objective.graph
     changed = x.clone()

@@ -23,7 +23,10 @@ def default_plan(autoencoder: str, n_series: int) -> Plan:
     # The published 30 passes, with smaller batches where 256 would make them too few steps.
     batch_size = int(np.clip(n_series // 10, 32, 256))
     steps = int(np.clip(math.ceil(30 * n_series / batch_size), 300, 1200))
-    return Plan(pretrain_steps=steps, pretrain_batch_size=batch_size, batch_size=batch_size)
+    # Adam's first full steps would undo the pretraining, and its last would leave noise.
+    return Plan(
+        pretrain_steps=steps, pretrain_batch_size=batch_size, batch_size=batch_size, ramp=0.2
+    )
 
 
 def pretrained_dense(

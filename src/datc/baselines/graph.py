@@ -13,11 +13,14 @@ from datc.baselines.objective import Job
 from datc.baselines.schedule import Plan
 from datc.training.run import Run
 
+_PATCH_SIZE = 256
+_DRAWN_NEIGHBOURS = 2
+
 
 def graph_plan(n_series: int) -> Plan:
-    """The published 200 steps, and more where each one sees only a small part of the graph."""
-    steps, batch_size = np.clip([n_series // 20, n_series // 16], [200, 128], [450, 512]).tolist()
-    return replace(default_plan("dense", n_series), steps=steps, batch_size=batch_size)
+    """The published 200 steps, and more where each one sees only a patch of the graph."""
+    steps = 200 if n_series <= _PATCH_SIZE else int(np.clip(n_series // 10, 400, 900))
+    return replace(default_plan("dense", n_series), steps=steps, batch_size=_PATCH_SIZE)
 
 
 class Graph:
@@ -39,12 +42,16 @@ class Graph:
         """At most `size` rows, and Â of the graph among them.
 
         Rows drawn one by one would have hardly a link between them, so a patch is made of random
-        series together with their neighbours.
+        series with a few neighbours each. With all their neighbours it would cover too few places,
+        and the graph network would lose small clusters.
         """
         n = self.links.shape[0]
         if n <= size:
             return np.arange(n), self.matrix
-        reached = self.links[self._run.sample(n, size)].indices
+        starts = self._run.sample(n, size)[:, None]
+        first, last = self.links.indptr[starts], self.links.indptr[starts + 1]
+        drawn = self._run.rng.integers(first, last, (size, _DRAWN_NEIGHBOURS))
+        reached = np.hstack([starts, self.links.indices[drawn]]).ravel()
         first_seen = np.sort(np.unique(reached, return_index=True)[1])
         rows = reached[first_seen[:size]].astype(np.int64)
         return rows, self._normalised(self.links[rows][:, rows])

@@ -41,7 +41,7 @@ class Job:
         """Train both halves to reconstruct, fix batch norm, and return the embedding."""
         plan = self.plan
         options = plan.pretrain_steps, plan.pretrain_batch_size, plan.pretrain_learning_rate
-        pretrain(encoder, decoder, self.inputs, self.run, *options, target=target)
+        pretrain(encoder, decoder, self.inputs, self.run, *options, target, plan.ramp)
         freeze_batch_norm(encoder)
         return self.inputs.map(lambda batch: encoder(batch.values))
 
@@ -95,7 +95,7 @@ class Objective(nn.Module, ABC):
             return self.terms()
 
         run, limit = self.job.run, self.max_gradient_norm
-        train(step_terms, self._optimiser(), range(plan.steps), run, "clustering", limit)
+        train(step_terms, self._optimiser(), range(plan.steps), run, "clustering", limit, plan.ramp)
         refresh()
 
     def _optimiser(self) -> torch.optim.Optimizer:

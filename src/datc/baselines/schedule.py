@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
-from datc.data.parameters import COUNT, POSITIVE, POSITIVE_COUNT, Options
+from datc.data.parameters import COUNT, POSITIVE, POSITIVE_COUNT, UNIT_INTERVAL, Options
 from datc.data.saveable import saveable
 
 
@@ -20,6 +20,7 @@ class Plan:
     centre_learning_rate: float | None = None  # None: as the rest of the network
     refresh_steps: int | None = None  # None: once for each pass over the series
     patience: int | None = None
+    ramp: float = 0.0
 
 
 @saveable
@@ -45,6 +46,9 @@ class Schedule(Options):
     pool_size : int, default=20000
         Of more series than this, a sample is trained on and `predict` labels the rest. The sample
         also holds at most 2**26 values.
+    ramp : float, optional
+        In each phase the learning rates rise from 0 over this share of the steps, and fall to 0
+        over the same share at the end. 0 keeps them constant.
 
     Examples
     --------
@@ -63,6 +67,7 @@ class Schedule(Options):
     refresh_steps: int | None = None
     patience: int | None = None
     pool_size: int = 20_000
+    ramp: float | None = None
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "pretrain_steps": [COUNT, None],
@@ -75,6 +80,7 @@ class Schedule(Options):
         "refresh_steps": [POSITIVE_COUNT, None],
         "patience": [POSITIVE_COUNT, None],
         "pool_size": [POSITIVE_COUNT],
+        "ramp": [UNIT_INTERVAL, None],
     }
 
     def over(self, defaults: Plan) -> Plan:

@@ -1,10 +1,12 @@
 """The training loop. Pretraining and every method are this loop with another loss."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.optim.lr_scheduler import LambdaLR
 
 from datc.training.run import Run
 
@@ -24,12 +26,15 @@ def train(
     run: Run,
     phase: str,
     max_gradient_norm: float | None = None,
+    ramp: float = 0.0,
 ) -> None:
     """Minimise `objective(step)["loss"]`, and add all its terms to the run's history.
 
     The objective draws its own batch and does its own work between steps, such as refreshing
-    targets. It ends the training early by returning None.
+    targets. It ends the training early by returning None. The learning rates rise over the first
+    `ramp` share of the steps, and fall over the last.
     """
+    pace = LambdaLR(optimiser, partial(_pace, len(steps), ramp)) if ramp else None
     parameters = [p for group in optimiser.param_groups for p in group["params"]]
     unread: dict[int, Terms] = {}
     with torch.enable_grad():
@@ -42,6 +47,8 @@ def train(
             if max_gradient_norm is not None:
                 nn.utils.clip_grad_norm_(parameters, max_gradient_norm)
             optimiser.step()
+            if pace:
+                pace.step()
             unread[step] = {name: term.detach() for name, term in terms.items()}
             if len(unread) == _RECORD_EVERY:
                 _record(unread, run, phase)
@@ -54,6 +61,10 @@ def freeze_batch_norm(network: nn.Module) -> None:
     for module in network.modules():
         if isinstance(module, nn.BatchNorm1d):
             module.eval()
+
+
+def _pace(n_steps: int, ramp: float, done: int) -> float:
+    return min(1, min(done + 1, n_steps - done) / max(ramp * n_steps, 1))
 
 
 def _record(unread: dict[int, Terms], run: Run, phase: str) -> None:

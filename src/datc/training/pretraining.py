@@ -21,6 +21,7 @@ def pretrain(
     batch_size: int | None,
     learning_rate: float,
     target: Callable[[Tensor], Tensor] | None = None,
+    ramp: float = 0.0,
 ) -> None:
     """Train both halves to reconstruct the series, or what `target` makes of them.
 
@@ -39,7 +40,7 @@ def pretrain(
         return {"loss": F.mse_loss(decoder(encoder(x)), target(x) if target else x)}
 
     optimiser = adam([*encoder.parameters(), *decoder.parameters()], learning_rate)
-    train(reconstruction, optimiser, range(steps), run, "pretraining")
+    train(reconstruction, optimiser, range(steps), run, "pretraining", ramp=ramp)
 
 
 def unit_scale(z: Tensor) -> Tensor:
