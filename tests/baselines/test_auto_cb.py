@@ -90,6 +90,12 @@ def test_the_graph_shapes_z2_and_the_score_but_not_h():
     assert not torch.allclose(objective.scores, scores)
 
 
+def test_the_graph_features_start_as_the_smoothed_latent():
+    objective = started(tiny(AutoCB), NOISY)
+    smooth = objective.graph.matrix
+    torch.testing.assert_close(objective.u[:, :10], smooth @ (smooth @ objective.h))
+
+
 @pytest.mark.parametrize("weight", ["core_weight", "boundary_weight"])
 def test_each_pull_changes_the_joint_features(weight):
     both, one = (started(tiny(AutoCB, steps=10, **off), NOISY) for off in ({}, {weight: 0}))

@@ -92,6 +92,16 @@ def test_every_term_is_logged_and_reaches_the_encoder(method):
     assert np.isfinite([objective.job.run.history[-1][name] for name in terms]).all()
 
 
+@pytest.mark.parametrize("method", [SDCN, AutoCB])
+def test_a_graph_methods_target_follows_the_weights_between_refreshes(method):
+    objective = started(tiny(method), shapes()[0])
+    before = objective.terms()["clustering"]
+    objective.q = objective.q.flip(0)  # other series' rows, but the same sizes
+    torch.testing.assert_close(objective.terms()["clustering"], before)
+    objective.q = objective.q * torch.tensor([9, 1, 1])
+    assert not torch.isclose(objective.terms()["clustering"], before)
+
+
 @every_method
 def test_trains_on_a_sample_and_labels_all(method):
     X, _ = shapes(60)

@@ -15,6 +15,13 @@ def test_the_clustering_term():
     assert float(clustering_loss(log_q, p)) == pytest.approx(0.0522, abs=1e-4)
 
 
+def test_the_target_of_a_batch_is_its_rows_of_the_whole_target():
+    q = torch.tensor([[0.9, 0.1], [0.7, 0.3], [0.2, 0.8]], requires_grad=True)
+    p = target_distribution(q[:2], q)
+    torch.testing.assert_close(p, target_distribution(q)[:2])
+    assert not p.requires_grad
+
+
 def test_the_pair_term():
     must, cannot = torch.zeros(2, 4, 4)
     must[0, 1] = cannot[0, 2] = cannot[0, 3] = 1

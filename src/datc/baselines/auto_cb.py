@@ -1,6 +1,7 @@
 """Auto-CB: deep clustering with core and boundary samples."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -54,7 +55,7 @@ class AutoCB(Baseline):
         The share of the series in the core, which has at least `n_clusters`.
     voter_share : float, default=0.005
         The voters for one series, as a share of all series; at least 5.
-    gamma : float, default=1.0
+    gamma : float, default=0.1
         The weight of the clustering term.
     core_weight, boundary_weight : float, default=0.01
         The weights of drawing core series to their centre, and the others to their voters.
@@ -114,7 +115,7 @@ class AutoCB(Baseline):
         split: bool = True,
         core_share: float = 0.9,
         voter_share: float = 0.005,
-        gamma: float = 1.0,
+        gamma: float = 0.1,
         core_weight: float = 0.01,
         boundary_weight: float = 0.01,
         schedule: Schedule | None = None,
@@ -139,7 +140,8 @@ class AutoCB(Baseline):
         self.verbose = verbose
 
     def _defaults(self, n_series: int) -> Plan:
-        return graph_plan(n_series)
+        # The graph network moves the features quickly, and a centre left behind loses its members.
+        return replace(graph_plan(n_series), centre_learning_rate=1e-2)
 
     def _objective(self, job: Job) -> "AutoCBObjective":
         encoder, decoder, h = pretrained_dense(job, self.widths)
@@ -162,6 +164,12 @@ class ScoringBranch(nn.Module):
         super().__init__()
         self.first, self.second = GraphConvolution(width, 512), GraphConvolution(512, width)
         self.score = GraphConvolution(width, 1)
+        # From random weights Z2 would stay too small to count beside H. As relu(x) − relu(−x) is
+        # x, these start it at Â²H: the latent, averaged over each series' neighbourhood.
+        half = self.first.linear.weight.data[:256]
+        inverse = torch.linalg.pinv(half)
+        self.first.linear.weight.data = torch.cat([half, -half])
+        self.second.linear.weight.data = torch.cat([inverse, -inverse], dim=1)
 
     def forward(self, h: Tensor, adjacency: Tensor) -> tuple[Tensor, Tensor]:
         """The joint features U = [Z2, H], and the logit of the score."""
@@ -170,7 +178,7 @@ class ScoringBranch(nn.Module):
 
 
 class AutoCBObjective(Objective):
-    """The target p, the split and the votes are found on the whole graph at each refresh."""
+    """The clusters' sizes, the split and the votes are found on the whole graph at each refresh."""
 
     def __init__(
         self,
@@ -194,8 +202,8 @@ class AutoCBObjective(Objective):
     def refresh(self) -> None:
         self.h = self.job.inputs.map(lambda batch: self.encoder(batch.values))
         self.u, logits = self.branch(self.h, self.graph.matrix)
-        q = self.head.log_assign(self.u).exp()
-        self.p, self.nearest, self.ranks = target_distribution(q), q.argmax(1), certainty_rank(q)
+        self.q = self.head.log_assign(self.u).exp()
+        self.nearest, self.ranks = self.q.argmax(1), certainty_rank(self.q)
         self.scores = logits.sigmoid()
         self.core = choose_core(logits, self.nearest, self.n_core)
         # The mean cosine to some voters is the product with the mean of their unit vectors.
@@ -213,9 +221,10 @@ class AutoCBObjective(Objective):
         x, index = self.job.inputs.batch(rows).values, self.job.run.tensor(rows)
         h = self.encoder(x)
         u, logits = self.branch(h, adjacency)
+        log_q = self.head.log_assign(u)
         terms = {
             "reconstruction": F.mse_loss(self.decoder(h), x),
-            "clustering": clustering_loss(self.head.log_assign(u), self.p[index]),
+            "clustering": clustering_loss(log_q, target_distribution(log_q.exp(), self.q)),
         }
         loss = terms["reconstruction"] + options.gamma * terms["clustering"]
         if options.split:

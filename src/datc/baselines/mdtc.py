@@ -49,7 +49,7 @@ class MDTC(Baseline):
         MCBAM's pooling length w, in steps of the series; "auto" is a 21st of them. 1 gives CBAM,
         and any other covers at least two pooled steps.
     kernel_sizes : pair of odd int, default=(1, 5)
-    latent_width : int, default=8
+    latent_width : int, default=32
         Channels of the latent sequence. The paper has 1, which is too narrow for many channels.
     pooling : int or "auto", default="auto"
         Steps that are averaged into one before the network. The paper has 1; "auto" is the least
@@ -104,7 +104,7 @@ class MDTC(Baseline):
         attention_in: str = "encoder",
         window: int | str = "auto",
         kernel_sizes: Sequence[int] = (1, 5),
-        latent_width: int = 8,
+        latent_width: int = 32,
         pooling: int | str = "auto",
         gamma: float = 0.1,
         schedule: Schedule | None = None,
@@ -153,11 +153,14 @@ class MDTC(Baseline):
 
     def _defaults(self, n_series: int) -> Plan:
         return Plan(
+            # 300 steps fit one channel, but leave much of several unlearnt.
+            pretrain_steps=min(300 * self._preparation.n_channels, 1000),
             pretrain_learning_rate=3e-3,
             steps=200,
             batch_size=32,
             learning_rate=1e-4,
             refresh_steps=max(10, math.ceil(n_series / 32)),
+            ramp=0.1,
         )
 
     def _objective(self, job: Job) -> JointTraining:

@@ -39,7 +39,8 @@ class Schedule(Options):
     learning_rate, centre_learning_rate : float, optional
         Of training on the method's whole loss.
     refresh_steps : int, optional
-        Steps between two updates of what the loss holds fixed, such as the target p.
+        Steps between two updates of what the loss holds fixed, such as the target p. In SDCN
+        and Auto-CB, p follows every step, and only the clusters' sizes in it wait.
     patience : int, optional
         Stop after this many refreshes in a row at which under 0.1% of the labels changed. By
         default all steps run.

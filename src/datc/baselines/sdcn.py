@@ -20,7 +20,7 @@ from datc.networks.clustering import ClusterNetwork
 from datc.networks.dense import WIDTHS, DenseDecoder, DenseEncoder
 from datc.networks.graph import GraphConvolution
 from datc.training.loop import Terms
-from datc.training.losses import clustering_loss
+from datc.training.losses import clustering_loss, target_distribution
 
 
 @saveable
@@ -40,11 +40,10 @@ class SDCN(Baseline):
     widths : sequence of int, default=(500, 500, 2000, 10)
         Of the encoder's layers; the last is the latent.
     n_neighbors : int, default=5
-    gamma : float, default=1.0
+    gamma : float, default=0.1
         The weight of the autoencoder's clustering term.
-    graph_weight : float, default=0.1
-        β, the weight of the graph network's. Both are ten times the paper's, as the MSE here is
-        that of series with unit variance.
+    graph_weight : float, default=0.01
+        β, the weight of the graph network's.
     labels_from : "graph" or "autoencoder", default="graph"
         "autoencoder" takes `labels_` from q too: the paper's variant SDCN_Q.
     schedule : Schedule, optional
@@ -90,8 +89,8 @@ class SDCN(Baseline):
         *,
         widths: Sequence[int] = WIDTHS,
         n_neighbors: int = 5,
-        gamma: float = 1.0,
-        graph_weight: float = 0.1,
+        gamma: float = 0.1,
+        graph_weight: float = 0.01,
         labels_from: str = "graph",
         schedule: Schedule | None = None,
         normalize: bool = True,
@@ -139,7 +138,7 @@ class GraphBranch(nn.Module):
 
 
 class SDCNObjective(SelfTraining):
-    """One target p teaches both branches."""
+    """One target p, found anew at each step, teaches both branches."""
 
     def __init__(
         self, job: Job, network: ClusterNetwork, decoder: DenseDecoder, graph: Graph, options: SDCN
@@ -159,8 +158,9 @@ class SDCNObjective(SelfTraining):
         x = self.job.inputs.batch(rows).values
         latent, log_z = self.outputs(x, adjacency)
         reconstruction = F.mse_loss(self.decoder(latent), x)
-        clustering = self.clustering(latent, rows)
-        graph = clustering_loss(log_z, self.p[self.job.run.tensor(rows)])
+        log_q = self.network.log_assign(latent)
+        p = target_distribution(log_q.exp(), self.q)
+        clustering, graph = clustering_loss(log_q, p), clustering_loss(log_z, p)
         loss = reconstruction + self.options.gamma * clustering + self.options.graph_weight * graph
         return {
             "loss": loss,

@@ -9,9 +9,10 @@ from datc.networks.clustering import squared_distances
 from datc.training.loop import Terms
 
 
-def target_distribution(q: Tensor) -> Tensor:
-    """DEC's sharpened target p. Give it q for all series: it divides by the clusters' sizes."""
-    return F.normalize(q.detach().square() / q.detach().sum(0).clamp(min=1e-12), p=1, dim=1)
+def target_distribution(q: Tensor, whole: Tensor | None = None) -> Tensor:
+    """DEC's sharpened target p. It divides by the clusters' sizes, so a batch needs the whole q."""
+    sizes = (q if whole is None else whole).sum(0)
+    return F.normalize(q.square() / sizes.clamp(min=1e-12), p=1, dim=1).detach()
 
 
 def clustering_loss(log_q: Tensor, p: Tensor) -> Tensor:
