@@ -160,9 +160,11 @@ def test_the_ramp_acts_on_both_phases(phases):
     assert not np.allclose(eased.fit_transform(X), constant.fit_transform(X))
 
 
-def test_patience_ends_training_once_the_labels_stand_still():
-    model = tiny(DEC, steps=50, schedule__refresh_steps=2, schedule__patience=3).fit(shapes()[0])
-    assert model.history_[-1]["step"] == 5
+@pytest.mark.parametrize(("ramp", "last_step"), [(0.0, 5), (0.2, 15)])
+def test_patience_ends_training_once_the_labels_stand_still_at_the_full_rate(ramp, last_step):
+    model = tiny(DEC, steps=50, schedule__refresh_steps=2, schedule__patience=3)
+    model.set_params(schedule__ramp=ramp).fit(shapes()[0])
+    assert model.history_[-1]["step"] == last_step
 
 
 @every_method

@@ -90,7 +90,8 @@ class Objective(nn.Module, ABC):
                     labels = self.labels()
                     if callback:
                         callback(step, labels.copy())
-                    if settled(labels):
+                    # While the learning rate is still rising, standing still means nothing.
+                    if step >= plan.ramp * plan.steps and settled(labels):
                         return None
             return self.terms()
 

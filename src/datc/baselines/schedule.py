@@ -42,8 +42,8 @@ class Schedule(Options):
         Steps between two updates of what the loss holds fixed, such as the target p. In SDCN
         and Auto-CB, p follows every step, and only the clusters' sizes in it wait.
     patience : int, optional
-        Stop after this many refreshes in a row at which under 0.1% of the labels changed. By
-        default all steps run.
+        Stop after this many refreshes in a row at which under 0.1% of the labels changed, counted
+        once the learning rates have risen. By default all steps run.
     pool_size : int, default=20000
         Of more series than this, a sample is trained on and `predict` labels the rest. The sample
         also holds at most 2**26 values.
