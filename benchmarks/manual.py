@@ -27,10 +27,8 @@ CURVE_BUDGETS = [0, 20, 40, 80, 120, 160, 200]
 # As quoted by Li et al. (2023).
 USPS_ACC = {
     "Auto-CB": 0.790,
-    "Auto-CB unscaled": 0.790,
     "None_CB": 0.772,
     "SDCN": 0.781,
-    "SDCN unscaled": 0.781,
     "IDEC dense": 0.762,
     "DEC dense": 0.733,
     "k-means": 0.668,
@@ -48,7 +46,7 @@ def main(folder: str) -> None:
         "summary": beside(ucr18.summary("ri, ari, nmi"), "Paper's RI", quoted_means),
         "behind": behind(ucr18.means()["Default"], quoted),
         "sets": ucr18.table(),
-        "times": times(at_a_tenth.select(method=TIMED).means("cpu_seconds")),
+        "times": times(at_a_tenth.select(method=TIMED)),
         "uea10": results.select(dataset=SUITES["uea10"], method=ATTENTION).table("nmi"),
         "usps": beside(usps.summary("acc, nmi, ari, f1, cpu_seconds"), "Paper's ACC", USPS_ACC),
     }
@@ -105,14 +103,14 @@ def behind(default: pd.Series, quoted: pd.DataFrame) -> Table:
     return Table(["Data set", "Default", "Paper's best", "By"], body)
 
 
-def times(seconds: pd.DataFrame) -> Table:
-    seconds = seconds.rename(columns=untagged)
-    body = []
-    for method in seconds:
-        own = seconds[method].dropna()
-        ratio = own.sum() / seconds["Published"][own.index].sum()
-        body.append([method, str(len(own)), f"{own.sum():.0f}", f"{ratio:.2f}"])
-    return Table(["Method", "Sets", "CPU seconds", "Ratio to Published"], body)
+def times(results: Results) -> Table:
+    seconds = results.means("cpu_seconds").rename(columns=untagged).sum(skipna=False)
+    scores = results.means().rename(columns=untagged).mean(skipna=False)
+    body = [
+        [method, f"{scores[method]:.3f}", f"{own:.0f}", f"{own / seconds['Published']:.2f}"]
+        for method, own in seconds.items()
+    ]
+    return Table(["Method", "RI", "CPU seconds", "Ratio to Published"], body)
 
 
 if __name__ == "__main__":
