@@ -95,3 +95,10 @@ def test_gates_cover_the_whole_series_and_are_saved(place, tmp_path):
     assert_array_equal(gates.steps, model.attention_gates(X[:4]).steps)
     assert 0 < gates.steps.min() < gates.steps.max() < 1
     assert np.flatnonzero(np.diff(gates.period_logits[0])).tolist() == [9, 19, 29, 39, 49, 59]
+
+
+def test_the_sampled_start_of_a_wide_latent_finds_the_kind_that_comes_last():
+    X, y = shapes(n=900, length=64)
+    order = y.argsort()
+    model = tiny(MDTC, latent_width=256).fit(X[order])
+    assert model.score(X, y) == 1

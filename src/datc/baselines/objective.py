@@ -21,6 +21,8 @@ from datc.training.run import Run
 Callback = Callable[[int, np.ndarray], object]
 
 _SETTLED_SHARE = 0.001
+_KMEANS_VALUES = 2**23
+_KMEANS_ROWS_PER_CLUSTER = 50
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,10 @@ class Job:
         return self.inputs.map(lambda batch: encoder(batch.values))
 
     def kmeans(self, z: Tensor) -> Tensor:
+        # On all rows of a wide latent, the restarts would take longer than the training.
+        enough = max(_KMEANS_VALUES // z.shape[1], _KMEANS_ROWS_PER_CLUSTER * self.n_clusters)
+        if len(z) > enough:
+            z = z[self.run.tensor(self.run.sample(len(z), enough))]
         return kmeans_centres(z, self.n_clusters, self.run, restarts=20)
 
     def draw_rows(self) -> np.ndarray:
