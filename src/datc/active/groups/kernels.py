@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from datc.networks.kernel_head import likeness
+from datc.views.kernel_head import likeness
 
 USUAL_NOISE = 0.05
 _CONVICTION = 7.0  # how many answers' worth of evidence the prior weights count as

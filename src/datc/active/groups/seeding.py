@@ -9,8 +9,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from datc.active.groups.kernels import Kernels
-from datc.training.closed_form import principal_axes
 from datc.training.run import Run
+from datc.views.closed_form import principal_axes
 
 _DIMENSIONS = 40
 _RESTARTS = 6

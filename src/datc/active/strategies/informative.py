@@ -15,8 +15,8 @@ from datc.active.groups.model import GroupModel
 from datc.active.inquiry import Inquiry, Pair
 from datc.data.parameters import Options
 from datc.data.saveable import saveable
-from datc.training.closed_form import fit_bottleneck, fit_graph
 from datc.training.run import Run
+from datc.views.closed_form import fit_bottleneck, fit_graph
 
 _PLACED = 0.8  # how sure of a series' group is sure enough to move on
 _WORTH_ASKING = 0.15

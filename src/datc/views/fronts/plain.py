@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from datc.data.saveable import saveable
-from datc.networks.fronts.sliding import shortened
+from datc.views.fronts.sliding import shortened
 
 
 @saveable

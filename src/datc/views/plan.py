@@ -7,19 +7,17 @@ from typing import NamedTuple
 import numpy as np
 from torch import Tensor, nn
 
-from datc.active.groups.kernels import Kernels
 from datc.networks.clustering import Batch
-from datc.networks.fronts.convolutions import draw_convolutions
-from datc.networks.fronts.landmarks import ShiftDistances, WarpDistances
-from datc.networks.fronts.plain import Harmonics, Outline, Spectrum
-from datc.networks.fronts.shapelets import draw_shapelets
-from datc.networks.views import CODE_SIZE, Front, View, read_signal, run_fronts
-from datc.training.closed_form import fit_bottleneck, fit_graph
 from datc.training.inputs import Inputs
 from datc.training.run import Run
+from datc.views.fronts.convolutions import draw_convolutions
+from datc.views.fronts.landmarks import ShiftDistances, WarpDistances
+from datc.views.fronts.plain import Harmonics, Outline, Spectrum
+from datc.views.fronts.shapelets import draw_shapelets
+from datc.views.view import CODE_SIZE, Front, read_signal
 
-_GRAPH_TRUST = 1.5  # of a view's graph, against its bottleneck
-_NARROW_TRUST = 0.6  # of all views of a single channel or number together
+GRAPH_TRUST = 1.5  # of a view's graph, against its bottleneck
+NARROW_TRUST = 0.6  # of all views of a single channel or number together
 _CHANNEL_GROUPS = 16
 _FILTERS = 96  # in each bank
 
@@ -33,31 +31,8 @@ class Plan(NamedTuple):
     size: int = CODE_SIZE
 
 
-def pretrain_views(inputs: Inputs, run: Run) -> tuple[list[View], Kernels]:
-    """Draw the fronts, and fit each view's bottleneck and graph to the pool."""
-    plans = list(_plan(inputs, run))
-    features = inputs.map_each(
-        lambda batch: run_fronts([plan.front for plan in plans], batch), run.track
-    )
-    narrow_trust = _NARROW_TRUST / max(sum(not plan.trust for plan in plans), 4)
-    views, codes, trust, names, of_shape, is_graph = [], [], [], [], [], []
-    for plan in run.track(plans, "Pretraining", len(plans)):
-        part = features.pop(0)
-        bottleneck = fit_bottleneck(part, run, plan.standardise, plan.whitening, plan.size)
-        graph, own = None, [bottleneck(part)]
-        if plan.trust:
-            graph, coordinates = fit_graph(own[0], run)
-            own.append(coordinates)
-        views.append(View(plan.front, bottleneck, graph))
-        codes += own
-        trust += [plan.trust, plan.trust * _GRAPH_TRUST] if plan.trust else [narrow_trust]
-        names += [plan.name] * len(own)
-        of_shape += [plan.front.source == "shape" and plan.trust > 0] * len(own)
-        is_graph += [False, True][: len(own)]
-    return views, Kernels(codes, np.array(trust), np.array(of_shape), np.array(is_graph), names)
-
-
-def _plan(inputs: Inputs, run: Run) -> Iterator[Plan]:
+def plan_views(inputs: Inputs, run: Run) -> Iterator[Plan]:
+    """The built-in views that these series call for, with their fronts drawn."""
     n_channels, rng = inputs.n_channels, run.rng
     sample = inputs.batch(
         run.sample(len(inputs), max(8, min(64, 2**24 // inputs.length // n_channels)))

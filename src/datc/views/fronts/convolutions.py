@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from datc.data.saveable import saveable
-from datc.networks.fronts.sliding import coarsened, draw_channels, pool_windows, spacings, windows
+from datc.views.fronts.sliding import coarsened, draw_channels, pool_windows, spacings, windows
 
 _TAPS = 9
 _SPACINGS = 6

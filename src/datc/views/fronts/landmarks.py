@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from datc.data.saveable import saveable
-from datc.networks.fronts.sliding import shortened
+from datc.views.fronts.sliding import shortened
 
 _SHIFT_STEPS, _SHIFT_LANDMARKS = 128, 48
 _WARP_STEPS, _WARP_LANDMARKS = 48, 32

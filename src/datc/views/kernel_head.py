@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from datc.data.saveable import saveable
 from datc.networks.clustering import Batch, ClusterNetwork, squared_distances
-from datc.networks.views import View, run_fronts
+from datc.views.view import View, run_views
 
 
 def likeness(terms: Iterable[tuple[float, Tensor, Tensor]]) -> Tensor:
@@ -33,9 +33,7 @@ class KernelEncoder(nn.Module):
         self.support, self.head = nn.Buffer(support), nn.Parameter(head)
 
     def forward(self, batch: Batch) -> Tensor:
-        views: list[View] = list(self.views)  # type: ignore[arg-type]
-        features = run_fronts([view.front for view in views], batch)
-        codes = [code for view, part in zip(views, features, strict=True) for code in view(part)]
+        codes = run_views(list(self.views), batch)  # type: ignore[arg-type]
         support = self.support.split([code.shape[1] for code in codes], dim=1)
         terms = zip(self.weights, codes, support, strict=True)
         return likeness(term for term in terms if term[0]) @ self.head

@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from datc.networks.views import CODE_SIZE, Bottleneck, NeighbourMap, nearest
 from datc.training.run import Run
+from datc.views.view import CODE_SIZE, Bottleneck, NeighbourMap, nearest
 
 _NEIGHBOURS = 10
 

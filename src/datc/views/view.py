@@ -115,3 +115,9 @@ class View(nn.Module):
     def forward(self, features: Tensor) -> list[Tensor]:
         code = self.bottleneck(features)
         return [code] if self.graph is None else [code, self.graph(code)]
+
+
+def run_views(views: list[View], batch: Batch) -> list[Tensor]:
+    """The codes of all the views, in their order."""
+    features = run_fronts([view.front for view in views], batch)
+    return [code for view, part in zip(views, features, strict=True) for code in view(part)]
