@@ -64,7 +64,7 @@ def cluster(
         raise ValueError(f"{file}: It has no labels for --oracle-column to answer from.")
 
     from datc.cli.results import write_results
-    from datc.readers.result import counted
+    from datc.data.wording import counted
 
     model = fitting.model(oracle=None if oracle_column is None else "labels")
     model.fit(series.X, series.y, sample_ids=series.ids, log=answers)

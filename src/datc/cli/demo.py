@@ -62,7 +62,7 @@ def demo(
 def _load() -> Any:
     from sktime.datasets import load_gunpoint
 
-    from datc.readers.result import SeriesData, channel_names, row_numbers
+    from datc.data.series import SeriesData, channel_names, row_numbers
 
     X, y = load_gunpoint(return_type="numpy3D")
     kinds = y.astype(object)

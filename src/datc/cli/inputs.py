@@ -7,8 +7,8 @@ import numpy as np
 
 from datc.cli.options import Reading
 from datc.cli.terminal import note
+from datc.data.axes import DAY
 from datc.readers import SeriesData
-from datc.readers.axes import DAY
 
 _LARGE = 50e6  # bytes; from here on, reading takes long enough to look like a hang
 

@@ -90,8 +90,8 @@ class _Job:
 
     def open_desk(self, finish: Callable[[], list[str]], on_progress: Any = None) -> Any:
         from datc import Interview
+        from datc.data.wording import counted
         from datc.labelling.interview_desk import InterviewDesk
-        from datc.readers.result import counted
 
         series, model = self._source.series, self.fitting.model(budget=None)
         interview = Interview(model, series.X, series.ids, self.answers, on_progress=on_progress)

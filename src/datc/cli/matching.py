@@ -7,8 +7,8 @@ import numpy as np
 
 from datc.cli.inputs import Input
 from datc.cli.terminal import note
-from datc.readers.cells import quoted
-from datc.readers.result import channel_names, counted, listed
+from datc.data.series import channel_names
+from datc.data.wording import counted, listed, quoted
 
 _STRETCH = 3  # lengths further apart than this factor suggest a forgotten --window
 

@@ -7,8 +7,8 @@ from datc.cli.inputs import Input
 from datc.cli.label_table import write_labels
 from datc.cli.matching import remember_channels
 from datc.cli.terminal import say
+from datc.data.wording import counted
 from datc.plots.grouping import Grouping
-from datc.readers.result import counted
 
 _LISTED_CLUSTERS = 12
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from datc.data.wording import counted
 from datc.labelling.desk import Desk, Json, card, stamped
 from datc.labelling.drawing.catalogue import Catalogue
-from datc.readers.result import counted
 
 if TYPE_CHECKING:
     from datc.active.interview import Interview

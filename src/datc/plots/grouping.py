@@ -11,10 +11,10 @@ from sklearn.utils import _safe_indexing
 
 from datc.data.ids import check_ids
 from datc.data.panel import Panel, check_panel
+from datc.data.series import SeriesData, channel_names
 from datc.plots.curves import Curves
 from datc.plots.heatmap import Heatmap
 from datc.plots.sampling import sample_evenly
-from datc.readers.result import SeriesData, channel_names
 
 _PROBABILITIES_AT_ONCE = 2**24
 _SAMPLE = 1200

@@ -1,7 +1,7 @@
 """Read time series from tables, arrays and the archives' formats."""
 
-from datc.readers.axes import TimeAxes
+from datc.data.axes import TimeAxes
+from datc.data.series import SeriesData, Windows
 from datc.readers.read import read_series
-from datc.readers.result import SeriesData, Windows
 
 __all__ = ["SeriesData", "TimeAxes", "Windows", "read_series"]

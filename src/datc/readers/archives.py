@@ -6,17 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from datc.data.series import SeriesData, channel_names, row_numbers, stack
 from datc.readers.assembly import from_long
 from datc.readers.loading import Texts
 from datc.readers.options import Options
 from datc.readers.readings import Readings
-from datc.readers.result import (
-    SeriesData,
-    as_labels,
-    channel_names,
-    row_numbers,
-    stack,
-)
+from datc.readers.result import as_labels
 from datc.readers.stamps import Stamps
 from datc.readers.text import TextFile, format_suffix
 

@@ -4,10 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
+from datc.data.limits import check_values
+from datc.data.series import SeriesData, channel_names, row_numbers
+from datc.data.wording import listed, quoted
 from datc.readers import limits
-from datc.readers.cells import quoted
 from datc.readers.options import Options
-from datc.readers.result import SeriesData, channel_names, listed, row_numbers, without_padding
+from datc.readers.result import without_padding
 
 _RESAVE = "Save an array of numbers with numpy.save, padding short series with NaN."
 
@@ -68,7 +70,7 @@ def as_floats(array: np.ndarray) -> np.ndarray:
         )
     if array.dtype.kind == "f":
         return array
-    limits.check_values(array.size)
+    check_values(array.size)
     return np.array(array, dtype=np.result_type(array.dtype, np.float32))
 
 

@@ -6,14 +6,16 @@ from dataclasses import replace
 import duckdb
 import numpy as np
 
-from datc.readers.axes import TimeAxes
-from datc.readers.cells import Kind, kind_of, quoted, rough_number
+from datc.data.axes import TimeAxes
+from datc.data.series import SeriesData, channel_names, row_numbers
+from datc.data.wording import quoted, spell
+from datc.readers.cells import Kind, kind_of, rough_number
 from datc.readers.layout import Plan, plan_table
 from datc.readers.names import numbered
-from datc.readers.options import Options, spell
+from datc.readers.options import Options
 from datc.readers.placing import place
 from datc.readers.readings import Readings, read_table
-from datc.readers.result import SeriesData, as_labels, channel_names, row_numbers, without_padding
+from datc.readers.result import as_labels, without_padding
 from datc.readers.stamps import Spelling, Stamps
 from datc.readers.table import Table
 
@@ -64,7 +66,9 @@ def from_long(
             by_step = _labels_by_step(
                 series, readings, np.where(is_given, labels.codes, np.nan), options
             )
-            return SeriesData(X, ids, channels, None, axes, step_labels=(by_step, labels.distinct))
+            # No step has the code of the empty label, which would turn whole numbers into text.
+            names = as_labels(np.where(labels.distinct == "", "0", labels.distinct))
+            return SeriesData(X, ids, channels, None, axes, step_labels=(by_step, names))
         row = int(differs.argmax())
         cause = f"series {quoted(str(ids[series[row]]))} changes its label in {readings.place(row)}"
         if options.label_column is not None:

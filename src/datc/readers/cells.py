@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from enum import Enum, auto
 
-from datc.readers.options import spell
+from datc.data.wording import spell
 
 MISSING = frozenset(
     ["", "na", "n/a", "n.a.", "nan", "null", "none", "<na>", "#n/a", "#nv", "?", "-", "--", "–"]
@@ -108,8 +108,3 @@ def decimal_mark(cells: Iterable[str], usual: str) -> str | None:
         f"The {mark!r} in {doubtful!r} could mark decimals or thousands. "
         f"Name the decimal mark: {spell('decimal', '.')} or {spell('decimal', ',')}"
     )
-
-
-def quoted(text: str) -> str:
-    """A user's text for a one-line message."""
-    return repr(text if len(text) <= 60 else text[:57] + "...")

@@ -10,16 +10,18 @@ import duckdb
 import numpy as np
 import pandas as pd
 
+from datc.data.limits import check_values
+from datc.data.series import SeriesData, channel_names
+from datc.data.wording import listed, quoted, spell
 from datc.readers import limits
 from datc.readers.arrays import as_floats, map_npy
 from datc.readers.assembly import from_long, value_names
-from datc.readers.cells import quoted
 from datc.readers.layout import plan_table
 from datc.readers.loading import Texts
 from datc.readers.names import role_of
-from datc.readers.options import Options, spell
+from datc.readers.options import Options
 from datc.readers.readings import Readings, read_table
-from datc.readers.result import SeriesData, as_labels, channel_names, listed
+from datc.readers.result import as_labels
 from datc.readers.sources import PARQUET, WORKBOOKS, errors_naming, open_table
 from datc.readers.stamps import Stamps
 from datc.readers.text import format_suffix
@@ -45,7 +47,7 @@ def read_folder(
             part, found = _read_file(file, scratch, options, connection, file_notes)
             channels = channels or found
             parts.append(_like_first(part, found, parts[0] if parts else part, channels))
-        limits.check_values(n_values := n_values + part.values.size)
+        check_values(n_values := n_values + part.values.size)
     # The ids come from the files' names, whatever a column inside says.
     distinct_notes = [note for note in dict.fromkeys(file_notes) if not note.startswith("ids ")]
     notes.append(listed(["a file per series", *distinct_notes], 10))

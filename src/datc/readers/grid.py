@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from datc.readers.axes import DAY, TimeAxes, floor_to, unit_of
-from datc.readers.options import Options, spell
+from datc.data.axes import DAY, TimeAxes, floor_to, unit_of
+from datc.data.wording import spell
+from datc.readers.options import Options
 from datc.readers.stamps import Stamps
 
 _QUICK_ROWS = 100_000

@@ -6,9 +6,10 @@ from itertools import zip_longest
 
 import numpy as np
 
+from datc.data.wording import spell
 from datc.readers.cells import Kind, kind_of, rough_number
 from datc.readers.names import role_of
-from datc.readers.options import Options, spell
+from datc.readers.options import Options
 
 _MAX_TITLE_ROWS = 50
 _DATA_KINDS = (Kind.NUMBER, Kind.DATE, Kind.CLOCK)

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import NoReturn
 
+from datc.data.wording import listed, spell
 from datc.readers.cells import Kind, kind_of
 from datc.readers.header import is_even
 from datc.readers.names import numbered
-from datc.readers.options import Options, spell
+from datc.readers.options import Options
 from datc.readers.profile import Column, is_key, n_distinct, named, often_repeats, profile
-from datc.readers.result import listed
 from datc.readers.table import Table
 
 _MEANINGS = {

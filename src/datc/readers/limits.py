@@ -5,11 +5,9 @@ from pathlib import Path
 
 MAX_BYTES = 16 * 10**9
 MAX_LINE_BYTES = 50 * 10**6
-MAX_VALUES = 10**9
 MAX_SHEET_CELLS = 50 * 10**6
 MAX_FILES = 200_000
 MAX_EXPANSION, FREE_EXPANSION_BYTES = 100, 100 * 10**6
-MAX_PADDING, FREE_PADDING_VALUES = 50, 20 * 10**6
 
 LONG_ROW = "One row is far longer than the rest: remove it or split it."
 
@@ -30,21 +28,3 @@ def check_bytes(unpacked: int, stored: int) -> None:
 def check_zip(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         check_bytes(sum(member.file_size for member in archive.infolist()), path.stat().st_size)
-
-
-def check_values(count: float) -> None:
-    if count > MAX_VALUES:
-        raise ValueError(
-            f"It would take {count:,.0f} values, past the limit of {MAX_VALUES:,}. "
-            "Split it, or save the values as .npy."
-        )
-
-
-def check_padding(padded: float, present: float, cause: str) -> None:
-    """Refuse data that would be nearly all gaps once its series have one length."""
-    if padded > max(FREE_PADDING_VALUES, MAX_PADDING * present):
-        raise ValueError(
-            f"Filled out with gaps it would take {padded:,.0f} values, past the limit of "
-            f"{MAX_PADDING} times those it holds. {cause}"
-        )
-    check_values(padded)

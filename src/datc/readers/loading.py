@@ -13,9 +13,10 @@ import duckdb
 import numpy as np
 import pandas as pd
 
-from datc.readers.cells import Kind, decimal_mark, kind_of, parse_number, quoted, rough_number
+from datc.data.wording import quoted, spell
+from datc.readers.cells import Kind, decimal_mark, kind_of, parse_number, rough_number
 from datc.readers.layout import Plan
-from datc.readers.options import Options, spell
+from datc.readers.options import Options
 from datc.readers.stamps import Spelling
 from datc.readers.table import Record, Scan, Table, extent, pad
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import duckdb
 
+from datc.data.limits import check_values
 from datc.readers import limits
 from datc.readers.table import Record, Scan, Table, literal_path, take_sample
 
@@ -16,7 +17,7 @@ def parquet_table(path: Path, connection: duckdb.DuckDBPyConnection) -> Table:
     described = connection.execute(f"DESCRIBE FROM {_FILE}", parameters).fetchall()
     names = [column[0].strip() for column in described]
     [(n_rows,)] = connection.execute(f"SELECT count(*) FROM {_FILE}", parameters).fetchall()
-    limits.check_values(n_rows * len(names))
+    check_values(n_rows * len(names))
     [(unpacked,)] = connection.execute(
         "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)", parameters
     ).fetchall()

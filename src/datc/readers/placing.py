@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from datc.readers import limits
-from datc.readers.axes import DAY, TimeAxes
-from datc.readers.cells import quoted
+from datc.data.axes import DAY, TimeAxes
+from datc.data.limits import check_padding
+from datc.data.series import Series
+from datc.data.wording import counted, quoted, spell
 from datc.readers.grid import Grid, by_time, in_order
-from datc.readers.options import Options, spell
-from datc.readers.result import Series, counted
+from datc.readers.options import Options
 from datc.readers.stamps import Stamps, localised
 
 Locate = Callable[[int], tuple[str, str]]  # a reading's place in the file, and its time's text
@@ -39,7 +39,7 @@ def place(
     else:
         grid = by_time(series, stamps, options, notes)
     lengths, n_channels = grid.lengths, values.shape[1]
-    limits.check_padding(
+    check_padding(
         lengths.sum(dtype=float) * n_channels,
         values.size,
         f"Look for a mistyped time, or pass {spell('step', 'DURATION')} or "

@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from datc.readers.cells import Kind, kind_of, quoted, rough_number
+from datc.data.wording import listed, quoted
+from datc.readers.cells import Kind, kind_of, rough_number
 from datc.readers.header import is_even
 from datc.readers.names import may_be_a_quantity, role_of
 from datc.readers.options import ColumnNames
-from datc.readers.result import listed
 from datc.readers.table import Table
 
 _AMOUNT = re.compile(r"[-($€£<>~]+ ?\d[\d.,]*\)?|-?\d[\d.,]*( ?[-%€°]| [^\d\s]{1,5})")

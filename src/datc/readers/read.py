@@ -7,18 +7,19 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from datc.readers import limits
+from datc.data.limits import check_padding
+from datc.data.series import SeriesData, channel_names
+from datc.data.spans import parse_span
+from datc.data.windows import cut
+from datc.data.wording import counted, listed, quoted, spell
 from datc.readers.archives import read_archive
 from datc.readers.arrays import read_npy, read_npz
 from datc.readers.assembly import assemble
-from datc.readers.cells import quoted
 from datc.readers.folder import read_folder
-from datc.readers.options import ColumnName, ColumnNames, Options, parse_span, spell
-from datc.readers.result import SeriesData, channel_names, counted, listed
+from datc.readers.options import ColumnName, ColumnNames, Options
 from datc.readers.sources import errors_naming, open_table
 from datc.readers.table import connect
 from datc.readers.text import format_suffix
-from datc.readers.windows import cut
 
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -182,7 +183,7 @@ def _check_lengths(data: SeriesData) -> None:
     """A list is cheap to hold, but a model pads every series to the longest."""
     if isinstance(data.X, list):
         sizes = np.array([series.size for series in data.X])
-        limits.check_padding(
+        check_padding(
             len(sizes) * int(sizes.max()),
             sizes.sum(),
             f"Series {quoted(str(data.ids[sizes.argmax()]))} is far longer than the rest: "

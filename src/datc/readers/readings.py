@@ -8,12 +8,11 @@ import duckdb
 import numpy as np
 import pandas as pd
 
-from datc.readers.cells import quoted
+from datc.data.wording import counted, quoted, spell
 from datc.readers.layout import Plan
 from datc.readers.loading import Loaded, Loader, Texts
 from datc.readers.names import role_of
-from datc.readers.options import Options, spell
-from datc.readers.result import counted
+from datc.readers.options import Options
 from datc.readers.stamps import UNREAD, Stamps
 from datc.readers.table import Table, extent
 

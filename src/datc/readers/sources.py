@@ -9,7 +9,8 @@ from pathlib import Path
 
 import duckdb
 
-from datc.readers.options import Options, spell
+from datc.data.wording import spell
+from datc.readers.options import Options
 from datc.readers.parquet import parquet_table
 from datc.readers.table import Table
 from datc.readers.text import text_table

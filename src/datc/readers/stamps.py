@@ -8,8 +8,9 @@ import duckdb
 import numpy as np
 import pandas as pd
 
-from datc.readers.cells import MONTH, Kind, kind_of, quoted
-from datc.readers.options import Options, spell
+from datc.data.wording import quoted, spell
+from datc.readers.cells import MONTH, Kind, kind_of
+from datc.readers.options import Options
 
 UNREAD = np.iinfo(np.int64).min  # as NumPy stores NaT
 _YEAR = r"(?:19|20)\d\d"

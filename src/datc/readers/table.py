@@ -8,11 +8,11 @@ from pathlib import Path
 
 import duckdb
 
+from datc.data.limits import check_padding
+from datc.data.wording import counted, quoted
 from datc.readers import limits
-from datc.readers.cells import quoted
 from datc.readers.header import find_header
 from datc.readers.options import Options
-from datc.readers.result import counted
 
 Record = tuple[int, list[str]]  # the row's number as an editor shows it, and its cells
 _SAMPLE_CELLS, _MIN_SAMPLE_ROWS, _MAX_SAMPLE_ROWS = 20_000, 20, 2_000
@@ -92,7 +92,7 @@ def find_table(
         rest = rows[start:] if is_complete else (cells for _, cells in records_from(first_row))
         names = [""] * max(map(extent, rest))
     n_filled = sum(map(extent, rows[start:]))
-    limits.check_padding(len(rows) * len(names), n_filled, limits.LONG_ROW)
+    check_padding(len(rows) * len(names), n_filled, limits.LONG_ROW)
     sample = [pad(cells, len(names)) for cells in rows[start:]]
     table = Table(names, header is not None, sample, is_complete, lambda: records_from(first_row))
     return table, first_row

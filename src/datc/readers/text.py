@@ -12,9 +12,11 @@ from typing import IO, Any
 import chardet
 import numpy as np
 
+from datc.data.limits import check_padding
+from datc.data.wording import spell
 from datc.readers import limits
 from datc.readers.cells import MISSING, Kind, kind_of
-from datc.readers.options import Options, spell
+from datc.readers.options import Options
 from datc.readers.table import Record, Scan, Table, find_table, literal_path
 
 _BLOCK = 2**18
@@ -95,7 +97,7 @@ def text_table(path: Path, scratch: Path, options: Options, notes: list[str]) ->
     file = TextFile(path, options, notes)
     separator = options.separator or _find_separator(file, options.skip_rows or 0)
     table, first_row = find_table(partial(_records, file, separator), options, notes)
-    limits.check_padding(file.n_lines * len(table.names), file.n_bytes / 2, limits.LONG_ROW)
+    check_padding(file.n_lines * len(table.names), file.n_bytes / 2, limits.LONG_ROW)
     table.usual_decimal = "," if separator == ";" else "."
     is_named_so = bool(re.search(r"_(TRAIN|TEST)\b", path.name))
     table.is_archive = is_named_so if is_named_so == (format_suffix(path) != ".csv") else None

@@ -9,10 +9,9 @@ from typing import cast
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError
 
+from datc.data.wording import listed, quoted, spell
 from datc.readers import limits
-from datc.readers.cells import quoted
-from datc.readers.options import Options, spell
-from datc.readers.result import listed
+from datc.readers.options import Options
 from datc.readers.table import Record, Table, find_table
 
 

@@ -7,10 +7,11 @@ from typing import Any, TypedDict
 import numpy as np
 import pandas as pd
 
+from datc.data.series import channel_names
+from datc.data.wording import counted
 from datc.labelling.drawing.figure import Figure, Lane, lanes
 from datc.labelling.drawing.outline import outline
 from datc.labelling.drawing.ticks import describe_period, time_ticks
-from datc.readers.result import channel_names, counted
 
 MOST_CHANNELS = 12  # at a time
 _SKETCH_CHANNELS = 3

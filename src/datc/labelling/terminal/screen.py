@@ -7,10 +7,10 @@ from textwrap import wrap
 from rich.text import Text
 
 from datc.answers.sheet import WORDS
+from datc.data.wording import counted
 from datc.labelling.desk import Json
 from datc.labelling.terminal.dialogue import Dialogue
 from datc.labelling.terminal.plots import draw_figure, draw_lines, plain
-from datc.readers.result import counted
 
 _SMALLEST = 50, 16
 _ROOM_FOR_THREE = 120  # columns

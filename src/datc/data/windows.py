@@ -5,10 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from datc.readers import limits
-from datc.readers.axes import DAY, TimeAxes, floor_to, unit_of
-from datc.readers.options import Span, spell
-from datc.readers.result import SeriesData, Windows, as_labels, stack
+from datc.data import limits
+from datc.data.axes import DAY, TimeAxes, floor_to, unit_of
+from datc.data.series import SeriesData, Windows, stack
+from datc.data.spans import Span
+from datc.data.wording import spell
 
 
 def cut(data: SeriesData, window: Span, min_coverage: float) -> SeriesData:
@@ -46,11 +47,24 @@ def cut(data: SeriesData, window: Span, min_coverage: float) -> SeriesData:
         times = replace(times, starts=times.starts[owners] + elapsed, lengths=lengths)
     y = None if data.y is None else data.y[owners]
     if data.step_labels is not None:
-        y = as_labels(np.append(data.step_labels[1], "")[label_codes])
-    windows = Windows(data.ids[owners], np.concatenate(starts), np.concatenate(sparse))
+        labels = data.step_labels[1]
+        y = (np.append(labels.astype(object), None) if -1 in label_codes else labels)[label_codes]
+    firsts = np.concatenate(offsets)
+    stops = firsts + [piece.shape[1] for piece in pieces]
+    starts_at, is_sparse = np.concatenate(starts), np.concatenate(sparse)
+    windows = Windows(data.ids[owners], starts_at, is_sparse, data, owners, firsts, stops)
     parts = zip(windows.recordings.tolist(), windows.starts.tolist(), strict=True)
     ids = np.array([f"{recording}/{start}" for recording, start in parts], object)
-    return SeriesData(stack(pieces), ids, data.channels, y, times, windows=windows)
+    return SeriesData(
+        stack(pieces),
+        ids,
+        data.channels,
+        y,
+        times,
+        windows=windows,
+        units=data.units,
+        reading=dict(data.reading),
+    )
 
 
 def _most_frequent(codes: np.ndarray, edges: np.ndarray) -> list[int]:

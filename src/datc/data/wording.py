@@ -1,0 +1,28 @@
+"""How messages spell options, counts and the user's own text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+
+def spell(name: str, value: object = "NAME") -> str:
+    """An option as Python and as the command line take it."""
+    flag = name.replace("_", "-")
+    if isinstance(value, bool):
+        return f"{name}={value} / --{'' if value else 'no-'}{flag}"
+    literal = f'"{value}"' if isinstance(value, str) else value
+    return f"{name}={literal} / --{flag} {value}"
+
+
+def quoted(text: str) -> str:
+    """A user's text for a one-line message."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def counted(count: int | np.integer, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
