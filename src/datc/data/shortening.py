@@ -3,8 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import groupby
-from os.path import commonprefix
+from itertools import groupby, takewhile
 
 _TOKEN = re.compile(r"\d+|[^\W\d_]+|.", re.DOTALL)
 
@@ -27,7 +26,8 @@ def shortened(ids: Iterable[object], most: int = 24) -> list[str]:
     shared = set(first).intersection(*others)
     short = {text: _without_shared(parts, shared, most) for text, parts in tokens.items()}
     for alike in _clashes(short):
-        start = max(len(commonprefix(alike)) - most // 4, 0)
+        common = takewhile(lambda letters: len(set(letters)) == 1, zip(*alike, strict=False))
+        start = max(len(list(common)) - most // 4, 0)
         short |= {text: cut_middle("…" * (start > 0) + text[start:], most) for text in alike}
     while clashes := _clashes(short):
         short |= {text: text for alike in clashes for text in alike}
