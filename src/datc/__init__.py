@@ -2,7 +2,7 @@
 
 from datc.data.lazy import resolve_lazily
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Resolved on first use, so that `import datc` and `datc --help` do not wait for torch.
 _HOME = {

@@ -12,9 +12,9 @@ from datc.benchmark.datasets import Dataset, Source, load_datasets
 from datc.benchmark.methods import Method
 from datc.benchmark.notation import as_list
 from datc.benchmark.results import Results
-from datc.benchmark.spreading import on_dask, on_joblib
 from datc.benchmark.store import Row, Store
-from datc.benchmark.trial import Outcome, Trial
+from datc.benchmark.trial import Outcome, Trial, failure, run_trial
+from datc.data.workers import check_n_jobs, spread
 from datc.training.device import resolve_device
 
 PROTOCOLS = ("pooled", "train-test")
@@ -88,33 +88,34 @@ def compare(
     if not amounts:
         raise ValueError("No budget was given. Give one such as 10%, or 0 for no questions.")
     plan = [
-        (row, trial, dataset)
+        run
         for dataset, method in product(load_datasets(data), chosen)
-        for row, trial in _plan(dataset, method, amounts, seeds, protocol, wrong, unsure, device)
+        for run in _plan(dataset, method, amounts, seeds, protocol, wrong, unsure, device)
     ]
-    work = {trial.key: (trial, dataset) for _, trial, dataset in plan}
+    work = {trial.key: trial for _, trial in plan}
     store = None if out is None else Store(Path(out).expanduser())
     outcomes: dict[str, Outcome] = {}
     if store:
-        store.plan(row for row, _, _ in plan)
+        store.plan(row for row, _ in plan)
         if fresh:  # all at once, so that an interruption leaves no old run among the new
             store.drop(work)
         outcomes = {key: found for key in work if (found := store.get(key))["status"] == "ok"}
-    rows = {trial.key: row for row, trial, _ in reversed(plan)}
+    rows = {trial.key: row for row, trial in reversed(plan)}
     # The largest first, so that no worker is left with one of them while the others stand idle.
-    left = dict(sorted((item for item in work.items() if item[0] not in outcomes), key=_smallness))
-    for key, outcome in on_joblib(left, n_jobs) if scheduler is None else on_dask(left, scheduler):
-        outcomes[key] = outcome
+    left = sorted((trial for key, trial in work.items() if key not in outcomes), key=_smallness)
+    for trial, outcome in spread(
+        run_trial, left, n_jobs, scheduler, ordered=False, on_error=failure
+    ):
+        outcomes[trial.key] = outcome
         if store:
-            store.put(key, outcome)
+            store.put(trial.key, outcome)
         if on_run:
-            on_run(rows[key] | outcome, len(outcomes), len(work))
-    return Results([row | outcomes[trial.key] for row, trial, _ in plan])
+            on_run(rows[trial.key] | outcome, len(outcomes), len(work))
+    return Results([row | outcomes[trial.key] for row, trial in plan])
 
 
 def _check(protocol: str, wrong: float, unsure: float, n_jobs: int | None) -> None:
-    if n_jobs == 0:
-        raise ValueError("There must be a worker. Give their number, or -1 for one on each core.")
+    check_n_jobs(n_jobs)
     if protocol not in PROTOCOLS:
         raise ValueError(f"There is no protocol {protocol!r}. Use {' or '.join(PROTOCOLS)}.")
     if not (wrong >= 0 and unsure >= 0 and wrong + unsure <= 1):
@@ -159,7 +160,7 @@ def _plan(
         allowed = budget.questions(n_fitted)
         estimator = method.build(dataset, allowed, seed, device)
         mistakes = (wrong, unsure) if allowed else (0.0, 0.0)
-        trial = Trial(estimator, dataset.digest, protocol, seed, *mistakes)
+        trial = Trial(estimator, dataset, protocol, seed, *mistakes)
         row = {
             "dataset": dataset.name,
             "method": method.label,
@@ -179,5 +180,5 @@ def _plan(
         yield row, trial
 
 
-def _smallness(item: tuple[str, tuple[Trial, Dataset]]) -> int:
-    return -int(item[1][1].panel.lengths.sum())
+def _smallness(trial: Trial) -> int:
+    return -int(trial.dataset.panel.lengths.sum())

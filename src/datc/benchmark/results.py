@@ -126,7 +126,24 @@ class Results:
 
         The figures show `measure`. Returns the paths.
         """
-        return write_report(self, Path(folder).expanduser(), check_measure(measure))
+        check_measure(measure)
+        scores = [name for name in SCORES if name != "auc" or self.runs[name].notna().any()]
+        titled = {"Summary": self.summary(first=measure)}
+        titled |= {SCORES[name]: self.table(name) for name in scores}
+        return write_report(Path(folder).expanduser(), self.runs, titled, self._figures(measure))
+
+    def _figures(self, measure: str) -> dict[str, Figure | None]:
+        """By file name; None for those that the runs do not allow."""
+        runs, ranking = self.runs, self.ranking(measure)
+        can_rank = ranking.n_datasets > 1 and len(ranking.mean_ranks) > 1
+        has_curves = runs["budget"][runs["budget"] != ""].nunique() > 1
+        has_mean_curve = has_curves and runs["dataset"].nunique() > 1
+        return {
+            "ranks": self.plot_ranks(measure) if can_rank else None,
+            "budgets": self.plot_budgets(measure) if has_curves else None,
+            "budgets-mean": self.plot_budgets(measure, average=True) if has_mean_curve else None,
+            "constraints": self.plot_constraints() if (runs["questions"] > 0).any() else None,
+        }
 
 
 def _matching(rows: list[Row], column: str, given: Any) -> list[Row]:

@@ -27,10 +27,10 @@ Outcome = dict[str, Any]
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """All that decides a run's outcome. The data travel apart, since many trials share them."""
+    """All that decides a run's outcome."""
 
     estimator: Any
-    data: str  # the digest
+    dataset: Dataset
     protocol: str
     seed: int
     wrong: float
@@ -43,27 +43,28 @@ class Trial:
     @cached_property
     def key(self) -> str:
         settings = self.protocol, self.seed, float(self.wrong), float(self.unsure)
-        identity = repr((self.parameters, self.data, settings, datc.__version__))
+        identity = repr((self.parameters, self.dataset.digest, settings, datc.__version__))
         return hashlib.sha256(identity.encode()).hexdigest()[:24]
 
 
-def run_trial(trial: Trial, dataset: Dataset) -> Outcome:
+def run_trial(trial: Trial) -> Outcome:
     """The measurements, or the error if the method fails."""
     with one_thread(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         try:
-            outcome = {"status": "ok"} | _measure(trial, dataset)
+            outcome = {"status": "ok"} | _measure(trial)
         except Exception as error:
-            outcome = failure(f"{type(error).__name__}: {error}")
+            outcome = failure(error)
     notes = " ".join(dict.fromkeys(str(warning.message) for warning in caught))
     return outcome | {"warnings": notes, "versions": _versions()}
 
 
-def failure(error: str) -> Outcome:
-    return {"status": "failed", "error": error}
+def failure(error: Exception) -> Outcome:
+    return {"status": "failed", "error": f"{type(error).__name__}: {error}"}
 
 
-def _measure(trial: Trial, dataset: Dataset) -> Outcome:
+def _measure(trial: Trial) -> Outcome:
+    dataset = trial.dataset
     fitted_rows, scored_rows = dataset.split(trial.protocol, trial.seed)
     model, pooled = clone(trial.estimator), trial.protocol == "pooled"
     if not pooled and not hasattr(model, "predict"):
