@@ -13,6 +13,7 @@ from torch.nn import functional as F
 from datc.baselines.schedule import Plan
 from datc.networks.clustering import ClusterNetwork
 from datc.training.inputs import Inputs
+from datc.training.adam import Adam
 from datc.training.loop import Terms, adam, freeze_batch_norm, train
 from datc.training.losses import clustering_loss, target_distribution
 from datc.training.pretraining import kmeans_centres, pretrain
@@ -105,7 +106,7 @@ class Objective(nn.Module, ABC):
         train(step_terms, self._optimiser(), range(plan.steps), run, "clustering", limit, plan.ramp)
         refresh()
 
-    def _optimiser(self) -> torch.optim.Optimizer:
+    def _optimiser(self) -> Adam:
         plan, weights = self.job.plan, dict(self.named_parameters())
         centres = [weights.pop(name) for name in list(weights) if name.endswith("centres")]
         groups = [

@@ -9,8 +9,6 @@ import psutil
 import torch
 from threadpoolctl import threadpool_limits
 
-from datc.training.loop import adam
-
 _SAMPLE_SECONDS = 0.05
 
 
@@ -29,7 +27,6 @@ def one_thread() -> Iterator[None]:
 @contextmanager
 def metered() -> Iterator[dict[str, float]]:
     """Yields a dict that holds the seconds and the process's peak memory once the block ends."""
-    adam([torch.zeros(1)], 1)  # the first optimiser imports much, which is no method's fault
     process, done = psutil.Process(), threading.Event()
     peak = process.memory_info().rss
 

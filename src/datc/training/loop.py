@@ -1,13 +1,12 @@
 """The training loop. Pretraining and every method are this loop with another loss."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.optim.lr_scheduler import LambdaLR
 
+from datc.training.adam import Adam
 from datc.training.run import Run
 
 Terms = dict[str, Tensor]
@@ -15,13 +14,13 @@ Terms = dict[str, Tensor]
 _RECORD_EVERY = 50  # reading a loss makes a GPU wait, so they are read in bulk
 
 
-def adam(parameters: Iterable[Any], learning_rate: float) -> torch.optim.Optimizer:
-    return torch.optim.Adam(parameters, learning_rate, fused=True)
+def adam(parameters: Iterable[Any], learning_rate: float) -> Adam:
+    return Adam(parameters, learning_rate)
 
 
 def train(
     objective: Callable[[int], Terms | None],
-    optimiser: torch.optim.Optimizer,
+    optimiser: Adam,
     steps: range,
     run: Run,
     phase: str,
@@ -34,21 +33,17 @@ def train(
     targets. It ends the training early by returning None. The learning rates rise over the first
     `ramp` share of the steps, and fall over the last.
     """
-    pace = LambdaLR(optimiser, partial(_pace, len(steps), ramp)) if ramp else None
-    parameters = [p for group in optimiser.param_groups for p in group["params"]]
     unread: dict[int, Terms] = {}
     with torch.enable_grad():
-        for step in run.track(steps, phase.capitalize(), len(steps)):
+        for done, step in enumerate(run.track(steps, phase.capitalize(), len(steps))):
             terms = objective(step)
             if terms is None:
                 break
             optimiser.zero_grad()
             terms["loss"].backward()
             if max_gradient_norm is not None:
-                nn.utils.clip_grad_norm_(parameters, max_gradient_norm)
-            optimiser.step()
-            if pace:
-                pace.step()
+                nn.utils.clip_grad_norm_(optimiser.parameters, max_gradient_norm)
+            optimiser.step(_pace(len(steps), ramp, done))
             unread[step] = {name: term.detach() for name, term in terms.items()}
             if len(unread) == _RECORD_EVERY:
                 _record(unread, run, phase)
