@@ -1,6 +1,5 @@
 """`datc benchmark`: compare methods on labelled data, and write a paper's tables and figures."""
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -101,7 +100,7 @@ def benchmark(
     from datc.benchmark.scores import SCORES
 
     check_measure(score, SCORES)
-    datasets = load_datasets(data, **asdict(reading))
+    datasets = load_datasets(data, **reading.given)
     if score == "auc" and all(dataset.n_classes != 2 for dataset in datasets):
         raise ValueError("AUC is for two classes, and no data set has two. Use another --score.")
     results = compare(

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, is_dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -81,6 +81,12 @@ Budget = Annotated[
 ]
 Seed = Annotated[int, _fitting("S", "The same seed gives the same result.", min=0, max=2**32 - 1)]
 Device = Annotated[str, _fitting("D", "auto, cpu, cuda or cuda:N.")]
+Jobs = Annotated[int, _option("Running", "N", "Worker processes of one thread; -1 for all cores.")]
+Scheduler = Annotated[str | None, _option("Running", "ADDRESS", "Run on this Dask cluster.")]
+Question = Annotated[
+    Literal["group", "pair"] | None,
+    _fitting("KIND", 'group ("which group is this?") or pair ("same kind or not?").'),
+]
 
 
 @dataclass(frozen=True)
@@ -120,8 +126,9 @@ class Reading:
         str | None, _reading("SPAN", "Cut series into windows: a number of steps, 6h, 1D, 1W, 1M.")
     ] = None
     min_coverage: Annotated[
-        float, _reading("SHARE", "Skip a window with under this share of the fullest's values.")
-    ] = 0.5
+        float | None,
+        _reading("SHARE", "Skip a window with under this share of the fullest's values (0.5)."),
+    ] = None
     layout: Annotated[
         str | None,
         _reading("KIND", "rows or columns (a series in each), or long (a reading a row)."),
@@ -154,10 +161,14 @@ class Reading:
     decimal: Annotated[str | None, _reading("CHAR", "The decimal mark: . or ,")] = None
     encoding: Annotated[str | None, _reading("NAME", "Such as utf-8 or cp1252.")] = None
 
+    @property
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
     def read(self, path: Path) -> Any:
         from datc import read_series
 
-        return read_series(path, quiet=True, **asdict(self))
+        return read_series(path, quiet=True, **self.given)
 
 
 def flatten_groups(command: Callable[..., Any]) -> Callable[..., Any]:
