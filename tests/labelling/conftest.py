@@ -68,8 +68,8 @@ def serve(page, in_background):
     """Put an interview on the page, and return the address."""
     running = []
 
-    def start(interview, finish=list, **shown):
-        desk = InterviewDesk(interview, finish, **shown)
+    def start(interview, deliver=None, **shown):
+        desk = InterviewDesk(interview, deliver, **shown)
         running.append((desk, in_background(page.serve, desk)))
         return page.address
 

@@ -14,7 +14,7 @@ def send(desk, action, turn=None, **details):
     ("action", "details"), [("answer", {"same": True}), ("undo", {}), ("remove", {"number": 1})]
 )
 def test_a_repeated_request_is_refused(action, details):
-    desk = InterviewDesk(asked := interview(), list)
+    desk = InterviewDesk(asked := interview())
     send(desk, "answer", same=False)
     send(desk, "answer", same=None)
     turn = desk.view["turn"]
@@ -25,7 +25,7 @@ def test_a_repeated_request_is_refused(action, details):
 
 
 def test_an_answer_in_another_front_end_makes_the_view_stale(tmp_path):
-    first, second = (InterviewDesk(interview(tmp_path / "log"), list) for _ in range(2))
+    first, second = (InterviewDesk(interview(tmp_path / "log")) for _ in range(2))
     send(first, "answer", same=True)
     assert "Nothing was recorded" in send(second, "answer", same=False)["problem"]
     assert [entry["same"] for entry in second.view["history"]] == [True]
@@ -41,7 +41,7 @@ def test_an_answer_in_another_front_end_makes_the_view_stale(tmp_path):
     ],
 )
 def test_a_wrong_request_changes_nothing(action, details, message):
-    desk = InterviewDesk(asked := interview(), list)
+    desk = InterviewDesk(asked := interview())
     send(desk, "answer", same=False)
     assert message in send(desk, action, **details)["problem"]
     assert [answer.same for answer in asked.answers()] == [False]

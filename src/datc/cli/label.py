@@ -88,32 +88,32 @@ class _Job:
         self._source = read_input(self.file, self.reading)
         check_enough_series(self._source, self.fitting.n_clusters)
 
-    def open_desk(self, finish: Callable[[], list[str]], on_progress: Any = None) -> Any:
+    def open_desk(self, deliver: Callable[[Any], list[str]] | None, on_progress: Any = None) -> Any:
         from datc import Interview
         from datc.data.wording import counted
         from datc.labelling.interview_desk import InterviewDesk
 
         series, model = self._source.series, self.fitting.model(budget=None)
         interview = Interview(model, series.X, series.ids, self.answers, on_progress=on_progress)
-        self._interview = interview
+        self.interview = interview
         if interview.n_queries:
             note(f"Resuming from {counted(interview.n_queries, 'answer')} in {self.answers}.")
         else:
             note(f"Each answer is saved in {self.answers}.")
         title = self.file.resolve().name
         return InterviewDesk(
-            interview, finish, channels=series.channels, times=series.times, title=title
+            interview, deliver, channels=series.channels, times=series.times, title=title
         )
 
-    def finish(self, announce: Callable[[str], None] = lambda phase: None) -> list[str]:
+    def deliver(
+        self, fitted: Any, announce: Callable[[str], None] = lambda phase: None
+    ) -> list[str]:
         from datc.cli.results import write_results
-        from datc.labelling.interview_desk import summary
 
-        fitted = self._interview.finish()
         announce("Writing the labels, the model and the report")
         write_results(fitted, self._source, self.out, self.save, self.report)
         files = {"Labels": self.out, "Model": self.save, "Report": self.report}
-        return [summary(fitted), *(f"{what}: {path.resolve()}" for what, path in files.items())]
+        return [f"{what}: {path.resolve()}" for what, path in files.items()]
 
 
 def _ask_in_page(job: _Job, port: int, open_browser: bool) -> None:
@@ -121,12 +121,12 @@ def _ask_in_page(job: _Job, port: int, open_browser: bool) -> None:
 
     with Page(port) as page:
         page.report(f"Reading {job.file.name}")
-        note(f"Answer at {page.address}")
+        note(page.invitation)
         job.read()
         if open_browser:  # not before, or a file that cannot be read would leave a dead tab
             page.open_browser()
         page.report("Loading the model")
-        page.serve(job.open_desk(lambda: job.finish(page.report), page.report))
+        page.serve(job.open_desk(lambda fitted: job.deliver(fitted, page.report), page.report))
 
 
 def _ask_in_terminal(job: _Job) -> None:
@@ -135,5 +135,5 @@ def _ask_in_terminal(job: _Job) -> None:
     check_terminal()
     job.read()
     # The results are written once the screen is given back, so that what is said stays on it.
-    serve_in_terminal(job.open_desk(finish=list))
-    job.finish()
+    serve_in_terminal(job.open_desk(deliver=None))
+    job.deliver(job.interview.finish())

@@ -18,12 +18,15 @@ _LONGEST_NAME = 80
 
 
 class InterviewDesk(Desk):
-    """`finish` does what the Finish button promises, and returns lines that say so."""
+    """On Finish, `deliver` gets the fitted model and returns lines that say where it went.
+
+    Without it, fitting is left to the caller.
+    """
 
     def __init__(
         self,
         interview: "Interview",
-        finish: Callable[[], list[str]],
+        deliver: Callable[[Any], list[str]] | None = None,
         *,
         channels: Sequence[str] | None = None,
         times: Any = None,
@@ -32,9 +35,9 @@ class InterviewDesk(Desk):
         panel = interview.panel
         channels = panel.channels if channels is None else channels
         super().__init__(Catalogue(panel, interview.ids, channels, times))
-        self._interview, self._on_finish, self._title = interview, finish, title
+        self._interview, self._deliver, self._title = interview, deliver, title
         self._key = secrets.token_hex(8)
-        self._outcome: list[str] = []
+        self._outcome = ["The work goes on in Python. Any further questions appear here."]
         self.view = self._describe()
 
     def _actions(self) -> dict[str, Callable[..., Any]]:
@@ -70,7 +73,9 @@ class InterviewDesk(Desk):
         self._interview.name_group(self._interview.ids[member], name)
 
     def _finish(self) -> None:
-        self._outcome = self._on_finish()
+        if self._deliver:
+            fitted = self._interview.finish()
+            self._outcome = [_result(fitted), *self._deliver(fitted)]
         self.finished = True
 
     def _describe(self) -> Json:
@@ -130,7 +135,7 @@ class InterviewDesk(Desk):
         ]
 
 
-def summary(fitted: Any) -> str:
+def _result(fitted: Any) -> str:
     """What a finished interview came to."""
     groups, answers = counted(fitted.n_clusters_, "group"), counted(fitted.n_queries_, "answer")
     return f"{len(fitted.labels_):,} series in {groups}, from {answers}."

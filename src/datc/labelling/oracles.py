@@ -37,9 +37,7 @@ class PersonOracle(ABC):
         `fit` calls this. It returns at once if there is nothing to ask.
         """
         if interview.ask() is not None:
-            lines = ["The work goes on in Python. Any further questions appear here."]
-            shown = {"channels": self.channels, "times": self.times}
-            self._ask(InterviewDesk(interview, lambda: lines, **shown))
+            self._ask(InterviewDesk(interview, channels=self.channels, times=self.times))
 
     def __deepcopy__(self, memo: dict) -> Self:
         return self  # there is one person, however many clones ask
@@ -111,7 +109,7 @@ class BrowserOracle(PersonOracle):
             self._page = Page(self.port)
             self._close_page = weakref.finalize(self, self._page.close)
         if not self._page.is_watched:
-            print(f"Answer at {self._page.address}", file=sys.stderr, flush=True)
+            print(self._page.invitation, file=sys.stderr, flush=True)
             if self.open_browser:
                 self._page.open_browser()
         self._page.serve(desk)

@@ -10,7 +10,7 @@ except ImportError:  # said on use, so that `from datc import *` and help(datc) 
 
 from datc.labelling import assets
 from datc.labelling.desk import Json
-from datc.labelling.interview_desk import InterviewDesk, summary
+from datc.labelling.interview_desk import InterviewDesk
 
 if TYPE_CHECKING:
     from datc.active.interview import Interview
@@ -55,7 +55,7 @@ class InterviewWidget(AnyWidget):
         super().__init__()
         self.interview = interview
         self._fitted: Any = None
-        self._desk = InterviewDesk(interview, self._finish, channels=channels, times=times)
+        self._desk = InterviewDesk(interview, self._keep, channels=channels, times=times)
         self.on_msg(self._reply)
 
     @property
@@ -64,12 +64,9 @@ class InterviewWidget(AnyWidget):
             raise ValueError("Press Finish in the widget first, or call interview.finish().")
         return self._fitted
 
-    def _finish(self) -> list[str]:
-        self._fitted = self.interview.finish()
-        return [
-            summary(self._fitted),
-            "The model is this widget's .fitted, and the labels are in .fitted.labels_.",
-        ]
+    def _keep(self, fitted: Any) -> list[str]:
+        self._fitted = fitted
+        return ["The model is this widget's .fitted, and the labels are in .fitted.labels_."]
 
     def _reply(self, widget: Any, message: Json, buffers: Any) -> None:
         self._desk.finished = False  # here, asking may go on after Finish

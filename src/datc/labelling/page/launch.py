@@ -1,6 +1,7 @@
 """Opening the page in the user's browser without showing its token to other users."""
 
 import os
+import platform
 import sys
 import tempfile
 import threading
@@ -16,7 +17,7 @@ class Launcher:
         self._file: Path | None = None
 
     def open(self) -> None:
-        if not _has_screen():
+        if not _has_screen() or _is_wsl():
             return
         self.tidy()
         # A browser installed as a snap can read the home folder, but not the temporary one.
@@ -34,6 +35,11 @@ class Launcher:
         if file := self._file:
             self._file = None
             file.unlink(missing_ok=True)
+
+
+def _is_wsl() -> bool:
+    """There the browser is one of Windows, which cannot open a file by its Linux path."""
+    return "WSL_DISTRO_NAME" in os.environ or "microsoft" in platform.release().lower()
 
 
 def _has_screen() -> bool:

@@ -59,6 +59,11 @@ class Page:
     def is_watched(self) -> bool:
         return time.monotonic() - self._last_visit < 2 * _POLL_SECONDS
 
+    @property
+    def invitation(self) -> str:
+        """The line to print. A browser may fail to start unnoticed, so it says what to do."""
+        return f"To answer, open this address in a browser: {self.address}"
+
     def open_browser(self) -> None:
         self._launcher.open()
 
