@@ -1,0 +1,75 @@
+"""The answers that stand, as learners and strategies get them. Series are given by row."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+from datc.data.saveable import saveable
+
+
+def unordered(a: int, b: int) -> tuple[int, int]:
+    return (a, b) if a < b else (b, a)
+
+
+@saveable
+class PairAnswer(NamedTuple):
+    """Whether two series are of the same kind."""
+
+    a: int
+    b: int
+    same: bool | None  # None: unsure
+    certain: bool = False  # declared beforehand or confirmed afterwards, so never doubted
+
+    @property
+    def pair(self) -> tuple[int, int]:
+        return unordered(self.a, self.b)
+
+
+class GroupAnswer(NamedTuple):
+    """Which group a series is in."""
+
+    row: int
+    group: str | None  # an identity, not a name, and its text means nothing. None: unsure
+    certain: bool = False
+
+
+@dataclass(frozen=True)
+class Answers:
+    """All that is known of the series. No answer or exemplar touches an excluded row."""
+
+    pairs: tuple[PairAnswer, ...] = ()  # in the order given
+    groups: tuple[GroupAnswer, ...] = ()  # in the order given, at most one for a row
+    excluded: frozenset[int] = frozenset()
+    # (identity, its surest rows), noted when a cluster that had no identity was given one.
+    exemplars: tuple[tuple[str, tuple[int, ...]], ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.pairs) + len(self.groups)
+
+    def as_pairs(self) -> list[PairAnswer]:
+        """All answers as pairs: each series links to its group's first, and the firsts differ."""
+        first: dict[str, GroupAnswer] = {}
+        links = []
+        for one in sorted(self.groups, key=lambda one: not one.certain):
+            if one.group is not None and first.setdefault(one.group, one) is not one:
+                links.append(PairAnswer(one.row, first[one.group].row, True, one.certain))
+        for a, b in combinations(first.values(), 2):
+            links.append(PairAnswer(b.row, a.row, False, a.certain and b.certain))
+        return sorted(links, key=lambda link: not link.certain) + list(self.pairs)
+
+    def renumbered(self, row: Mapping[int, int]) -> "Answers":
+        """The answers about the rows in a mapping, with the numbers that it gives them."""
+        exemplars = (
+            (group, tuple(row[one] for one in rows if one in row)) for group, rows in self.exemplars
+        )
+        return Answers(
+            tuple(
+                PairAnswer(row[a], row[b], same, certain)
+                for a, b, same, certain in self.pairs
+                if a in row and b in row
+            ),
+            tuple(GroupAnswer(row[one.row], *one[1:]) for one in self.groups if one.row in row),
+            frozenset(row[one] for one in self.excluded if one in row),
+            tuple((group, rows) for group, rows in exemplars if rows),
+        )

@@ -1,0 +1,1 @@
+"""From kernels and answers to groups, confidence and the accuracy interval."""

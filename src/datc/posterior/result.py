@@ -1,0 +1,47 @@
+"""What a learner makes of the answers. Rows count within the pool."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from datc.answers.constraints import Constraints
+
+
+class Accuracy(NamedTuple):
+    """A share of series in the right group, estimated without labels, and its interval."""
+
+    estimate: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """The groups of the pool, given a set of answers."""
+
+    embedding: np.ndarray  # (n, d)
+    centres: np.ndarray  # (clusters, d)
+    probabilities: np.ndarray  # (n, clusters)
+    believed: Constraints  # from the pair answers that the learner does not doubt
+    placed: dict[int, int] = field(default_factory=dict)  # the cluster that answers give a row
+    n_kinds: int | None = None  # that the answers show, if they disagree with the given number
+    view_weights: dict[str, float] = field(default_factory=dict)
+    clusters: dict[str, int] = field(default_factory=dict)  # of each group's identity
+    overruled: frozenset[int] = frozenset()  # the rows whose group answer is not believed
+    accuracy: Accuracy | None = None  # None without answers, or without an honest estimate
+    cluster_accuracy: list[Accuracy] | None = None
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        labels = self.probabilities.argmax(1)
+        labels[list(self.placed)] = list(self.placed.values())
+        return labels
+
+    @property
+    def confidence(self) -> np.ndarray:
+        return np.take_along_axis(self.probabilities, self.labels[:, None], 1)[:, 0]
+
+    def distances_to(self, cluster: int) -> np.ndarray:
+        return np.linalg.norm(self.embedding - self.centres[cluster], axis=1)
