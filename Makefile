@@ -1,9 +1,12 @@
-# Each target first sets up .venv, and again when pyproject.toml changes.
+# Each target first sets up its environment, and again when pyproject.toml changes.
 PYTHON ?= python3
-TORCH ?= torch==2.13.0
+# The release that the manual's figures were measured with. Other systems take the newest they have.
+TORCH ?= torch==2.13.0; sys_platform == 'linux'
+OLDEST ?= .venv-oldest
+TESTS ?= -n auto --dist worksteal
 BIN := .venv/bin
 
-.PHONY: demo test docs benchmark
+.PHONY: demo test test-oldest docs benchmark
 
 demo: .venv/.runs
 	$(BIN)/datc demo
@@ -13,7 +16,10 @@ test: .venv/.develops
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q $(TESTS)
+
+test-oldest: $(OLDEST)/.tests
+	OMP_NUM_THREADS=1 $(OLDEST)/bin/pytest -q $(TESTS)
 
 docs: .venv/.develops
 	$(BIN)/sphinx-build -q -W --keep-going docs docs/_build
@@ -29,4 +35,13 @@ benchmark: .venv/.develops
 
 .venv/.develops: .venv/.runs
 	$(BIN)/pip install -q -e ".[dev]"
+	touch $@
+
+# Every lower bound of pyproject.toml becomes a pin. The oldest wheels need Python 3.11 or 3.12.
+$(OLDEST)/.tests: pyproject.toml
+	test -x $(OLDEST)/bin/python || $(PYTHON) -m venv $(OLDEST)
+	$(OLDEST)/bin/pip install -q uv
+	$(OLDEST)/bin/uv pip compile -q pyproject.toml --extra all --resolution lowest-direct \
+		--python $(OLDEST)/bin/python > $(OLDEST)/pins.txt
+	$(OLDEST)/bin/uv pip install -q --python $(OLDEST)/bin/python -r $(OLDEST)/pins.txt -e ".[test]"
 	touch $@

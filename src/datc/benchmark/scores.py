@@ -12,8 +12,10 @@ SCORES = {
     "nmi": "Normalised mutual information",
     "acc": "Accuracy",
     "f1": "Macro F1",
+    "majority_f1": "Macro F1 by majority",
     "auc": "Two-class AUC",
 }
+_COMMON = 10  # the F1 of a class with fewer series is mostly luck
 
 
 def score(y: np.ndarray, labels: np.ndarray, leaning: np.ndarray | None = None) -> dict[str, float]:
@@ -36,5 +38,14 @@ def score(y: np.ndarray, labels: np.ndarray, leaning: np.ndarray | None = None) 
         "nmi": float(metrics.normalized_mutual_info_score(y, labels)),
         "acc": float(matched.sum() / len(y)),
         "f1": float(f1.sum() / len(table)),  # a class without a cluster counts as 0
+        "majority_f1": _majority_f1(table),
         "auc": float(max(auc, 1 - auc)),
     }
+
+
+def _majority_f1(table: np.ndarray) -> float:
+    """Each cluster takes the class of most of its members, so a class may have several."""
+    confusion = table @ np.eye(len(table))[table.argmax(0)]
+    sizes = table.sum(1)
+    f1 = 2 * confusion.diagonal() / (sizes + confusion.sum(0))
+    return float(f1[sizes >= min(_COMMON, sizes.max())].mean())
