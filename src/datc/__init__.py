@@ -14,6 +14,7 @@ _HOME = {
     "TerminalOracle": "datc.labelling.oracles",
     "InterviewWidget": "datc.labelling.widget",
     "as_panel": "datc.data.frames",
+    "cut_windows": "datc.data.windows",
     "load": "datc.base",
     "read_series": "datc.readers",
 }

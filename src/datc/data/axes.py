@@ -1,6 +1,7 @@
 """Evenly spaced time axes, held as a start for each series and one step."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -25,19 +26,49 @@ class TimeAxes:
         Ticks from one step to the next.
     unit : {"us", "M"} or float
         A tick is a microsecond or a month since 1970, or else ``1 / unit`` of a plain number.
+    seconds : float
+        The seconds that a plain number of 1 stands for.
     """
 
     starts: np.ndarray
     lengths: np.ndarray
     step: float
     unit: str | float
+    seconds: float = 1.0
+
+    @classmethod
+    def from_rate(cls, lengths: np.ndarray, rate: float) -> "TimeAxes":
+        """Seconds from the start of each series, at `rate` steps a second."""
+        return cls(np.zeros(len(lengths), np.int64), lengths, 1e9 / rate, 1e9)
+
+    @property
+    def rate(self) -> float | None:
+        """Steps a second, or None for months, whose lengths differ."""
+        if isinstance(self.unit, str):
+            return 1e6 / self.step if self.unit == "us" else None
+        return self.unit / (self.step * self.seconds)
 
     def __len__(self) -> int:
         return len(self.starts)
 
     def __getitem__(self, series: int) -> np.ndarray:
-        elapsed = np.rint(np.arange(self.lengths[series]) * self.step).astype(np.int64)
-        return from_ticks(self.starts[series] + elapsed, self.unit)
+        return self.at(series, np.arange(self.lengths[series]))
+
+    def at(self, series: Any, steps: Any) -> np.ndarray:
+        """The times of the given steps, which may lie beyond either end of their series."""
+        return from_ticks(self.ticks_at(series, steps), self.unit)
+
+    def ticks_at(self, series: Any, steps: Any) -> np.ndarray:
+        return self.starts[series] + np.rint(np.multiply(steps, self.step)).astype(np.int64)
+
+    def steps_at(self, series: Any, times: Any) -> np.ndarray:
+        """The inverse of `at`: the first step that is not before each time."""
+        if isinstance(self.unit, str):
+            ticks = np.asarray(times, "datetime64[us]").astype(f"datetime64[{self.unit}]")
+        else:
+            ticks = np.rint(np.multiply(times, self.unit))
+        elapsed = ticks.astype(np.int64) - self.starts[series]
+        return np.ceil((elapsed - 0.5) / self.step).astype(np.int64)
 
     def repeated(self, count: int) -> "TimeAxes":
         """The first axis, shared by `count` series."""

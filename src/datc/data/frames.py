@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from datc.data.axes import TimeAxes
+from datc.data.frame_times import place_rows
+
 
 class Unpacked(NamedTuple):
     """A frame's series, with the names that the frame gave them."""
@@ -12,6 +15,7 @@ class Unpacked(NamedTuple):
     X: np.ndarray | list[np.ndarray]
     ids: pd.Index
     channels: list[str] | None
+    times: TimeAxes | None = None
 
 
 def as_panel(frame: pd.DataFrame) -> tuple[np.ndarray | list[np.ndarray], np.ndarray]:
@@ -22,6 +26,7 @@ def as_panel(frame: pd.DataFrame) -> tuple[np.ndarray | list[np.ndarray], np.nda
     frame : pandas.DataFrame
         Wide (a row per series), nested (a Series in each cell), or indexed by series and time
         with a column per channel. For a long table, call ``set_index([id, time])`` first.
+        Where the times are evenly spaced, a row that is absent becomes a gap.
 
     Returns
     -------
@@ -36,8 +41,8 @@ def as_panel(frame: pd.DataFrame) -> tuple[np.ndarray | list[np.ndarray], np.nda
     >>> X[0], ids.tolist()
     (array([[1., 2.]]), ['a', 'b'])
     """
-    X, ids, _ = unpack(frame)
-    return X, ids.to_numpy()
+    unpacked = unpack(frame)
+    return unpacked.X, unpacked.ids.to_numpy()
 
 
 def unpack(frame: pd.DataFrame | pd.Series) -> Unpacked:
@@ -51,7 +56,7 @@ def unpack(frame: pd.DataFrame | pd.Series) -> Unpacked:
         return Unpacked([_join_cells(cells, name) for name, cells in rows], frame.index, names)
     values = _numbers(frame)
     if isinstance(frame.index, pd.MultiIndex):
-        return Unpacked(*_split_by_id(values, frame.index), names)
+        return _split_by_id(values, frame.index, names)
     return Unpacked(values, frame.index, None)
 
 
@@ -77,7 +82,7 @@ def _join_cells(cells: np.ndarray, name: Any) -> np.ndarray:
     return np.stack([np.asarray(cell) for cell in cells])
 
 
-def _split_by_id(values: np.ndarray, index: pd.MultiIndex) -> tuple[list[np.ndarray], pd.Index]:
+def _split_by_id(values: np.ndarray, index: pd.MultiIndex, names: list[str]) -> Unpacked:
     if index.has_duplicates:
         raise ValueError(
             f"X has several rows for {index[index.duplicated()][0]!r}. Keep one row for each "
@@ -89,7 +94,15 @@ def _split_by_id(values: np.ndarray, index: pd.MultiIndex) -> tuple[list[np.ndar
             f"The last index level of X is its time, but holds text such as {times[0]!r}, which "
             "has no order in time. Convert it with pandas.to_datetime or pandas.to_numeric."
         )
+    if times.hasnans:
+        raise ValueError(
+            f"X has a row with no time, {index[times.isna()][0]!r}. Give it one, or leave it out."
+        )
     owner, ids = index.droplevel(-1).factorize(use_na_sentinel=False)
     order = np.lexsort((times.factorize(sort=True)[0], owner))
-    parts = np.split(values[order], np.cumsum(np.bincount(owner))[:-1])
-    return [part.T for part in parts], ids
+    owner = owner[order]
+    steps, lengths, axes = place_rows(owner, times[order], values.shape[1])
+    ends = np.cumsum(lengths)
+    joined = np.full((values.shape[1], ends[-1]), np.nan, values.dtype)
+    joined[:, (ends - lengths)[owner] + steps] = values[order].T
+    return Unpacked(np.split(joined, ends[:-1], axis=1), ids, names, axes)

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,23 +10,36 @@ import pandas as pd
 from sklearn.utils import check_array
 
 from datc.data.frames import unpack
+from datc.data.series import SeriesData, channel_names
+from datc.data.window_array import WindowArray
+from datc.data.wording import counted
 
 MAX_SERIES = 20_000_000
 MAX_CHANNELS = 1_000
 MAX_STEPS = 1_000_000
 _CHUNK_VALUES = 2**20
+_LONG_RECORDING, _FEW_CHANNELS = 100, 9
 
 
 @dataclass(frozen=True)
 class Panel:
-    """Series of shape (channels, length). A memory-mapped array is read only in pieces."""
+    """Series of shape (channels, length). Windows and memory maps are read only in pieces."""
 
-    series: np.ndarray | list[np.ndarray]
+    series: np.ndarray | list[np.ndarray] | WindowArray
     lengths: np.ndarray  # without the NaN that pad an array's shorter series
     has_gaps: np.ndarray
     index: pd.Index | None = None
     channels: list[str] | None = None
     is_table: bool = False  # given as (n, length), whose width scikit-learn holds fixed
+    data: SeriesData | None = None  # if that is what was given
+    unusable: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # rows
+
+    @property
+    def usable(self) -> np.ndarray:
+        """False for a series of `data` that has no values, or a window with too few."""
+        mask = np.ones(len(self), bool)
+        mask[self.unusable] = False
+        return mask
 
     def __len__(self) -> int:
         return len(self.series)
@@ -45,11 +58,10 @@ class Panel:
 
     def take(self, rows: np.ndarray) -> "Panel":
         """The given series, in memory."""
-        if isinstance(self.series, np.ndarray):
-            series: np.ndarray | list[np.ndarray] = self.series[rows]
-        else:
-            series = [self.series[row] for row in rows]
-        return Panel(series, self.lengths[rows], self.has_gaps[rows])
+        whole = self.series
+        series = [whole[row] for row in rows] if isinstance(whole, list) else whole[rows]
+        unusable = np.flatnonzero(np.isin(rows, self.unusable))
+        return Panel(series, self.lengths[rows], self.has_gaps[rows], unusable=unusable)
 
     def with_channels(self, names: list[str]) -> "Panel":
         """The same series with their named channels in the given order."""
@@ -61,6 +73,8 @@ class Panel:
                 "Rename the columns, or fit again."
             )
         order = [self.channels.index(name) for name in names]
+        if isinstance(self.series, WindowArray):
+            return replace(self, series=self.series.with_channels(order), channels=names)
         return replace(self, series=[one[order] for one in self.series], channels=names)
 
 
@@ -72,23 +86,87 @@ def row_chunks(n: int, values_per_row: int, values: int = _CHUNK_VALUES) -> Iter
 
 def check_panel(X: Any) -> Panel:
     """Accept every supported form of X, or say what is wrong with it."""
+    if isinstance(X, SeriesData):
+        return _check_data(X)
     index = channels = None
     if isinstance(X, pd.DataFrame | pd.Series):
         if X.ndim == 1 and X.dtype != object and X.index.nlevels == 1:
             X = X.to_numpy()  # one series is no data set; the array check says so
         else:
-            X, index, channels = unpack(X)
+            X, index, channels, _ = unpack(X)
     if isinstance(X, np.ndarray) and X.dtype == object and X.ndim == 1:
         X = list(X)
     is_table = False
-    if isinstance(X, list | tuple):
-        series: np.ndarray | list[np.ndarray] = _check_list(X)
+    series: np.ndarray | list[np.ndarray] | WindowArray
+    if isinstance(X, WindowArray):
+        series = X
+    elif isinstance(X, list | tuple):
+        series = check_list(X)
     else:
         array = _check_array(X)
         is_table = array.ndim == 2
         series = array[:, None] if is_table else array
     _check_size(series)
-    return Panel(series, *_survey(series, index), index, channels, is_table)
+    # A list needs no padding, so there NaN at the end is a gap.
+    lengths, has_gaps, is_empty = _survey(series, index, is_padded=isinstance(series, np.ndarray))
+    if is_empty.any():
+        raise ValueError(
+            f"{_name(int(is_empty.argmax()), index)} of X has no values: it is empty or all NaN. "
+            "Leave it out."
+        )
+    return Panel(series, lengths, has_gaps, index, channels, is_table)
+
+
+def warn_if_one_recording(panel: Panel) -> None:
+    """Before a fit: say so if what was given as a set of series looks like one recording."""
+    n, channels, steps = len(panel), panel.n_channels, int(panel.lengths.max())
+    advice = "Cut it into windows first: datc.cut_windows({}, window=STEPS)."
+    if n == 1 and steps >= _LONG_RECORDING and not (panel.data and panel.data.windows):
+        raise ValueError(
+            f"X has n_samples=1 series, of {counted(channels, 'channel')} and {steps:,} steps, "
+            f"so it is probably one recording. {advice.format('X')}"
+        )
+    if not panel.is_table:
+        return
+    if n <= _FEW_CHANNELS and steps >= 50 * _LONG_RECORDING:
+        meant, given = f"{counted(n, 'channel')} and {steps:,} steps", "X"
+    elif n >= _LONG_RECORDING and _rows_look_like_steps(np.asarray(panel.series)[:, 0]):
+        meant, given = f"{n:,} steps and {counted(steps, 'channel')}", "X.T"
+    else:
+        return
+    warnings.warn(
+        f"X is taken as {n:,} series of {counted(steps, 'step')}, but is probably one recording "
+        f"of {meant}. {advice.format(given)} If its rows are series, pass them as "
+        "(n_series, 1, length).",
+        stacklevel=4,
+    )
+
+
+def _rows_look_like_steps(table: np.ndarray) -> bool:
+    """Whether there are very many very short rows, or short ones that each follow the last."""
+    if table.shape[1] <= _FEW_CHANNELS and len(table) >= 4 * _LONG_RECORDING:
+        return True
+    if table.shape[1] > 2 * _FEW_CHANNELS:
+        return False
+    head = np.nan_to_num(table[:10_000].astype(float))
+    # Series sorted by kind resemble their neighbours too, but no more than those further off.
+    near, far = (np.abs(head[lag:] - head[:-lag]).mean() for lag in (1, 5))
+    return bool(near < 0.6 * far)
+
+
+def _check_data(data: SeriesData) -> Panel:
+    if not len(data):
+        raise ValueError("X holds no series. Pass at least one.")
+    _check_size(data.X)
+    index = pd.Index(data.ids)
+    # On a time axis and in a window, NaN at the end is a missed reading.
+    is_padded = isinstance(data.X, np.ndarray) and data.times is None and data.windows is None
+    lengths, has_gaps, is_unusable = _survey(data.X, index, is_padded)
+    if data.windows:
+        is_unusable |= data.windows.sparse
+    channels = None if data.channels == channel_names(len(data.channels)) else list(data.channels)
+    unusable = np.flatnonzero(is_unusable)
+    return Panel(data.X, lengths, has_gaps, index, channels, data=data, unusable=unusable)
 
 
 def _as_numbers(X: Any) -> Any:
@@ -104,7 +182,7 @@ def _as_numbers(X: Any) -> Any:
 
 def _check_array(X: Any) -> np.ndarray:
     if isinstance(X, str) or hasattr(X, "__fspath__"):
-        raise ValueError(f"X is the path {X!r}. Pass datc.read_series(path).X instead.")
+        raise ValueError(f"X is the path {X!r}. Pass datc.read_series(path) instead.")
     array = check_array(_as_numbers(X), allow_nd=True, ensure_all_finite=False, input_name="X")
     if array.ndim > 3:
         raise ValueError(
@@ -113,7 +191,7 @@ def _check_array(X: Any) -> np.ndarray:
     return array
 
 
-def _check_list(X: list | tuple) -> list[np.ndarray]:
+def check_list(X: list | tuple) -> list[np.ndarray]:
     if not X:
         raise ValueError("X holds no series. Pass at least one.")
     series = []
@@ -133,14 +211,14 @@ def _check_list(X: list | tuple) -> list[np.ndarray]:
     return series
 
 
-def _check_size(series: np.ndarray | list[np.ndarray]) -> None:
+def _check_size(series: np.ndarray | list[np.ndarray] | WindowArray) -> None:
     channels = len(series[0])
-    steps = series.shape[2] if isinstance(series, np.ndarray) else max(s.shape[1] for s in series)
+    steps = max(s.shape[1] for s in series) if isinstance(series, list) else series.shape[2]
     order = "The order of axes is (series, channels, length)"
     for found, limit, what, fix in (
         (len(series), MAX_SERIES, "series", "Fit on a sample and predict the rest in parts"),
         (channels, MAX_CHANNELS, "channels", order),
-        (steps, MAX_STEPS, "steps in a series", "Cut it into windows, or average it down"),
+        (steps, MAX_STEPS, "steps in a series", "Cut it up with datc.cut_windows"),
     ):
         if not 1 <= found <= limit:
             raise ValueError(f"X has {found:,} {what}; datc takes 1 to {limit:,}. {fix}.")
@@ -153,25 +231,41 @@ def _check_size(series: np.ndarray | list[np.ndarray]) -> None:
 
 
 def _survey(
-    series: np.ndarray | list[np.ndarray], index: pd.Index | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each series' length and whether it has gaps; refuses infinite and empty series."""
-    if isinstance(series, np.ndarray):
-        lengths = np.full(len(series), series.shape[2])
-        chunks = row_chunks(len(series), series[0].size)
-        finite = np.concatenate([np.isfinite(series[r[0] : r[-1] + 1]).all((1, 2)) for r in chunks])
-    else:
+    series: np.ndarray | list[np.ndarray] | WindowArray, index: pd.Index | None, is_padded: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each series' length, whether it has gaps, and whether it is empty; refuses infinity."""
+    if isinstance(series, WindowArray):
+        n_present, has_gaps, is_infinite = series.contents
+        lengths, is_empty = np.full(len(series), series.length), n_present == 0
+    elif isinstance(series, list):
         lengths = np.array([one.shape[1] for one in series])
-        finite = np.array([one.size > 0 and np.isfinite(one).all() for one in series])
-    has_gaps = ~finite
-    for row in np.flatnonzero(has_gaps):
-        missing = np.isnan(series[row])
-        name = f"Series {row}" if index is None else f"Series {index[row]!r} (row {row})"
-        if np.isinf(series[row]).any():
-            raise ValueError(f"{name} of X has an infinite value. Replace it with NaN, a gap.")
-        if missing.all():
-            raise ValueError(f"{name} of X has no values: it is empty or all NaN. Leave it out.")
-        if isinstance(series, np.ndarray):  # a list needs no padding, so there NaN is a gap
-            lengths[row] = np.flatnonzero(~missing.all(0))[-1] + 1
-            has_gaps[row] = missing[:, : lengths[row]].any()
-    return lengths, has_gaps
+        has_gaps = np.array([not (one.size and np.isfinite(one).all()) for one in series])
+        is_empty, is_infinite = np.zeros((2, len(series)), bool)
+        for row in np.flatnonzero(has_gaps):
+            is_empty[row] = np.isnan(series[row]).all()
+            is_infinite[row] = np.isinf(series[row]).any()
+    else:
+        chunks = row_chunks(len(series), series[0].size)
+        found = [_survey_block(series[rows[0] : rows[-1] + 1], is_padded) for rows in chunks]
+        lengths, has_gaps, is_empty, is_infinite = map(np.concatenate, zip(*found, strict=True))
+    if is_infinite.any():
+        name = _name(int(is_infinite.argmax()), index)
+        raise ValueError(f"{name} of X has an infinite value. Replace it with NaN, a gap.")
+    return lengths, has_gaps, is_empty
+
+
+def _survey_block(block: np.ndarray, is_padded: bool) -> tuple[np.ndarray, ...]:
+    lengths = np.full(len(block), block.shape[2])
+    has_gaps = ~np.isfinite(block).all((1, 2))
+    is_empty, is_infinite = np.zeros((2, len(block)), bool)
+    rows = np.flatnonzero(has_gaps)
+    missing = np.isnan(block[rows])
+    is_empty[rows], is_infinite[rows] = missing.all((1, 2)), np.isinf(block[rows]).any((1, 2))
+    if is_padded:
+        lengths[rows] -= missing.all(1)[:, ::-1].argmin(1)
+        has_gaps[rows] = missing.any(1).argmax(1) < lengths[rows]
+    return lengths, has_gaps, is_empty, is_infinite
+
+
+def _name(row: int, index: pd.Index | None) -> str:
+    return f"Series {row}" if index is None else f"Series {index[row]!r} (row {row})"

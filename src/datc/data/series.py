@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from datc.data.axes import TimeAxes
+from datc.data.window_array import WindowArray
 from datc.data.wording import quoted
 
 Series = np.ndarray | list[np.ndarray]
@@ -21,9 +22,9 @@ class Windows:
     Attributes
     ----------
     recordings : ndarray of str
-        The id of the series that the window is part of.
-    starts : ndarray of str or int
-        Its first date or time, or for windows of steps its first step.
+        The id of the series that the window is part of; for arrays, its position in the list.
+    starts : ndarray of str or number
+        Its first date or time, or for arrays and for windows of steps its first step.
     sparse : ndarray of bool
         Whether it has values, but fewer than ``min_coverage`` asks for.
     source : SeriesData
@@ -33,8 +34,8 @@ class Windows:
     first, stop : ndarray of int
         Its first step in the recording, and the step after its last. Either may lie outside the
         recording, where the window is filled out with gaps.
-    around_events : bool
-        Whether the windows were cut around events, and not at regular intervals.
+    events : ndarray of int or None
+        The step of the event that the window was cut around, if it was.
     """
 
     recordings: np.ndarray
@@ -44,12 +45,18 @@ class Windows:
     owner: np.ndarray
     first: np.ndarray
     stop: np.ndarray
-    around_events: bool = False
+    events: np.ndarray | None = None
+
+    @property
+    def around_events(self) -> bool:
+        """Whether the windows were cut around events, and not at regular intervals."""
+        return self.events is not None
 
     def take(self, rows: np.ndarray) -> "Windows":
         """The given windows, of the same recordings."""
         names = ("recordings", "starts", "sparse", "owner", "first", "stop")
-        return replace(self, **{name: getattr(self, name)[rows] for name in names})
+        events = None if self.events is None else self.events[rows]
+        return replace(self, events=events, **{name: getattr(self, name)[rows] for name in names})
 
 
 class Annotations(NamedTuple):
@@ -61,12 +68,13 @@ class Annotations(NamedTuple):
 
 @dataclass(eq=False)
 class SeriesData:
-    """The series of one file or folder.
+    """The series of one file or folder, or the windows of some recordings.
 
     Attributes
     ----------
     X : ndarray of shape (n_series, n_channels, length), or list of ndarray
         The values, with NaN for gaps. Where lengths differ, a list of (n_channels, length) arrays.
+        Windows with a stride or around events are an array-like that is read when it is indexed.
     ids : ndarray of str, shape (n_series,)
         Unique names as the file spells them, or row numbers from 0 where it has none.
     channels : list of str
@@ -87,7 +95,7 @@ class SeriesData:
         Keywords with which `read_series` reads and cuts another file in the same way.
     """
 
-    X: Series = field(repr=False)
+    X: Any = field(repr=False)
     ids: np.ndarray = field(repr=False)
     channels: list[str] = field(repr=False)
     y: np.ndarray | None = field(default=None, repr=False)
@@ -100,6 +108,16 @@ class SeriesData:
     # Of recordings whose label changes: each step's code or -1, and what the codes stand for.
     step_labels: tuple[list[np.ndarray], np.ndarray] | None = field(default=None, repr=False)
 
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """The number of steps of each series."""
+        if isinstance(self.X, list):
+            return np.array([series.shape[1] for series in self.X])
+        return np.full(len(self.X), self.X.shape[2])
+
     @property
     def usable(self) -> np.ndarray:
         """Boolean mask: false for a series with no values, and for a window with too few."""
@@ -111,8 +129,12 @@ class SeriesData:
         A model takes NaN at the end of an array's row for padding, and stretches what is left.
         So where those are missing readings, as in a window or on a time axis, `X` is a list.
         """
-        X: Any = self.X
-        if (is_infinite := _for_each(X, lambda part: np.isinf(part).any(axis=(1, 2)))).any():
+        X = self.X
+        if isinstance(X, WindowArray):
+            is_infinite = X.contents.has_infinity
+        else:
+            is_infinite = _for_each(X, lambda part: np.isinf(part).any(axis=(1, 2)))
+        if is_infinite.any():
             raise ValueError(
                 f"Series {quoted(str(self.ids[is_infinite.argmax()]))} has an infinite value. "
                 "Replace it with NaN, a gap."
@@ -120,12 +142,14 @@ class SeriesData:
         rows = np.flatnonzero(self.usable)
         ends_in_gaps = (
             (self.times is not None or self.windows is not None)
-            and not isinstance(X, list)
+            and isinstance(X, np.ndarray)
             and np.isnan(X[rows, :, -1]).all(axis=1).any()
         )
         if len(rows) == len(X) and not ends_in_gaps:
             return self
-        if isinstance(X, list) or ends_in_gaps:
+        if isinstance(X, WindowArray):
+            X = X.take(rows)
+        elif isinstance(X, list) or ends_in_gaps:
             X = [X[row] for row in rows]
         elif isinstance(X, np.memmap):  # views, as a copy might not fit in memory
             X = [_trimmed(one) for one in map(np.asarray(X).__getitem__, rows)]
@@ -137,11 +161,18 @@ class SeriesData:
         if windows is not None:
             windows = windows.take(rows)
         y = None if self.y is None else self.y[rows]
-        return replace(self, X=X, ids=self.ids[rows], y=y, times=times, windows=windows)
+        kept = replace(self, X=X, ids=self.ids[rows], y=y, times=times, windows=windows)
+        if self.annotations is not None:
+            kept.annotations = [self.annotations[row] for row in rows]
+        if self.step_labels is not None:
+            kept.step_labels = [self.step_labels[0][row] for row in rows], self.step_labels[1]
+        return kept
 
     @cached_property
     def has_values(self) -> np.ndarray:
         """Boolean mask of the series that have at least one value."""
+        if isinstance(self.X, WindowArray):
+            return self.X.contents.n_present > 0
         return _for_each(self.X, lambda part: ~np.isnan(part).all(axis=(1, 2)))
 
 

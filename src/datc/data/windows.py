@@ -1,100 +1,156 @@
-"""Cut long recordings into windows, by steps or by the calendar."""
+"""`cut_windows`: long recordings as many short series that know where they lie."""
 
 from dataclasses import replace
-from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from datc.data import limits
-from datc.data.axes import DAY, TimeAxes, floor_to, unit_of
-from datc.data.series import SeriesData, Windows, stack
-from datc.data.spans import Span
+from datc.data import events as at_events
+from datc.data.intervals import Places, at_intervals
+from datc.data.limits import check_padding
+from datc.data.recordings import as_recordings
+from datc.data.series import SeriesData, Windows
+from datc.data.spans import is_duration, parse_span, with_rate
+from datc.data.window_array import WindowArray, padded, survey
+from datc.data.window_labels import labels_of
 from datc.data.wording import spell
 
+_CUTTING_KEYS = ("window", "stride", "at", "min_coverage")
 
-def cut(data: SeriesData, window: Span, min_coverage: float) -> SeriesData:
-    """Each window becomes a series. Gaps fill out the first and last, so no reading is lost."""
-    pieces: list[np.ndarray] = []
-    label_codes: list[int] = []
-    offsets, starts, sparse = [], [], []
-    n_values, n_padded = sum(series.size for series in data.X), 0
-    for index, series in enumerate(data.X):
-        present = np.flatnonzero(~np.isnan(series).all(axis=0))
-        first, last = (present[0], present[-1]) if len(present) else (0, 0)
-        if isinstance(window, np.timedelta64):
-            edges, names = _calendar_edges(data.times, index, first, last, window)
-        else:
-            edges = np.arange(first // int(window), last // int(window) + 2) * int(window)
-            names = edges
-        n_padded += int(edges[-1] - edges[0]) * len(series)
-        limits.check_padding(n_padded, n_values, "Choose a shorter window.")
-        padded = np.full((len(series), edges[-1] - edges[0]), np.nan, series.dtype)
-        padded[:, first - edges[0] : last + 1 - edges[0]] = series[:, first : last + 1]
-        pieces += [padded[:, start:end] for start, end in pairwise((edges - edges[0]).tolist())]
-        offsets.append(edges[:-1])
-        if data.step_labels is not None:
-            label_codes += _most_frequent(data.step_labels[0][index], edges)
-        starts.append(names[:-1])
-        # Against the recording's own best, so a slow meter or one that runs by day is not lost.
-        counts = np.diff(np.searchsorted(present, edges))
-        sparse.append((counts > 0) & (counts < min_coverage * counts.max()))
 
-    owners = np.repeat(np.arange(len(offsets)), [len(each) for each in offsets])
-    times = data.times
+def cut_windows(
+    recordings: Any,
+    window: Any = None,
+    stride: int | str | None = None,
+    at: Any = None,
+    rate: float | None = None,
+    min_coverage: float = 0.5,
+) -> SeriesData:
+    """Cut recordings into windows, at regular intervals or around events.
+
+    Parameters
+    ----------
+    recordings : list of array of shape (n_channels, n_steps), or SeriesData
+        Also one such array, or frames with a row for each step, whose index gives the times.
+    window : int, str or a pair of them
+        The length, in steps or as a duration such as ``"2s"``, ``"6h"``, ``"1D"``, ``"1W"``,
+        ``"1M"`` or ``"1Y"``. Where there are dates, a duration follows the calendar.
+        Around events, a pair gives the lengths before and after. There the default is 1.25 and
+        0.6 times the usual time between events.
+    stride : int or str, optional
+        From the start of one window to that of the next. By default, the window's length.
+        Overlapping windows take no more memory than their recordings.
+    at : {"peaks", "annotations"} or list of array of int, optional
+        Cut a window around each peak, each annotation of the file, or each of the steps given
+        for each recording.
+    rate : float, optional
+        Steps a second, for recordings with no times, or with times that are not in seconds.
+    min_coverage : float, default=0.5
+        A window is not ``usable`` with less than this share of the values in the fullest window
+        of its recording. Gaps fill out a window that reaches past either end.
+
+    Returns
+    -------
+    SeriesData
+        To pass to ``fit``, ``predict`` and the rest. Its ``windows`` says where each one lies.
+
+    Examples
+    --------
+    >>> data = cut_windows([np.zeros((3, 500)), np.zeros((3, 200))], "2s", "1s", rate=50)
+    >>> data.X.shape
+    (12, 3, 100)
+    >>> data.windows.recordings[-4:].tolist(), data.windows.starts[-4:].tolist()
+    ([0, 1, 1, 1], [400, 0, 50, 100])
+    """
+    if not 0 <= min_coverage <= 1:
+        raise ValueError(f"min_coverage must be from 0 to 1, not {min_coverage:g}.")
+    given = as_recordings(recordings)
+    source = with_rate(given, rate)
+    if at is None:
+        events, places = None, _regular_places(source, window, stride)
+        where = "" if stride is None else f" every {stride}"
+    else:
+        if stride is not None:
+            raise ValueError("Windows around events have no stride. Pass either at or stride.")
+        events = at_events.find_events(source, at)
+        window = at_events.default_window(source, events) if window is None else window
+        places = at_events.around(source, events, window)
+        at = at if isinstance(at, str) else at_events.GIVEN
+        where = f" around {at}"
+
+    windows = _windows(source, places, events, min_coverage)
+    times = source.times
     if times is not None:
-        elapsed = np.rint(np.concatenate(offsets) * times.step).astype(np.int64)
-        lengths = np.array([piece.shape[1] for piece in pieces])
-        times = replace(times, starts=times.starts[owners] + elapsed, lengths=lengths)
-    y = None if data.y is None else data.y[owners]
-    if data.step_labels is not None:
-        labels = data.step_labels[1]
-        y = (np.append(labels.astype(object), None) if -1 in label_codes else labels)[label_codes]
-    firsts = np.concatenate(offsets)
-    stops = firsts + [piece.shape[1] for piece in pieces]
-    starts_at, is_sparse = np.concatenate(starts), np.concatenate(sparse)
-    windows = Windows(data.ids[owners], starts_at, is_sparse, data, owners, firsts, stops)
-    parts = zip(windows.recordings.tolist(), windows.starts.tolist(), strict=True)
-    ids = np.array([f"{recording}/{start}" for recording, start in parts], object)
+        starts = times.ticks_at(windows.owner, windows.first)
+        times = replace(times, starts=starts, lengths=windows.stop - windows.first)
+        if at is None and given.times and not isinstance(times.unit, str) and is_duration(window):
+            windows = replace(windows, starts=starts / times.unit)
+    names = windows.starts if windows.events is None else windows.events
+    parts = zip(windows.recordings.tolist(), names.tolist(), strict=True)
+    cutting = dict(zip(_CUTTING_KEYS, map(_plain, (window, stride, at, min_coverage)), strict=True))
+    length = ",".join(map(str, np.ravel(window)))
+    if times is not None and not isinstance(times.unit, str) and length[-1].isalpha():
+        length += f" at {times.rate:g} steps a second"
     return SeriesData(
-        stack(pieces),
-        ids,
-        data.channels,
-        y,
+        _values(windows, is_tiled=at is None and stride is None),
+        np.array([f"{recording}/{name}" for recording, name in parts], object),
+        source.channels,
+        labels_of(windows),
         times,
-        windows=windows,
-        units=data.units,
-        reading=dict(data.reading),
+        f"windows of {length}{where} cut from {len(source):,} series",
+        windows,
+        source.units,
+        reading=source.reading | cutting,
     )
 
 
-def _most_frequent(codes: np.ndarray, edges: np.ndarray) -> list[int]:
-    """For each window. -1 stands for no label, here and in `codes`."""
-    given = (part[part >= 0] for part in np.split(codes, edges.clip(min=0))[1:-1])
-    return [int(np.bincount(part).argmax()) if len(part) else -1 for part in given]
+def _regular_places(source: SeriesData, window: Any, stride: Any) -> list[Places]:
+    if np.ndim(window) or "," in str(window):
+        raise ValueError(
+            f"A window of two lengths lies before and after an event. Pass {spell('at', 'peaks')} "
+            "as well, or one length."
+        )
+    if (length := parse_span("window", window)) is None:
+        raise ValueError(
+            f"Give the length of the windows, such as {spell('window', 128)}, or the events to "
+            f"cut them around, such as {spell('at', 'peaks')}."
+        )
+    return at_intervals(source, length, parse_span("stride", stride))
 
 
-def _calendar_edges(
-    times: TimeAxes | None, index: int, first: int, last: int, window: np.timedelta64
-) -> tuple[np.ndarray, np.ndarray]:
-    """The steps at which windows start and the last ends, and those times as text."""
-    if times is None or not isinstance(times.unit, str):
-        raise ValueError(
-            f"A window by the calendar needs dates, and none were found. Pass "
-            f"{spell('time_column')}, or a number of steps such as {spell('window', 96)}."
-        )
-    unit, span = unit_of(window), int(window.astype(np.int64))
-    shortest = span * 28 * DAY if unit != times.unit else span
-    if (times.unit, unit) == ("M", "us") or shortest < 2 * times.step:
-        raise ValueError(
-            f"The window must span two or more steps of {times.describe_step()}. "
-            "Choose a longer one; for monthly data, give it in months or years."
-        )
-    own, periods = f"datetime64[{times.unit}]", f"datetime64[{unit}]"
-    ends = times.starts[index] + np.rint(np.array([first, last]) * times.step).astype(np.int64)
-    low, high = floor_to(ends.astype(own).astype(periods).astype(np.int64), span, unit)
-    bounds = np.arange(low, high + span + 1, span).astype(periods)
-    elapsed = bounds.astype(own).astype(np.int64) - times.starts[index]
-    edges = np.ceil((elapsed - 0.5) / times.step).astype(np.int64)
-    sizes = {"D": DAY, "m": 60 * 10**6, "s": 10**6, "us": 1}
-    precision = "M" if unit == "M" else next(name for name, n in sizes.items() if span % n == 0)
-    return edges, bounds.astype(f"datetime64[{precision}]").astype(str).astype(object)
+def _windows(
+    source: SeriesData, places: list[Places], events: list[np.ndarray] | None, min_coverage: float
+) -> Windows:
+    owner = np.repeat(np.arange(len(places)), [len(each.first) for each in places])
+    first, stop, starts = map(np.concatenate, zip(*places, strict=True))
+    counts = survey(source.X, owner, first, stop).n_present
+    # Against the recording's own best, so a slow meter or one that runs by day is not lost.
+    fullest = np.zeros(len(source), int)
+    np.maximum.at(fullest, owner, counts)
+    sparse = (counts > 0) & (counts < min_coverage * fullest[owner])
+    steps = None if events is None else np.concatenate(events)
+    return Windows(source.ids[owner], starts, sparse, source, owner, first, stop, steps)
+
+
+def _values(windows: Windows, is_tiled: bool) -> Any:
+    """An array where that is no larger than the recordings, else one that is read when indexed."""
+    source, lengths = windows.source, windows.stop - windows.first
+    n_channels = len(source.channels)
+    longest = int(lengths.max())
+    check_padding(
+        longest * n_channels * float(len(source)),
+        source.lengths.sum() * n_channels,
+        "Choose a shorter window.",
+    )
+    if lengths.min() < longest:  # months, as views
+        places = zip(windows.owner, windows.first, windows.stop, strict=True)
+        return [padded(source.X[index], first, stop) for index, first, stop in places]
+    X = WindowArray(source.X, windows.owner, windows.first, longest, tuple(range(n_channels)))
+    return np.asarray(X) if is_tiled else X
+
+
+def _plain(value: Any) -> Any:
+    """As JSON holds it."""
+    if np.ndim(value):
+        return [_plain(part) for part in value]
+    return value.item() if isinstance(value, np.generic) else value

@@ -10,7 +10,7 @@ import numpy as np
 from datc.data.limits import check_padding
 from datc.data.series import SeriesData, channel_names
 from datc.data.spans import parse_span
-from datc.data.windows import cut
+from datc.data.windows import cut_windows
 from datc.data.wording import counted, listed, quoted, spell
 from datc.readers.archives import read_archive
 from datc.readers.arrays import read_npy, read_npz
@@ -151,8 +151,8 @@ def read_series(
             raise ValueError("It is a pipe or a device. Save its contents to a file first.")
         data = _read(path, options, notes)
         if options.window is not None:
-            notes.append(f"windows of {window} cut from {len(data.ids):,} series")
-            data = cut(data, options.window, options.min_coverage)
+            data = cut_windows(data, window, min_coverage=min_coverage)
+            notes.append(data.description)
         _check_lengths(data)
     data.description = f"{path.name or path}: {'; '.join(_summary(data) + notes)}."
     if not quiet:
