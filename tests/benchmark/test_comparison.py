@@ -48,6 +48,11 @@ def test_scores_worked_out_by_hand():
     assert score(np.array([0, 0, 1, 1]), leaning > 0.5, leaning)["auc"] == 0.75
 
 
+def test_majority_f1_lets_a_class_have_two_clusters_and_leaves_out_tiny_classes():
+    y, labels = np.repeat([0, 1, 2], [20, 10, 2]), np.repeat([0, 1, 2], [10, 10, 12])
+    assert score(y, labels)["majority_f1"] == pytest.approx((1 + 20 / 22) / 2)
+
+
 def test_only_methods_that_ask_run_once_for_each_budget():
     methods = [QUICK_PAPER, "kmeans(seeds=2)"]
     runs = compare(dataset(), methods, ["4", 0.2, "max(5, 10%)"], seeds=1).runs
@@ -164,7 +169,7 @@ def test_a_failure_stops_nothing_and_is_tried_again(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"methods": "deck"}, "no method 'deck'. Use datc, paper"),
+        ({"methods": "deck"}, "no method 'deck'. Use datc, by-name, paper"),
         ({"methods": "dec(gamma=1)"}, "Invalid parameter 'gamma'"),
         ({"methods": "dtc(similarity=dtw)"}, "'similarity' parameter"),
         ({"methods": "dec(steps=print(1))"}, "Cannot read the method"),
@@ -174,6 +179,7 @@ def test_a_failure_stops_nothing_and_is_tried_again(tmp_path):
         ({"methods": []}, "No method"),
         ({"budgets": "120%"}, "not a budget"),
         ({"budgets": -1}, "not a budget"),
+        ({"question": "triple"}, "pair or group"),
         ({"seeds": 0}, "from 1 up"),
         ({"protocol": "split"}, "pooled or train-test"),
         ({"wrong": 10}, "0.1 for one answer in ten"),

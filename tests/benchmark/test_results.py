@@ -30,7 +30,7 @@ def test_a_table_has_spreads_and_ranks_and_averages_no_failure_away():
         ["Mean", "0.700 ± 0.071", "0.550 ± 0.000", "1 of 4 failed"],
         ["Mean rank", "1.75", "2.25", "2.00"],
     ]
-    assert "| x         | **0.800 ± 0.141** |" in table.to_markdown()
+    assert "| x          | **0.800 ± 0.141** |" in table.to_markdown()
     assert (
         r"x & \textbf{0.800 $\pm$ 0.141} & 0.500 $\pm$ 0.000 & 1 of 2 failed \\" in table.to_latex()
     )
@@ -45,7 +45,7 @@ def test_a_method_that_skipped_a_set_has_no_mean():
 def test_names_cannot_break_a_table_a_sheet_or_a_figure(tmp_path):
     results = made_up({"=a|b_c&$^$": SCORES["A"], "B": SCORES["B"]})
     assert r"=a\|b_c&$^$" in results.table().to_markdown()
-    assert r"b\_c\&\$\textasciicircum{}\$" in results.table().to_latex()
+    assert r"b\_c\&\$\^{}\$" in results.table().to_latex()
     results.write(tmp_path)
     assert pd.read_csv(tmp_path / "runs.csv")["method"][0].startswith("'=")
 
@@ -58,9 +58,13 @@ def test_the_critical_difference_is_demsars():
     assert ranking.critical_difference == pytest.approx(1.25, abs=0.005)
     assert ranking.p_value < 1e-6
     assert ranking.cliques() == [["A", "B"], ["B", "C"], ["C", "D"]]
-    texts = [text.get_text().strip() for text in results.plot_ranks().axes[0].texts]
-    assert texts == ["A (1.00)", "B (2.00)", "C (3.00)", "D (4.00)"]
-    assert results.select(method=["D", "A"]).ranking().p_value == pytest.approx(2 / 2**14)
+    (axes,) = results.select(method=list("CADB")).plot_ranks().axes
+    assert [text.get_text() for text in axes.texts if text.get_text().isalpha()] == list("ABCD")
+    bars = [line.get_ydata()[0] for line in axes.lines if line.get_color() == "#0072B2"]
+    assert len(set(bars)) == 3
+    two = results.select(method=["D", "A"])
+    assert two.ranking().p_value == pytest.approx(2 / 2**14)
+    assert [bar.get_width() for bar in two.plot_ranks().axes[0].patches] == [14, 0]
 
 
 def test_without_evidence_all_methods_are_one_clique():

@@ -1,5 +1,6 @@
 """Compare clusterers on labelled data sets, and write a paper's tables and figures."""
 
+from datc.benchmark.by_name import LabelByName
 from datc.benchmark.comparison import compare
 from datc.benchmark.datasets import Dataset, load_datasets
 from datc.benchmark.markup import Table
@@ -7,4 +8,13 @@ from datc.benchmark.methods import Method
 from datc.benchmark.ranks import Ranking
 from datc.benchmark.results import Results
 
-__all__ = ["Dataset", "Method", "Ranking", "Results", "Table", "compare", "load_datasets"]
+__all__ = [
+    "Dataset",
+    "LabelByName",
+    "Method",
+    "Ranking",
+    "Results",
+    "Table",
+    "compare",
+    "load_datasets",
+]

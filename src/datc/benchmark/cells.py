@@ -33,6 +33,7 @@ def entry_names(runs: pd.DataFrame, by_budget: bool = True) -> pd.Series:
     """Each run's method, with those of its conditions that are not the same for all runs."""
     conditions = [
         (", budget " + runs["budget"], (runs["budget"] != "") & by_budget),
+        (", " + runs["question"] + " questions", runs["question"] != ""),
         (mistakes_of(runs), runs["allowed"] > 0),
         (", " + runs["protocol"], runs["protocol"].notna()),
     ]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import product
 from numbers import Integral
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 
 from datc.benchmark.budgets import Budget
 from datc.benchmark.datasets import Dataset, Source, load_datasets
-from datc.benchmark.methods import Method
+from datc.benchmark.methods import QUESTIONS, Method, question_of
 from datc.benchmark.notation import as_list
 from datc.benchmark.results import Results
 from datc.benchmark.store import Row, Store
@@ -28,6 +29,7 @@ def compare(
     budgets: Any = DEFAULT_BUDGET,
     seeds: int = 3,
     *,
+    question: str | None = None,
     protocol: str = "pooled",
     wrong: float = 0.0,
     unsure: float = 0.0,
@@ -51,11 +53,14 @@ def compare(
         Each a count (30), a share of the fitted series (0.1 or "10%"), or "max(30, 10%)".
     seeds : int, default=3
         Each run is repeated with `random_state` from 0 up.
+    question : "pair" or "group", optional
+        For the methods that can ask either. By default each keeps its own, and datc asks pairs.
+        With group questions datc is not told the number of classes.
     protocol : "pooled" or "train-test", default="pooled"
         Fit and score all series; or fit the training part and score `predict` on the rest. A set
         without `n_train` is split 70 to 30 by the seed.
     wrong, unsure : float, default=0
-        The shares of pairs about which the simulated oracle is wrong, and unsure.
+        The shares of pairs, or of series, about which the simulated oracle is wrong, and unsure.
     out : str or path-like, optional
         A folder that keeps each run as it ends, and reuses one of the same parameters and data.
     fresh : bool, default=False
@@ -80,9 +85,8 @@ def compare(
     >>> results.runs.groupby("method")["ri"].mean().round(1).tolist()
     [0.5, 0.5]
     """
-    _check(protocol, wrong, unsure, n_jobs)
-    if device is not None:
-        resolve_device(device)
+    terms = _Terms(seeds, question, protocol, wrong, unsure, device)
+    check_n_jobs(n_jobs)
     chosen = _methods(methods)
     amounts = list(dict.fromkeys(map(Budget.parse, as_list(budgets))))
     if not amounts:
@@ -90,7 +94,7 @@ def compare(
     plan = [
         run
         for dataset, method in product(load_datasets(data), chosen)
-        for run in _plan(dataset, method, amounts, seeds, protocol, wrong, unsure, device)
+        for run in _plan(dataset, method, amounts, terms)
     ]
     work = {trial.key: trial for _, trial in plan}
     store = None if out is None else Store(Path(out).expanduser())
@@ -114,15 +118,29 @@ def compare(
     return Results([row | outcomes[trial.key] for row, trial in plan])
 
 
-def _check(protocol: str, wrong: float, unsure: float, n_jobs: int | None) -> None:
-    check_n_jobs(n_jobs)
-    if protocol not in PROTOCOLS:
-        raise ValueError(f"There is no protocol {protocol!r}. Use {' or '.join(PROTOCOLS)}.")
-    if not (wrong >= 0 and unsure >= 0 and wrong + unsure <= 1):
-        raise ValueError(
-            f"wrong={wrong} and unsure={unsure} must be shares that add up to at most 1, such as "
-            "0.1 for one answer in ten."
-        )
+@dataclass(frozen=True)
+class _Terms:
+    """What all runs of a comparison share."""
+
+    seeds: int
+    question: str | None
+    protocol: str
+    wrong: float
+    unsure: float
+    device: str | None
+
+    def __post_init__(self) -> None:
+        if self.question not in (None, *QUESTIONS):
+            raise ValueError(f"There is no question {self.question!r}. Use pair or group.")
+        if self.protocol not in PROTOCOLS:
+            raise ValueError(f"There is no protocol {self.protocol!r}. Use pooled or train-test.")
+        if not (self.wrong >= 0 and self.unsure >= 0 and self.wrong + self.unsure <= 1):
+            raise ValueError(
+                f"wrong={self.wrong} and unsure={self.unsure} must be shares that add up to at "
+                "most 1, such as 0.1 for one answer in ten."
+            )
+        if self.device is not None:
+            resolve_device(self.device)
 
 
 def _methods(methods: Any) -> list[Method]:
@@ -142,34 +160,28 @@ def _methods(methods: Any) -> list[Method]:
 
 
 def _plan(
-    dataset: Dataset,
-    method: Method,
-    budgets: list[Budget],
-    seeds: int,
-    protocol: str,
-    wrong: float,
-    unsure: float,
-    device: str | None,
+    dataset: Dataset, method: Method, budgets: list[Budget], terms: _Terms
 ) -> Iterator[tuple[Row, Trial]]:
     """The runs of one method on one data set: the start of each one's row, and its trial."""
-    n_seeds = seeds if method.seeds is None else method.seeds
+    n_seeds = terms.seeds if method.seeds is None else method.seeds
     if not isinstance(n_seeds, Integral) or n_seeds < 1:
         raise ValueError(f"seeds={n_seeds!r} must be how many seeds to run, from 1 up.")
-    n_fitted = len(dataset.split(protocol, 0)[0])
+    n_fitted = len(dataset.split(terms.protocol, 0)[0])
     for budget, seed in product(budgets if method.asks else [Budget()], range(n_seeds)):
         allowed = budget.questions(n_fitted)
-        estimator = method.build(dataset, allowed, seed, device)
-        mistakes = (wrong, unsure) if allowed else (0.0, 0.0)
-        trial = Trial(estimator, dataset, protocol, seed, *mistakes)
+        estimator = method.build(dataset, allowed, seed, terms.question, terms.device)
+        mistakes = (terms.wrong, terms.unsure) if allowed else (0.0, 0.0)
+        trial = Trial(estimator, dataset, terms.protocol, seed, *mistakes)
         row = {
             "dataset": dataset.name,
             "method": method.label,
             "budget": str(budget) if method.asks else "",
+            "question": question_of(estimator),
             "seed": seed,
             "allowed": allowed,
             "n_series": n_fitted,
             "n_classes": dataset.n_classes,
-            "protocol": protocol,
+            "protocol": terms.protocol,
             "wrong": trial.wrong,
             "unsure": trial.unsure,
             "tuned_with_labels": method.is_tuned_on(dataset),

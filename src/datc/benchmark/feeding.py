@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from datc.base import SeriesClusterer
+from datc.benchmark.by_name import LabelByName
 from datc.data.panel import Panel
 from datc.data.preparation import Preparation
 
@@ -14,7 +15,7 @@ from datc.data.preparation import Preparation
 def feeder(estimator: Any, fitted: Panel) -> Callable[[Panel], Any]:
     """Turns series into the estimator's X. Only what cannot take them as they are is resampled."""
     steps = [step for _, step in getattr(estimator, "steps", [])] or [estimator]
-    if isinstance(steps[0], SeriesClusterer):
+    if isinstance(steps[0], SeriesClusterer | LabelByName):
         return lambda panel: panel.series
     is_sktime = hasattr(steps[0], "get_tag")
     abilities = ("capability:unequal_length", "capability:missing_values")

@@ -4,22 +4,23 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import pandas as pd
+from tabulate import LATEX_ESCAPE_RULES, tabulate
+
 from datc.data.output import printable
 
-_LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",  # at the start of a row it would be an argument of the line break
-    "±": r"$\pm$",
-    "†": r"$^\dagger$",
-    "δ": r"$\delta$",
-    "σ": r"$\sigma$",
-    "–": "--",
-} | {character: f"\\{character}" for character in "&%$#_{}"}
+_LATEX = str.maketrans(
+    LATEX_ESCAPE_RULES
+    | {"±": r"$\pm$", "†": r"$^\dagger$", "δ": r"$\delta$", "σ": r"$\sigma$", "≤": r"$\leq$"}
+    | {"|": r"\textbar{}", "[": "{[}"}  # a row's first [ would be an argument of the line break
+)
+_FLOAT = r"""% Needs \usepackage{{booktabs,adjustbox}}
+\begin{{table}}
+\centering
+\caption{{{caption}}}
+\begin{{adjustbox}}{{max width=\linewidth}}
+{tabular}\end{{adjustbox}}
+\end{{table}}"""
 
 
 class Best(str):
@@ -50,44 +51,26 @@ class Table:
 
     def to_markdown(self) -> str:
         """Aligned, so that it also reads well on a terminal."""
-        rows = [_cells(row, _markdown, "**{}**") for row in (self.header, *self.body, *self.footer)]
-        widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
-        rows.insert(1, ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])])
-        lines = (
-            f"| {' | '.join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])])} |"
-            for first, *rest in rows
-        )
-        return "\n".join([*lines, *(["", _markdown(self.caption)] if self.caption else [])])
+        header, *rows = self._cells(_markdown, "**{}**")
+        sides = ["left"] + ["right"] * (len(header) - 1)
+        grid = tabulate(rows, header, "pipe", colalign=sides if rows else (), disable_numparse=True)
+        return f"{grid}\n\n{_markdown(self.caption)}" if self.caption else grid
 
     def to_latex(self) -> str:
         """A `table` that needs the packages booktabs and adjustbox."""
+        header, *rows = self._cells(_latex, r"\textbf{{{}}}")
+        if self.footer:
+            first = rows[len(self.body)]
+            first[0] = f"\\midrule\n{first[0]}"
+        sides = "l" + "r" * (len(header) - 1)
+        tabular = pd.DataFrame(rows, columns=header).to_latex(index=False, column_format=sides)
+        return _FLOAT.format(caption=_latex(self.caption), tabular=tabular)
 
-        def lines(rows: Sequence[Sequence[str]]) -> list[str]:
-            return [" & ".join(_cells(row, _latex, r"\textbf{{{}}}")) + r" \\" for row in rows]
-
-        return "\n".join(
-            [
-                r"% Needs \usepackage{booktabs,adjustbox}",
-                r"\begin{table}",
-                r"\centering",
-                rf"\caption{{{_latex(self.caption)}}}",
-                r"\begin{adjustbox}{max width=\linewidth}",
-                rf"\begin{{tabular}}{{l{'r' * (len(self.header) - 1)}}}",
-                r"\toprule",
-                *lines([self.header]),
-                r"\midrule",
-                *lines(self.body),
-                *([r"\midrule", *lines(self.footer)] if self.footer else []),
-                r"\bottomrule",
-                r"\end{tabular}",
-                r"\end{adjustbox}",
-                r"\end{table}",
-            ]
-        )
-
-
-def _cells(row: Sequence[str], escape: Callable[[str], str], bold: str) -> list[str]:
-    return [(bold if isinstance(cell, Best) else "{}").format(escape(cell)) for cell in row]
+    def _cells(self, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+        return [
+            [(bold if isinstance(cell, Best) else "{}").format(escape(cell)) for cell in row]
+            for row in (self.header, *self.body, *self.footer)
+        ]
 
 
 def _markdown(text: str) -> str:
@@ -96,4 +79,4 @@ def _markdown(text: str) -> str:
 
 
 def _latex(text: str) -> str:
-    return "".join(_LATEX.get(character, character) for character in printable(text))
+    return printable(text).translate(_LATEX)

@@ -4,22 +4,27 @@ import pkgutil
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.utils import all_estimators
 
+from datc.active.strategies import STRATEGIES
 from datc.base import SeriesClusterer
 from datc.baselines import DEC, DTC, DTCR, IDEC, MDTC, SDCN, AutoCB
+from datc.benchmark.by_name import LabelByName
 from datc.benchmark.datasets import Dataset
 from datc.benchmark.notation import parse_methods
 from datc.benchmark.published import PUBLISHED_DELTA
 from datc.estimator import DeepActiveTimeSeriesClustering
 
+QUESTIONS = ("pair", "group")
+
 _paper = partial(DeepActiveTimeSeriesClustering.paper, 2)
 NAMED: dict[str, Callable[[], Any]] = {
     "datc": DeepActiveTimeSeriesClustering,
+    "by-name": LabelByName,
     "paper": _paper,
     "rand": partial(_paper, strategy="random"),
     "adc": partial(_paper, strategy="adc"),
@@ -32,6 +37,7 @@ NAMED: dict[str, Callable[[], Any]] = {
     "autocb": AutoCB,
     "kmeans": partial(KMeans, n_init=10),
 }
+_SPELLINGS = {name.replace("-", ""): make for name, make in NAMED.items()}
 
 
 class Method:
@@ -41,14 +47,16 @@ class Method:
     ----------
     label : str
     estimator : str or estimator
-        One of datc's names ("datc", "paper", "rand", "adc", "dec", "idec", "dtc", "dtcr", "sdcn",
-        "mdtc", "autocb", "kmeans"); the class name or import path of a scikit-learn or sktime
-        clusterer; or such an object, a Pipeline too.
+        One of datc's names ("datc", "by-name", "paper", "rand", "adc", "dec", "idec", "dtc",
+        "dtcr", "sdcn", "mdtc", "autocb", "kmeans"); the class name or import path of a
+        scikit-learn or sktime clusterer; or such an object, a Pipeline too. One that has the
+        parameters `oracle` and `budget` gets the counted oracle.
     seeds : int, optional
         Fewer or more seeds than the other methods get.
     **params
         Set on the estimator, nested ones too. Unless they hold `n_clusters`, it is set to each
-        data set's number of classes. `delta="published"` takes the paper's δ on each of its sets.
+        data set's number of classes, or to "auto" where datc asks group questions.
+        `delta="published"` takes the paper's δ on each of its sets.
 
     Examples
     --------
@@ -79,12 +87,14 @@ class Method:
     @property
     def asks(self) -> bool:
         """Whether it puts questions to an oracle, and so runs once for each budget."""
-        return asking_prefix(self.estimator) is not None
+        return asking_part(self.estimator) is not None
 
     def is_tuned_on(self, dataset: Dataset) -> bool:
         return self.params.get("delta") == "published" and dataset.name in PUBLISHED_DELTA
 
-    def build(self, dataset: Dataset, budget: int, seed: int, device: str | None) -> Any:
+    def build(
+        self, dataset: Dataset, budget: int, seed: int, question: str | None, device: str | None
+    ) -> Any:
         """A fresh estimator for one run, without its oracle."""
         estimator = clone(self.estimator)
         common = {"n_clusters": dataset.n_classes, "random_state": seed}
@@ -93,8 +103,6 @@ class Method:
             for name, value in estimator.get_params().items()
             if (last := name.rpartition("__")[2]) in common and (value or last != "n_clusters")
         }
-        if (prefix := asking_prefix(estimator)) is not None:
-            params |= {f"{prefix}budget": budget, f"{prefix}oracle": None}
         if isinstance(estimator, SeriesClusterer):
             params |= {"verbose": False, "device": device or estimator.device}
         if taken := {"budget", "oracle", "random_state"} & set(self.params):
@@ -107,19 +115,54 @@ class Method:
             params["delta"] = PUBLISHED_DELTA.get(dataset.name, 1.0)
         try:
             estimator.set_params(**params)
+            if asking := asking_part(estimator):
+                self._set_questions(asking, budget, question)
             if isinstance(estimator, SeriesClusterer):
                 estimator.check_parameters()
         except ValueError as error:
             raise ValueError(f"The method {self.label!r}: {error}") from None
         return estimator
 
+    def _set_questions(self, asking: "AskingPart", budget: int, question: str | None) -> None:
+        prefix, part = asking
+        part.set_params(budget=budget, oracle=None)
+        if "question" not in part.get_params(deep=False):
+            return
+        is_datc = isinstance(part, DeepActiveTimeSeriesClustering)
+        if question and f"{prefix}question" not in self.params:
+            part.set_params(question="pair" if is_datc and not _asks_groups(part) else question)
+        if is_datc and part.question == "auto":
+            part.set_params(question="pair")
+        # Who names the kinds finds their number, and the rival is not told it either.
+        if is_datc and part.question == "group" and f"{prefix}n_clusters" not in self.params:
+            part.set_params(n_clusters="auto")
 
-def asking_prefix(estimator: Any) -> str | None:
-    """What stands before the parameters of the part that asks questions; None if none does."""
+
+class AskingPart(NamedTuple):
+    """The estimator or pipeline step that has an oracle and a budget."""
+
+    prefix: str  # of its parameters
+    part: Any
+
+
+def asking_part(estimator: Any) -> AskingPart | None:
     parts = {"": estimator} | {f"{name}__": step for name, step in getattr(estimator, "steps", [])}
-    return next(
-        (k for k, v in parts.items() if isinstance(v, DeepActiveTimeSeriesClustering)), None
-    )
+    for prefix, part in parts.items():
+        if hasattr(part, "get_params") and {"oracle", "budget"} <= set(part.get_params(deep=False)):
+            return AskingPart(prefix, part)
+    return None
+
+
+def question_of(estimator: Any) -> str:
+    """The kind of question that it asks; "" if it asks none or does not say."""
+    asking = asking_part(estimator)
+    question = getattr(asking.part, "question", "") if asking else ""
+    return question if question in QUESTIONS else ""
+
+
+def _asks_groups(model: DeepActiveTimeSeriesClustering) -> bool:
+    strategy = STRATEGIES[model.strategy] if isinstance(model.strategy, str) else model.strategy
+    return getattr(strategy, "asks_groups", False)
 
 
 def _unwrapped(estimator: Any) -> Any:
@@ -131,7 +174,7 @@ def _unwrapped(estimator: Any) -> Any:
 
 
 def _by_name(name: str) -> Any:
-    make = NAMED.get(name.lower().replace("-", "")) or _foreign_class(name)
+    make = _SPELLINGS.get(name.lower().replace("-", "")) or _foreign_class(name)
     if make is None:
         raise ValueError(
             f"There is no method {name!r}. Use {', '.join(NAMED)}; the name of a scikit-learn or "

@@ -15,8 +15,9 @@ class Ranking:
 
     Attributes
     ----------
+    ranks : pandas.DataFrame
+        Data sets by methods; 1 is best.
     mean_ranks : pandas.Series
-        By method; 1 is best.
     n_datasets : int
     p_value : float
         Of the hypothesis that all methods rank alike.
@@ -24,8 +25,7 @@ class Ranking:
         Two methods differ significantly if their mean ranks are at least this far apart.
     """
 
-    mean_ranks: pd.Series
-    n_datasets: int
+    ranks: pd.DataFrame
     p_value: float
     critical_difference: float
 
@@ -35,9 +35,17 @@ class Ranking:
         ranks = scores.rank(axis=1, ascending=False, na_option="bottom")
         n, k = ranks.shape
         if n < 2 or k < 2:
-            return cls(ranks.mean(), n, math.nan, math.nan)
+            return cls(ranks, math.nan, math.nan)
         spread = stats.studentized_range.ppf(1 - ALPHA, k, math.inf)
-        return cls(ranks.mean(), n, _friedman(ranks), spread * math.sqrt(k * (k + 1) / (12 * n)))
+        return cls(ranks, _friedman(ranks), spread * math.sqrt(k * (k + 1) / (12 * n)))
+
+    @property
+    def mean_ranks(self) -> pd.Series:
+        return self.ranks.mean()
+
+    @property
+    def n_datasets(self) -> int:
+        return len(self.ranks)
 
     def cliques(self) -> list[list[str]]:
         """The largest groups of methods, best first, among which no difference is significant."""

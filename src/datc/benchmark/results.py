@@ -2,38 +2,41 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from datc.benchmark import figures, tables
+from datc.benchmark import figures
 from datc.benchmark.budgets import Budget
+from datc.benchmark.by_name import LabelByName
 from datc.benchmark.cells import MEASURES, Cells, check_measure
 from datc.benchmark.markup import Table
 from datc.benchmark.notation import as_list
-from datc.benchmark.rank_diagram import plot_ranking
 from datc.benchmark.ranks import Ranking
 from datc.benchmark.report import write_report
 from datc.benchmark.scores import SCORES
 from datc.benchmark.store import Row, Store
+from datc.benchmark.tables import by_dataset, drawing_level, summary
 
 _COLUMNS = (
-    *("dataset", "method", "budget", "seed", "status", *SCORES),
-    *("allowed", "questions", "wrong_answers", "unsure_answers"),
+    *("dataset", "method", "budget", "question", "seed", "status", *SCORES),
+    *("allowed", "questions", "group_questions", "wrong_answers", "unsure_answers"),
     *("constraints", "must_link", "cannot_link", "seconds", "cpu_seconds", "peak_memory_mb"),
     *("n_series", "n_classes", "n_clusters", "protocol", "wrong", "unsure", "tuned_with_labels"),
     *("error", "warnings", "parameters", "versions", "data_hash", "key"),
 )
-_SUMMARY = ("ri", "ari", "nmi", "acc", "f1", "questions", "cpu_seconds")
+SUMMARY, LEVEL = "Summary", "Answers to draw level"
+_SUMMARISED = ("ri", "ari", "nmi", "acc", "f1", "questions", "cpu_seconds")
 
 
 class Results:
     """What `compare` returns. Printing it gives the summary.
 
-    A measure is one of "ri", "ari", "nmi", "acc", "f1", "auc", "questions", "constraints",
-    "seconds", "cpu_seconds" and "peak_memory_mb".
+    A measure is one of "ri", "ari", "nmi", "acc", "f1", "majority_f1", "auc", "questions",
+    "constraints", "seconds", "cpu_seconds" and "peak_memory_mb".
 
     Attributes
     ----------
@@ -44,16 +47,16 @@ class Results:
     --------
     >>> from datc.benchmark import compare
     >>> print(compare("GunPoint", "kmeans", seeds=1).summary("ri").to_markdown())
-    | Method | Seeds |    RI |
-    | ------ | ----: | ----: |
-    | kmeans |     1 | 0.497 |
+    | Method   |   Seeds |    RI |
+    |:---------|--------:|------:|
+    | kmeans   |       1 | 0.497 |
     <BLANKLINE>
     On GunPoint. Protocol: pooled.
     """
 
     def __init__(self, rows: Iterable[Row]) -> None:
         self._rows = list(rows)
-        self.runs = pd.DataFrame(self._rows, columns=_COLUMNS)
+        self.runs = pd.DataFrame([{"question": ""} | row for row in self._rows], columns=_COLUMNS)
         self.runs["constraints"] = self.runs["must_link"] + self.runs["cannot_link"]
 
     def __str__(self) -> str:
@@ -73,7 +76,7 @@ class Results:
         """The runs with these values in these columns. Sets and methods take the order given.
 
         For instance `select(method=["datc", "dec"], budget="10%")`. A method that asks nothing
-        matches every budget, and every share of wrong or unsure answers.
+        matches every budget, every kind of question, and every share of wrong or unsure answers.
         """
         rows = self._rows
         for column, given in chosen.items():
@@ -98,16 +101,35 @@ class Results:
 
     def table(self, measure: str = "ri") -> Table:
         """Data sets by methods, with the mean and the mean rank below."""
-        return tables.by_dataset(self.runs, measure)
+        return by_dataset(self.runs, measure)
 
-    def summary(self, measures: str | Sequence[str] = _SUMMARY, first: str | None = None) -> Table:
+    def summary(
+        self, measures: str | Sequence[str] = _SUMMARISED, first: str | None = None
+    ) -> Table:
         """Methods by measures, averaged over the data sets, with the mean rank in the first."""
         chosen = dict.fromkeys(as_list([first or [], measures]))
-        return tables.summary(self.runs, list(chosen))
+        return summary(self.runs, list(chosen))
+
+    def draw_level(self, measure: str = "ri", rival: str | None = None) -> Table:
+        """How many answers a rival needs to reach each other method's score at each budget.
+
+        `rival` is a method's label, by default that of `LabelByName`. It needs two budgets or more.
+        """
+        chosen = rival or self._rival() or "by-name"
+        return drawing_level(self.runs, check_measure(measure, SCORES), chosen)
+
+    def tables(self, measure: str = "ri") -> dict[str, Table]:
+        """By title, the summary, the answers to draw level if there is a rival, and each score."""
+        titled = {SUMMARY: self.summary(first=check_measure(measure))}
+        with suppress(ValueError):  # the runs do not allow it
+            if (level := self.draw_level(measure)).body:
+                titled[LEVEL] = level
+        scores = [name for name in SCORES if name != "auc" or self.runs[name].notna().any()]
+        return titled | {SCORES[name]: self.table(name) for name in scores}
 
     def plot_ranks(self, measure: str = "ri") -> Figure:
-        """The critical-difference diagram."""
-        return plot_ranking(self.ranking(measure), MEASURES[measure])
+        """The critical-difference diagram; of two methods, how often each is the better."""
+        return figures.plot_ranking(self.ranking(measure), MEASURES[measure])
 
     def plot_budgets(self, measure: str = "ri", average: bool = False) -> Figure:
         """The measure against the budget, on each data set or on their `average`.
@@ -118,19 +140,23 @@ class Results:
 
     def plot_constraints(self) -> Figure:
         """The pairs that the answers imply, answer by answer, at each method's largest budget."""
-        growth = pd.Series([row.get("growth") for row in self._rows])
-        return figures.plot_constraints(self.runs, growth)
+        return figures.plot_constraints(self.runs, self._growth())
 
     def write(self, folder: str | os.PathLike, measure: str = "ri") -> list[Path]:
         """Write the runs as CSV, all tables, and each figure that the runs allow.
 
         The figures show `measure`. Returns the paths.
         """
-        check_measure(measure)
-        scores = [name for name in SCORES if name != "auc" or self.runs[name].notna().any()]
-        titled = {"Summary": self.summary(first=measure)}
-        titled |= {SCORES[name]: self.table(name) for name in scores}
-        return write_report(Path(folder).expanduser(), self.runs, titled, self._figures(measure))
+        folder = Path(folder).expanduser()
+        return write_report(folder, self.runs, self.tables(measure), self._figures(measure))
+
+    def _growth(self) -> pd.Series:
+        return pd.Series([row.get("growth", []) for row in self._rows])
+
+    def _rival(self) -> str | None:
+        mark = f'{{"{LabelByName.__name__}"'
+        labels = (row["method"] for row in self._rows if row.get("parameters", "").startswith(mark))
+        return next(labels, None)
 
     def _figures(self, measure: str) -> dict[str, Figure | None]:
         """By file name; None for those that the runs do not allow."""
@@ -142,7 +168,7 @@ class Results:
             "ranks": self.plot_ranks(measure) if can_rank else None,
             "budgets": self.plot_budgets(measure) if has_curves else None,
             "budgets-mean": self.plot_budgets(measure, average=True) if has_mean_curve else None,
-            "constraints": self.plot_constraints() if (runs["questions"] > 0).any() else None,
+            "constraints": self.plot_constraints() if any(self._growth()) else None,
         }
 
 
@@ -157,5 +183,5 @@ def _matching(rows: list[Row], column: str, given: Any) -> list[Row]:
         return [row for value in values for row in rows if row[column] == value]
     if column == "budget":
         values = ["", *(str(Budget.parse(value)) for value in values)]
-    of_answers = column in ("wrong", "unsure")
+    of_answers = column in ("question", "wrong", "unsure")
     return [row for row in rows if row.get(column) in values or (of_answers and not row["allowed"])]

@@ -26,7 +26,8 @@ class Store:
     def plan(self, rows: Iterable[Row]) -> None:
         cells = defaultdict(list)
         for row in rows:
-            cells[json.dumps([row[name] for name in _CELL])].append(row)
+            kind = ["group"] if row["question"] == "group" else []  # pairs keep their stored cells
+            cells[json.dumps([row[name] for name in _CELL] + kind)].append(row)
         for cell, planned in cells.items():
             _write(self._cells / f"{hashlib.sha256(cell.encode()).hexdigest()[:24]}.json", planned)
 

@@ -1,4 +1,4 @@
-"""The two tables of a paper: one measure on every data set, and every measure on average."""
+"""The tables: a measure on every data set, all measures on average, and answers to draw level."""
 
 import math
 from collections.abc import Sequence
@@ -6,11 +6,13 @@ from collections.abc import Sequence
 import pandas as pd
 
 from datc.benchmark.cells import COSTS, MEASURES, Cells, entry_names, mistakes_of
+from datc.benchmark.curves import answers_needed, curve, with_curve_names
 from datc.benchmark.markup import Best, Table
 from datc.benchmark.scores import SCORES
 
 _NOT_RUN = "–"
 _HEADINGS = {name: name.upper() for name in SCORES} | {
+    "majority_f1": "Majority F1",
     "questions": "Questions",
     "constraints": "Constraints",
     "seconds": "Seconds",
@@ -37,12 +39,52 @@ def summary(runs: pd.DataFrame, measures: Sequence[str]) -> Table:
         "Mean rank": _ranks(first),
         **{_HEADINGS[cells.measure]: _overall(cells) for cells in others},
     }
-    names = runs["dataset"].unique()
-    if len(names) == 1:
+    if runs["dataset"].nunique() == 1:
         del columns["Mean rank"]
-    scope = f"On {names[0]}" if len(names) == 1 else f"Means over {len(names)} data sets"
-    caption = f"{scope}. {_conditions(runs)}"
+    caption = f"{_scope(runs)}. {_conditions(runs)}"
     return Table(list(columns), list(zip(*columns.values(), strict=True)), (), caption)
+
+
+def drawing_level(runs: pd.DataFrame, measure: str, rival: str) -> Table:
+    asking = with_curve_names(runs)[runs["budget"] != ""]
+    curves = {
+        entry: curve(own, measure, runs["dataset"].nunique())
+        for entry, own in asking.groupby("entry", sort=False)
+    }
+    own = asking["entry"][asking["method"] == rival].unique()
+    if len(own) != 1 or len(curves[own[0]]) < 2:
+        raise ValueError(
+            f"Drawing level needs one curve of the method {rival!r}. Run it with two budgets or "
+            "more, and select one protocol and one share of wrong answers."
+        )
+    theirs, body = curves.pop(own[0]), []
+    for entry, points in curves.items():
+        for budget, answers, mean in points[["answers", "mean"]].itertuples():
+            bound, needed = answers_needed(theirs, mean)
+            cells = [
+                _number("{:,.0f}", answers),
+                _number("{:.3f}", mean),
+                _number("{:.3f}", theirs["mean"].get(budget, math.nan)),
+                _number(bound + "{:,.0f}", needed),
+                _number(bound + "{:.2f}", needed / answers if answers else math.nan),
+            ]
+            body.append([str(entry), budget, *cells])
+    name = _HEADINGS[measure]
+    header = ["Method", "Budget", "Answers", name, f"{name} of {rival}", "It needs", "Ratio"]
+    caption = (
+        f"The answers that {rival} needs for the same score, interpolated between its budgets. "
+        f"{_scope(runs)}."
+    )
+    return Table(header, body, (), caption)
+
+
+def _number(form: str, value: float) -> str:
+    return _NOT_RUN if math.isnan(value) else form.format(value)
+
+
+def _scope(runs: pd.DataFrame) -> str:
+    names = runs["dataset"].unique()
+    return f"On {names[0]}" if len(names) == 1 else f"Means over {len(names)} data sets"
 
 
 def _dataset_row(cells: Cells, dataset: str) -> list[str]:
@@ -81,7 +123,7 @@ def _gap(cells: Cells, datasets: list[str], entry: str) -> str:
 
 def _ranks(cells: Cells) -> list[str]:
     ranks = cells.ranking().mean_ranks
-    texts = [_NOT_RUN if math.isnan(rank) else f"{rank:.2f}" for rank in ranks]
+    texts = [_number("{:.2f}", rank) for rank in ranks]
     is_best = (ranks == ranks.min()) & (len(ranks) > 1)
     return [Best(text) if best else text for text, best in zip(texts, is_best, strict=True)]
 
@@ -92,6 +134,7 @@ def _conditions(runs: pd.DataFrame) -> str:
     shared = {
         "Protocol: {}.": runs["protocol"],
         "Budget: {}.": runs["budget"][runs["budget"] != ""],
+        "Questions: {}.": runs["question"][runs["question"] != ""],
         "Answers: {}.": mistakes_of(asking).astype(str).str.removeprefix(", "),
     }
     notes = [

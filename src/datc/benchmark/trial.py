@@ -12,15 +12,19 @@ from typing import Any
 import joblib
 import numpy as np
 from sklearn.base import clone
+from sklearn.utils.validation import has_fit_parameter
 
 import datc
-from datc.answers.constraints import Answer, Constraints
+from datc.answers.answer import PairAnswer
+from datc.answers.constraints import Constraints
+from datc.benchmark.by_name import LabelByName, minirocket
 from datc.benchmark.datasets import Dataset
 from datc.benchmark.feeding import feeder
 from datc.benchmark.meter import metered, one_thread
-from datc.benchmark.methods import asking_prefix
+from datc.benchmark.methods import asking_part
 from datc.benchmark.oracle import SimulatedOracle
 from datc.benchmark.scores import score
+from datc.estimator import DeepActiveTimeSeriesClustering
 
 Outcome = dict[str, Any]
 
@@ -74,11 +78,15 @@ def _measure(trial: Trial) -> Outcome:
     X = feed(fitted)
     scored = X if pooled else feed(dataset.panel.take(scored_rows))
     # No method is given y: the labels reach it only as counted answers.
-    oracle = SimulatedOracle(dataset.y, trial.wrong, trial.unsure, trial.seed)
-    fit_params = {}
-    if (prefix := asking_prefix(model)) is not None:
-        model.set_params(**{f"{prefix}oracle": oracle})
-        fit_params[f"{prefix}sample_ids"] = fitted_rows
+    asking, fit_params = asking_part(model), {}
+    budget = asking.part.budget if asking else 0
+    oracle = SimulatedOracle(dataset.y[fitted_rows], budget, trial.wrong, trial.unsure, trial.seed)
+    if asking:
+        asking.part.set_params(oracle=oracle)
+        if has_fit_parameter(asking.part, "sample_ids"):
+            fit_params[f"{asking.prefix}sample_ids"] = np.arange(len(fitted))
+        if isinstance(asking.part, LabelByName):
+            minirocket()  # compiling it is no part of a fit
     with metered() as usage:
         if pooled and hasattr(model, "fit_predict"):
             labels = model.fit_predict(X, **fit_params)
@@ -89,13 +97,14 @@ def _measure(trial: Trial) -> Outcome:
         **usage,
         "n_clusters": len(np.unique(labels)),
         "questions": oracle.n_questions,
+        "group_questions": oracle.n_questions - len(oracle.pairs),
         "wrong_answers": oracle.n_wrong,
         "unsure_answers": oracle.n_unsure,
         "must_link": 0,
         "cannot_link": 0,
     }
-    if prefix is not None:
-        outcome |= _constraints(model[prefix.removesuffix("__")] if prefix else model)
+    if asking and oracle.pairs and isinstance(asking.part, DeepActiveTimeSeriesClustering):
+        outcome |= _constraints(asking.part.constraints_, oracle.pairs)
     return outcome
 
 
@@ -108,13 +117,12 @@ def _leaning(model: Any, X: Any, dataset: Dataset) -> np.ndarray | None:
     return probabilities[:, 0] if probabilities.shape[1] == 2 else None
 
 
-def _constraints(model: Any) -> Outcome:
+def _constraints(final: Constraints, answers: list[PairAnswer]) -> Outcome:
     """The pairs that the model trained on, and how many each answer had implied at face value."""
-    so_far, growth = Constraints(transitivity=model.constraints_.transitivity), []
-    for a, b, same in model.answers_:
-        so_far.add(Answer(a, b, same))
+    so_far, growth = Constraints(transitivity=final.transitivity), []
+    for answer in answers:
+        so_far.add(answer)
         growth.append([so_far.n_must_link, so_far.n_cannot_link])
-    final = model.constraints_
     return {"must_link": final.n_must_link, "cannot_link": final.n_cannot_link, "growth": growth}
 
 

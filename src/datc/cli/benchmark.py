@@ -1,12 +1,12 @@
 """`datc benchmark`: compare methods on labelled data, and write a paper's tables and figures."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
 from datc.cli.help import Command
-from datc.cli.options import Device, Reading
+from datc.cli.options import Device, Jobs, Reading, Scheduler
 from datc.cli.terminal import note, say
 
 _LISTS = ("--methods", "--budgets")
@@ -32,7 +32,7 @@ Methods = Annotated[
     list[str] | None,
     _comparing(
         "M...",
-        "datc, paper, rand, adc, dec, idec, dtc, dtcr, sdcn, mdtc, autocb, kmeans, or a "
+        "datc, by-name, paper, rand, adc, dec, idec, dtc, dtcr, sdcn, mdtc, autocb, kmeans, or a "
         "scikit-learn or sktime clusterer; also 'Label=name(parameter=value, other=a|b)'. "
         "By default datc paper dec kmeans.",
     ),
@@ -66,20 +66,24 @@ def benchmark(
     methods: Methods = None,
     budgets: Budgets = None,
     seeds: Annotated[int, _comparing("N", "Repeat each run with this many seeds.", min=1)] = 3,
+    question: Annotated[
+        Literal["group", "pair"] | None,
+        _comparing("KIND", "What datc asks: pair (the default), or group, as by-name does."),
+    ] = None,
     protocol: Annotated[
         str, _comparing("P", "pooled (fit and score all series) or train-test.")
     ] = "pooled",
     wrong: Annotated[float, _comparing("SHARE", "Of the answers, such as 0.1.")] = 0.0,
     unsure: Annotated[float, _comparing("SHARE", "Of the answers.")] = 0.0,
     score: Annotated[
-        str, _comparing("S", "What is shown and drawn: ri, ari, nmi, acc, f1 or auc.")
+        str, _comparing("S", "What is shown and drawn: ri, ari, nmi, acc, f1, majority_f1 or auc.")
     ] = "ri",
     out: Annotated[
         Path, _running("DIR", "For the tables, the figures and the runs, which are reused.")
     ] = Path("benchmark"),
     fresh: Annotated[bool, _running(None, "Run again what --out has already.", "--fresh")] = False,
-    jobs: Annotated[int, _running("N", "Worker processes of one thread; -1 for all cores.")] = 1,
-    scheduler: Annotated[str | None, _running("ADDRESS", "Run on this Dask cluster.")] = None,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
     device: Device = "auto",
     reading: Reading,
 ) -> None:
@@ -92,11 +96,13 @@ def benchmark(
       datc benchmark GunPoint
       datc benchmark bundled --methods datc dec dtc TimeSeriesKMeans --jobs 4
       datc benchmark gestures.csv --label-column kind --budgets 0 10 20 40
+      datc benchmark OSULeaf --question group --methods datc by-name --budgets 10 20 40 80
       datc benchmark BasicMotions --methods 'mdtc(attention=none|se|cbam|mcbam)'
     """
     from datc.benchmark import compare, load_datasets
     from datc.benchmark.cells import check_measure
     from datc.benchmark.comparison import DEFAULT_BUDGET, DEFAULT_METHODS
+    from datc.benchmark.results import LEVEL, SUMMARY
     from datc.benchmark.scores import SCORES
 
     check_measure(score, SCORES)
@@ -108,6 +114,7 @@ def benchmark(
         methods or DEFAULT_METHODS,
         budgets or DEFAULT_BUDGET,
         seeds,
+        question=question,
         protocol=protocol,
         wrong=wrong,
         unsure=unsure,
@@ -119,9 +126,10 @@ def benchmark(
         on_run=lambda row, done, total: note(f"[{done}/{total}] {_describe(row, score)}"),
     )
     written = results.write(out, score)
-    tables = [results.table(score)] if results.runs["dataset"].nunique() > 1 else []
-    for table in [*tables, results.summary(first=score)]:
-        for line in ["", *str(table).splitlines()]:
+    tables = results.tables(score)
+    by_dataset = [SCORES[score]] if results.runs["dataset"].nunique() > 1 else []
+    for title in filter(tables.__contains__, [*by_dataset, SUMMARY, LEVEL]):
+        for line in ["", *str(tables[title]).splitlines()]:
             say(line)
     say()
     say(f"Wrote to {out}: {', '.join(path.name for path in written)}")
