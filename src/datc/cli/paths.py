@@ -4,6 +4,11 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from datc.cli.terminal import note
+from datc.data.output import is_database
+
+_LOG = "--answers"
+
 
 def check_paths(inputs: Mapping[str, Path | None], outputs: Mapping[str, Path | None]) -> None:
     """Each mapping goes from a path's name in messages, such as "--out", to the path.
@@ -15,9 +20,11 @@ def check_paths(inputs: Mapping[str, Path | None], outputs: Mapping[str, Path | 
         source.stat()  # a missing input is the first thing to say
     for name, path in outputs.items():
         if path is not None:
-            if fault := _clash(path, taken) or _obstacle(path):
+            if fault := _clash(path, taken) or _obstacle(path) or _log_in_place(name, path):
                 raise ValueError(f"{name} {path} {fault}. Give {name} another path.")
             taken[name] = path
+            if _is_held_open(path):
+                note(f"warning: {path} is open in another program, such as Excel. Close it.")
 
 
 def _clash(path: Path, taken: dict[str, Path]) -> str | None:
@@ -45,3 +52,16 @@ def _obstacle(path: Path) -> str | None:
     if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
         return "is not writable"
     return None
+
+
+def _log_in_place(name: str, path: Path) -> str | None:
+    return "is an answer log or another database" if name != _LOG and is_database(path) else None
+
+
+def _is_held_open(path: Path) -> bool:
+    """On Windows, a spreadsheet keeps others from writing to its file, whatever their rights."""
+    try:
+        path.open("rb+").close()
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return False
