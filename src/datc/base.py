@@ -3,31 +3,56 @@
 import copy
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import starmap
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 from torch import Tensor
 
 from datc import model_file
-from datc.data.panel import Panel, check_panel
+from datc.assessment import ASPECTS, Assessment, flattened, share_as_strange, unfamiliar_confidence
+from datc.data.panel import Panel, check_panel, warn_if_one_recording
 from datc.data.parameters import Options, one_of
 from datc.data.preparation import Preparation
-from datc.networks.clustering import ClusterNetwork
+from datc.data.wording import spell
+from datc.matching import match, reading_of
+from datc.model_upgrade import ADDED_ATTRIBUTES
+from datc.networks.clustering import Batch, ClusterNetwork
 from datc.training.device import resolve_device
-from datc.training.inputs import infer
+from datc.training.inference import Reader, infer
 from datc.training.progress import Listener, Tracker
 from datc.training.run import Run, make_rng
+from datc.views.kernel_head import KernelNetwork
+from datc.views.own import check_unchanged, name_views
+
+Parts = Iterator[list[np.ndarray]]
 
 MAX_CLUSTERS = 500
 _SILHOUETTE_SAMPLE = 2000
+
+
+class NoFamiliarityError(ValueError, AttributeError):
+    """Also an AttributeError, so that `hasattr` tells scikit-learn which methods there are."""
+
+
+class _NeedsFamiliarity:
+    """Like scikit-learn's `available_if`, whose error would not say why."""
+
+    def __init__(self, method: Callable[..., np.ndarray]) -> None:
+        self._method = method
+
+    def __get__(self, model: Any, owner: type | None = None) -> Callable[..., np.ndarray]:
+        is_fitted = model is not None and model.__sklearn_is_fitted__()
+        if is_fitted and (reason := model.why_no_familiarity()):
+            raise NoFamiliarityError(reason)
+        return self._method.__get__(model, owner)
 
 
 class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, Options):
@@ -51,38 +76,85 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         return self.fit(X, y, **fit_params).labels_
 
     def predict(self, X: Any) -> np.ndarray:
-        """The cluster of each series, of shape (n_series,). X may have new lengths."""
-        check_is_fitted(self)
-        return self._infer(self._check_new(X), partial(_best_cluster, self._clusters))
+        """The nearest cluster of each series, of shape (n_series,). X may have new lengths.
+
+        A series of a `SeriesData` that is not `usable` gets -1.
+        """
+        panel, parts = self._new_chances(X, _chances)
+        return _blanked(np.concatenate([chances.argmax(1) for chances, *_ in parts]), panel, -1)
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """How likely each series is in each cluster, of shape (n_series, n_clusters)."""
+        """How likely each series is in each cluster, of shape (n_series, n_clusters).
+
+        An unfamiliar series is equally likely in all.
+        """
+        panel, parts = self._new_chances(X, _chances_and_strangeness)
+        chances, strangeness = map(np.concatenate, zip(*parts, strict=True))
+        chances, unfamiliar = chances.astype(panel.float_type), (strangeness > 1).any(1)
+        chances[unfamiliar] = flattened(chances[unfamiliar])
+        return _blanked(chances, panel, np.nan)
+
+    def assess(self, X: Any) -> Assessment:
+        """Labels, confidence, familiarity and what is off, from one pass over the series."""
+        return _assessment(self._network, *self._new_chances(X, _chances_and_strangeness))
+
+    @_NeedsFamiliarity
+    def score_samples(self, X: Any) -> np.ndarray:
+        """From 0 to 1: the share of the fitted series that are at least as strange as each."""
+        return self.assess(X).score
+
+    @_NeedsFamiliarity
+    def is_unfamiliar(self, X: Any) -> np.ndarray:
+        """True for each series that is unlike all that were fitted."""
+        return self.assess(X).unfamiliar
+
+    def why_no_familiarity(self) -> str | None:
+        """Why this fitted model cannot tell unfamiliar series, or None if it can."""
         check_is_fitted(self)
-        return self._infer(self._check_new(X), partial(_probabilities, self._clusters))
+        if self._network.pool_strangeness is not None:
+            return None
+        if isinstance(self._network, KernelNetwork):
+            return (
+                "This model was saved by datc 0.2, so it has no familiarity and cannot tell "
+                "unfamiliar series. Fit it again; its answer log spares you the questions."
+            )
+        return (
+            "This model has no familiarity, so it cannot tell unfamiliar series. Only "
+            'DeepActiveTimeSeriesClustering with encoder="multiscale" can.'
+        )
 
     def transform(self, X: Any) -> np.ndarray:
         """The embedding, of shape (n_series, d): the space of `cluster_centers_`."""
-        return self._infer(self._check_new(X), _embedding)
+        panel, preparation = self._check_new(X)
+        z = np.concatenate([z for (z,) in self._infer(panel, preparation, _embedding)])
+        return _blanked(z.astype(panel.float_type, copy=False), panel, np.nan)
 
     def score(self, X: Any, y: Any = None) -> float:
-        """The adjusted Rand index of `predict(X)` against y.
+        """The adjusted Rand index of `predict(X)` against y, over the usable series.
 
         Without y, the silhouette of the embedding (on at most 2,000 series), or -1 where that is
         undefined.
         """
+        from sklearn.metrics import adjusted_rand_score, silhouette_score  # slow to import
+
         if y is not None:
-            return float(adjusted_rand_score(np.ravel(y), self.predict(X)))
-        panel = self._check_new(X)
-        sample = panel.take(np.random.default_rng(0).permutation(len(panel))[:_SILHOUETTE_SAMPLE])
-        z = self._infer(sample, _embedding)
-        with torch.no_grad():
-            labels = _best_cluster(self._clusters, self._network, torch.from_numpy(z)).numpy()
+            labels, y = self.predict(X), np.ravel(y)
+            check_consistent_length(labels, y)
+            return float(adjusted_rand_score(y[labels >= 0], labels[labels >= 0]))
+        panel, preparation = self._check_new(X)
+        rows = np.random.default_rng(0).permutation(np.flatnonzero(panel.usable))
+        if not len(rows):
+            return -1.0
+        read = partial(_embedding_and_label, self._clusters)
+        parts = self._infer(panel.take(rows[:_SILHOUETTE_SAMPLE]), preparation, read)
+        z, labels = map(np.concatenate, zip(*parts, strict=True))
         return float(silhouette_score(z, labels)) if 1 < len(set(labels)) < len(z) else -1.0
 
     def save(self, path: str | os.PathLike) -> None:
         """Write the fitted model to one file, atomically; `datc.load` reads it.
 
-        A callable oracle is not saved, and the loaded model has `device="auto"`.
+        No code is saved: not a callable oracle, and of your own views only the weights. The
+        loaded model has `device="auto"`.
         """
         check_is_fitted(self)
         portable = copy.copy(self)
@@ -110,9 +182,16 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         self.check_parameters()
         device = resolve_device(self.device)
         panel = check_panel(X)
-        if self.n_clusters != "auto" and self.n_clusters > min(len(panel), MAX_CLUSTERS):
+        warn_if_one_recording(panel)
+        n_usable = int(panel.usable.sum())
+        if not n_usable:
             raise ValueError(
-                f"n_clusters={self.n_clusters} is too many: X has n_samples={len(panel)} series, "
+                "No series of X has enough values. Check how it was read, or lower "
+                f"{spell('min_coverage', 'SHARE')}."
+            )
+        if self.n_clusters != "auto" and self.n_clusters > min(n_usable, MAX_CLUSTERS):
+            raise ValueError(
+                f"n_clusters={self.n_clusters} is too many: X has n_samples={n_usable} series, "
                 f"and datc takes up to {MAX_CLUSTERS} clusters. Lower n_clusters."
             )
         self._forget()
@@ -122,17 +201,25 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         else:
             self.n_features_in_ = panel.n_channels
         self._preparation = Preparation.fit(panel, bool(self.normalize))
-        dtype = getattr(torch, panel.float_type)
+        self.reading_ = reading_of(panel.data)
+        dtype = getattr(torch, self._preparation.float_type)
         return panel, Run(
             device, dtype, make_rng(self.random_state), Tracker(self.verbose, listener)
         )
 
     def _publish(
-        self, network: ClusterNetwork, labels: np.ndarray, confidence: np.ndarray, run: Run
+        self,
+        network: ClusterNetwork,
+        labels: np.ndarray,
+        confidence: np.ndarray,
+        run: Run,
+        unfamiliar: np.ndarray | None = None,
     ) -> Self:
-        """Set the fitted attributes from a trained network and its clusters for the series."""
+        """Set the fitted attributes from a trained network and its clusters, or -1, for X."""
         self._network = _frozen(network)
-        self._clusters, self.labels_ = np.unique(labels, return_inverse=True)
+        self._clusters = np.unique(labels[labels >= 0])
+        self.labels_ = np.where(labels >= 0, np.searchsorted(self._clusters, labels), -1)
+        self.unfamiliar_ = unfamiliar
         self.confidence_ = confidence.astype(np.float32)
         self.n_clusters_ = len(self._clusters)
         self.cluster_centers_ = self._network.centres.flatten(1).numpy()[self._clusters]
@@ -150,8 +237,10 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         self, network: ClusterNetwork, panel: Panel, run: Run
     ) -> tuple[np.ndarray, np.ndarray]:
         """A trained network's cluster for each series, as `predict` finds it, and its chance."""
-        found = infer(_frozen(network), _choice, panel, self._preparation, run.device, run.track)
-        return found[:, 0].astype(int), found[:, 1]
+        network, read = _frozen(network), partial(_chances_and_strangeness, slice(None))
+        parts = infer(network, read, panel, self._preparation, run.device, run.track)
+        found = _assessment(network, panel, parts)
+        return found.labels, found.confidence
 
     def _fitted_state(self) -> dict[str, Any]:
         own = ("_network", "_preparation", "_clusters", "_fitted_on_table")
@@ -161,37 +250,42 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         for name in self._fitted_state():
             delattr(self, name)
 
-    def _check_new(self, X: Any) -> Panel:
+    def _check_new(self, X: Any) -> tuple[Panel, Preparation]:
         check_is_fitted(self)
-        panel, fitted = check_panel(X), self._preparation
-        if panel.n_channels != fitted.n_channels:
-            raise ValueError(
-                f"X has {panel.n_channels} channels, but the model was fitted on "
-                f"{fitted.n_channels}. Pass (n_series, {fitted.n_channels}, length), or fit again."
-            )
+        panel = check_panel(X)
+        matched = match(panel, self._preparation, self.reading_)
         if panel.is_table and self._fitted_on_table:
             try:
                 validate_data(self, X, reset=False, skip_check_array=True)
             except ValueError as error:
                 fix = "For series of another length, pass a list or (n_series, 1, length)."
                 raise ValueError(f"{error} {fix}") from None
-        return panel.with_channels(fitted.channels) if fitted.channels else panel
+        return matched
 
-    def _infer(self, panel: Panel, read: Callable[[Any, Tensor], Tensor]) -> np.ndarray:
-        device = resolve_device(self.device)
-        return infer(self._network, read, panel, self._preparation, device, Tracker(self.verbose))
+    def _new_chances(self, X: Any, read: Callable[..., list[Tensor]]) -> tuple[Panel, Parts]:
+        """For runs of new series, the chance of each cluster and whatever else `read` gives."""
+        panel, preparation = self._check_new(X)
+        return panel, self._infer(panel, preparation, partial(read, self._clusters))
+
+    def _infer(self, panel: Panel, preparation: Preparation, read: Reader) -> Parts:
+        return infer(self._network, read, panel, preparation, self.device, Tracker(self.verbose))
 
 
-def load(path: str | os.PathLike) -> SeriesClusterer:
+def load(path: str | os.PathLike, views: Any = None) -> SeriesClusterer:
     """Read a model that `save` wrote, ready to predict. No code from the file is run.
 
     Parameters
     ----------
     path : str or path-like
+    views : optional
+        For a model with your own views, those again, as `Multiscale(views=...)` got them. A torch
+        module gets its weights from the file.
     """
-    content = model_file.read(path)
-    vars(content["estimator"]).update(content["state"])
-    return content["estimator"]
+    content = model_file.read(path, name_views(views))
+    model = content["estimator"]
+    vars(model).update(ADDED_ATTRIBUTES | content["state"])
+    check_unchanged(model._network, model._preparation.length)
+    return model
 
 
 def _frozen(network: ClusterNetwork) -> ClusterNetwork:
@@ -203,17 +297,47 @@ def _frozen(network: ClusterNetwork) -> ClusterNetwork:
     return frozen
 
 
-def _embedding(network: ClusterNetwork, z: Tensor) -> Tensor:
-    return z.flatten(1)
+def _assessment(network: ClusterNetwork, panel: Panel, parts: Parts) -> Assessment:
+    def choose(chances: np.ndarray, strangeness: np.ndarray) -> tuple[np.ndarray, ...]:
+        guess = unfamiliar_confidence(chances.shape[1])
+        confidence = np.where((strangeness > 1).any(1), guess, chances.max(1))
+        return chances.argmax(1), confidence, strangeness
+
+    labels, confidence, strangeness = map(np.concatenate, zip(*starmap(choose, parts), strict=True))
+    off, fitted = _blanked(strangeness > 1, panel, False), network.pool_strangeness
+    score = np.full(len(panel), np.nan)
+    if fitted is not None:
+        score = _blanked(share_as_strange(strangeness.max(1), fitted.numpy()), panel, np.nan)
+    return Assessment(
+        _blanked(labels, panel, -1),
+        _blanked(confidence, panel, 0),
+        off.any(1),
+        score,
+        dict(zip(ASPECTS, off.T, strict=True)),
+    )
 
 
-def _best_cluster(clusters: Any, network: ClusterNetwork, z: Tensor) -> Tensor:
-    return network.log_confidence(z)[:, clusters].argmax(1)
+def _blanked(results: np.ndarray, panel: Panel, blank: float) -> np.ndarray:
+    results[panel.unusable] = blank
+    return results
 
 
-def _choice(network: ClusterNetwork, z: Tensor) -> Tensor:
-    scores = network.log_confidence(z)
-    return torch.stack([scores.argmax(1), scores.softmax(1).amax(1)], 1)
+def _embedding(network: ClusterNetwork, batch: Batch) -> list[Tensor]:
+    return [network(batch).flatten(1)]
+
+
+def _embedding_and_label(clusters: Any, network: ClusterNetwork, batch: Batch) -> list[Tensor]:
+    z = network(batch)
+    return [z.flatten(1), _probabilities(clusters, network, z).argmax(1)]
+
+
+def _chances(clusters: Any, network: ClusterNetwork, batch: Batch) -> list[Tensor]:
+    return [_probabilities(clusters, network, network(batch))]
+
+
+def _chances_and_strangeness(clusters: Any, network: ClusterNetwork, batch: Batch) -> list[Tensor]:
+    z, strangeness = network.with_strangeness(batch)
+    return [_probabilities(clusters, network, z), strangeness]
 
 
 def _probabilities(clusters: Any, network: ClusterNetwork, z: Tensor) -> Tensor:

@@ -23,8 +23,10 @@ from torch import nn
 import datc
 from datc.data.output import replacing
 from datc.data.saveable import SAVEABLE, arguments_of
+from datc.model_upgrade import RENAMED_CLASSES
+from datc.views.own import UserCode
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _WRITTEN_AS_TEXT = (date, time, timedelta, Decimal, UUID, PurePath, pd.Period, bytes)  # ids
 
 
@@ -43,7 +45,8 @@ def write(path: str | os.PathLike, content: Any) -> None:
         scratch.write_bytes(serialise(packer.tensors, header))
 
 
-def read(path: str | os.PathLike) -> Any:
+def read(path: str | os.PathLike, views: dict[str, Any]) -> Any:
+    """What `write` saved, in any format so far. `views` has the user's code by name."""
     if not Path(path).is_file():
         raise FileNotFoundError(f"There is no model file {path}.")
     try:
@@ -61,7 +64,7 @@ def read(path: str | os.PathLike) -> Any:
         if header["checksum"] != _checksum(header["content"], tensors):
             raise ValueError(f"The model {path} is damaged: its checksum fails. Save it again.")
         with torch.random.fork_rng(devices=[]):  # building a layer draws its first weights
-            return _unpack(json.loads(header["content"]), tensors)
+            return _unpack(json.loads(header["content"]), tensors, views)
     except (SafetensorError, KeyError, TypeError, RuntimeError) as error:
         raise ValueError(
             f"{path} is not a datc model, or is cut short or damaged ({error}). "
@@ -72,7 +75,7 @@ def read(path: str | os.PathLike) -> Any:
 def _checksum(text: str, tensors: dict[str, torch.Tensor]) -> str:
     digest = hashlib.sha256(text.encode())
     for name in sorted(tensors):
-        digest.update(tensors[name].numpy().tobytes())
+        digest.update(tensors[name].flatten().view(torch.uint8).numpy().tobytes())
     return digest.hexdigest()
 
 
@@ -92,6 +95,8 @@ class _Packer:
             weights = dict(value.state_dict()) if isinstance(value, nn.Module) else None
             parts = self.pack(arguments_of(value)), self.pack(weights)
             return {"object": [type(value).__name__, *parts]}
+        if isinstance(value, UserCode):
+            return {"view": [value.name, self.pack(dict(value.state_dict()))]}
         if isinstance(value, torch.Tensor):
             return {"tensor": self._store(value)}
         if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
@@ -120,9 +125,9 @@ class _Packer:
         return name
 
 
-def _unpack(value: Any, tensors: dict[str, torch.Tensor]) -> Any:
+def _unpack(value: Any, tensors: dict[str, torch.Tensor], views: dict[str, Any]) -> Any:
     if isinstance(value, list):
-        return [_unpack(item, tensors) for item in value]
+        return [_unpack(item, tensors, views) for item in value]
     if not isinstance(value, dict):
         return value
     ((kind, payload),) = value.items()
@@ -133,11 +138,30 @@ def _unpack(value: Any, tensors: dict[str, torch.Tensor]) -> Any:
         "tuple": tuple,
         "dict": dict,
         "object": lambda parts: _build(*parts),
+        "view": lambda parts: _restore_view(views, *parts),
     }
-    return builders[kind](_unpack(payload, tensors))
+    return builders[kind](_unpack(payload, tensors, views))
+
+
+def _restore_view(views: dict[str, Any], name: str, weights: dict[str, Any]) -> UserCode:
+    if not callable(views.get(name)):
+        raise ValueError(
+            f"This model has the view {name!r}, whose code a model file cannot hold. Load it in "
+            f"Python with its views, as in datc.load(path, views={{{name!r}: your_view}})."
+        )
+    code = UserCode(name, views[name]).cpu()
+    try:
+        code.load_state_dict(weights, assign=True)
+    except RuntimeError as error:
+        raise ValueError(
+            f"The saved weights do not fit the view {name!r}. Pass a module built as the one that "
+            f"the model was fitted with. {error}"
+        ) from None
+    return code
 
 
 def _build(name: str, arguments: dict[str, Any], weights: dict | None) -> Any:
+    name = RENAMED_CLASSES.get(name, name)
     # A class is marked when its module is imported, and these two bring in all the others.
     for home in ("estimator", "baselines"):
         if name not in SAVEABLE:

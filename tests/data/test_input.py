@@ -117,7 +117,7 @@ def test_a_bad_parameter_is_named(bad):
 
 
 def test_new_series_must_have_the_fitted_channels():
-    with pytest.raises(ValueError, match="1 channels, but the model was fitted on 2"):
+    with pytest.raises(ValueError, match="1 channel, but the model was fitted on 2"):
         default().fit(TWO).predict(X)
 
 

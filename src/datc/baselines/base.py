@@ -36,7 +36,7 @@ class Baseline(SeriesClusterer, ABC):
 
         Parameters
         ----------
-        X : array, list of arrays or DataFrame
+        X : array, list of arrays, DataFrame or SeriesData
             (n_series, length), (n_series, channels, length), or a list of (length,) or
             (channels, length). NaN is a gap; at the end of an array's rows it is padding.
         y : ignored
@@ -104,9 +104,10 @@ class Baseline(SeriesClusterer, ABC):
             )
         schedule = self.schedule or Schedule()
         size = max(min(schedule.pool_size, _POOL_VALUES // (channels * length)), self.n_clusters)
-        pool = np.arange(len(panel))
-        if len(panel) > size:
-            pool = np.sort(run.sample(len(panel), size))
+        pool = np.flatnonzero(panel.usable)
+        if len(pool) > size:
+            pool = pool[np.sort(run.sample(len(pool), size))]
+        if len(pool) < len(panel):
             panel = panel.take(pool)
         inputs = Inputs(panel, self._preparation, run.device)
         return pool, Job(inputs, run, schedule.over(self._defaults(len(pool))), self.n_clusters)

@@ -138,7 +138,7 @@ class MDTC(Baseline):
             `period_logits` (n_series, length) is constant within each of MCBAM's windows. The
             length is that of the fitted series.
         """
-        inputs = Inputs(self._check_new(X), self._preparation, torch.device("cpu"))
+        inputs = Inputs(*self._check_new(X), torch.device("cpu"))
         network = cast(MDTCNetwork, self._network)
         parts = inputs.map_each(network.attention_weights)
         features, *over_time = (part.flatten(1).numpy() for part in parts)

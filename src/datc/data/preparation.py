@@ -8,6 +8,7 @@ from datc.data.panel import Panel, row_chunks
 from datc.data.saveable import saveable
 
 _FAR = 1e9  # in units of the data's spread; squares and their sums stay finite in float32
+_FEW_VALUES = 12  # rows of a table so short keep their precision, which costs little
 
 
 @saveable
@@ -21,12 +22,15 @@ class Preparation:
     centre: np.ndarray  # (channels, 1), typical of the whole data set
     spread: np.ndarray
     channels: list[str] | None
+    step: float = 1.0  # of the series to prepare, in steps of the fitted ones
 
     @classmethod
     def fit(cls, panel: Panel, normalize: bool) -> "Preparation":
+        usable = np.flatnonzero(panel.usable)
+        lengths = panel.lengths[usable]
         # One very long series must not stretch all the others.
-        length = int(min(panel.lengths.max(), 2 * np.median(panel.lengths)))
-        sample = np.unique(np.linspace(0, len(panel) - 1, 2000).astype(int))
+        length = int(min(lengths.max(), 2 * np.median(lengths)))
+        sample = usable[np.unique(np.linspace(0, len(usable) - 1, 2000).astype(int))]
         moments = [
             _standardise(_on_grid(panel.take(sample[rows]), length))[1:]
             for rows in row_chunks(len(sample), panel.n_channels * length)
@@ -37,7 +41,10 @@ class Preparation:
         spread = np.median(distance, axis=0)
         spread = np.where(spread > 0, spread, distance.max(axis=0))
         spread[spread == 0] = 1
-        return cls(length, normalize, panel.float_type, centre, spread, panel.channels)
+        # Normalising in float64 takes away the large level that would swamp a shape in float32.
+        is_narrowed = normalize and panel.n_channels * length > _FEW_VALUES
+        float_type = "float32" if is_narrowed else panel.float_type
+        return cls(length, normalize, float_type, centre, spread, panel.channels)
 
     @property
     def n_channels(self) -> int:
@@ -61,7 +68,7 @@ class Preparation:
             values = ((values - self.centre) / self.spread).clip(-_FAR, _FAR)
             level = np.zeros((*values.shape[:2], 1))
             scale = level + 1
-        parts = (values, level, scale, panel.lengths)
+        parts = (values, level, scale, panel.lengths * self.step)
         return [part.astype(self.float_type, copy=False) for part in parts]
 
 

@@ -41,6 +41,16 @@ class ClusterNetwork(nn.Module):
         """The embedding z, of shape (n, d)."""
         return self.encoder(batch.values)
 
+    def with_strangeness(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """z, and how strange level, scale, length and shape are: above 1 is unfamiliar."""
+        z = self(batch)
+        return z, z.new_zeros(len(z), 4)
+
+    @property
+    def pool_strangeness(self) -> Tensor | None:
+        """That of each series of the pool among the others; None if the network cannot tell."""
+        return None
+
     def log_assign(self, z: Tensor) -> Tensor:
         """log q, of shape (n, clusters)."""
         return student_log_assign(z, self.centres)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from sklearn.cluster import KMeans
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -49,5 +48,7 @@ def unit_scale(z: Tensor) -> Tensor:
 
 
 def kmeans_centres(z: Tensor, n_clusters: int, run: Run, restarts: int = 10) -> Tensor:
+    from sklearn.cluster import KMeans  # slow to import, and the default model needs none
+
     kmeans = KMeans(n_clusters, n_init=restarts, random_state=run.seed())
     return run.tensor(kmeans.fit(z.cpu().numpy()).cluster_centers_)

@@ -21,7 +21,10 @@ def map_rows(function: Callable[[np.ndarray], Result], n: int, least: int) -> li
     if workers < 2:
         return [function(np.arange(n))]
     share = (_openmp(), threads // workers)
-    with ThreadPoolExecutor(workers, initializer=_take_share, initargs=share) as pool:
+    with (
+        _openmp().limit(limits=None),  # restores the limits, which on Windows are the process's
+        ThreadPoolExecutor(workers, initializer=_take_share, initargs=share) as pool,
+    ):
         return list(pool.map(function, np.array_split(np.arange(n), workers)))
 
 

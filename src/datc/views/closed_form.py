@@ -40,7 +40,7 @@ def fit_bottleneck(
     real = variances > 1e-6 * variances[0] + 1e-9 * (mean / unit).square().mean() + 1e-12
     gain = real * variances.clamp(min=1e-12) ** (-whitening / 2)
     gain /= (gain.square() * variances).sum().sqrt().clamp(min=1e-12)
-    return Bottleneck(mean, axes * gain / unit[:, None])
+    return Bottleneck(mean, axes * gain / unit[:, None], unit)
 
 
 def fit_graph(codes: Tensor, run: Run) -> tuple[NeighbourMap, Tensor]:

@@ -8,7 +8,8 @@ from torch import Tensor, nn
 
 from datc.data.saveable import saveable
 from datc.networks.clustering import Batch, ClusterNetwork, squared_distances
-from datc.views.view import View, run_views
+from datc.views.familiarity import Familiarity
+from datc.views.view import Trace, View, run_fronts, run_views, trace_views
 
 
 def likeness(terms: Iterable[tuple[float, Tensor, Tensor]]) -> Tensor:
@@ -33,7 +34,21 @@ class KernelEncoder(nn.Module):
         self.support, self.head = nn.Buffer(support), nn.Parameter(head)
 
     def forward(self, batch: Batch) -> Tensor:
-        codes = run_views(list(self.views), batch)  # type: ignore[arg-type]
+        return self._embed(self._features(batch))
+
+    def with_traces(self, batch: Batch) -> tuple[Tensor, list[Trace]]:
+        features = self._features(batch)
+        return self._embed(features), trace_views(self._views, features)
+
+    @property
+    def _views(self) -> list[View]:
+        return list(self.views)  # type: ignore[arg-type]
+
+    def _features(self, batch: Batch) -> list[Tensor]:
+        return run_fronts([view.front for view in self._views], batch)
+
+    def _embed(self, features: list[Tensor]) -> Tensor:
+        codes = run_views(self._views, features)
         support = self.support.split([code.shape[1] for code in codes], dim=1)
         terms = zip(self.weights, codes, support, strict=True)
         return likeness(term for term in terms if term[0]) @ self.head
@@ -43,12 +58,30 @@ class KernelEncoder(nn.Module):
 class KernelNetwork(ClusterNetwork):
     """Student's t is too flat to read as a probability, so confidence has a fitted sharpness."""
 
-    def __init__(self, encoder: KernelEncoder, centres: Tensor, sharpness: float) -> None:
+    encoder: KernelEncoder
+
+    def __init__(
+        self,
+        encoder: KernelEncoder,
+        centres: Tensor,
+        sharpness: float,
+        familiarity: Familiarity | None = None,
+    ) -> None:
         super().__init__(encoder, centres)
-        self.sharpness = sharpness
+        self.sharpness, self.familiarity = sharpness, familiarity
+
+    @property
+    def pool_strangeness(self) -> Tensor | None:
+        return None if self.familiarity is None else self.familiarity.fitted
 
     def forward(self, batch: Batch) -> Tensor:
         return self.encoder(batch)
+
+    def with_strangeness(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        if self.familiarity is None:
+            return super().with_strangeness(batch)
+        z, traces = self.encoder.with_traces(batch)
+        return z, self.familiarity(batch, traces)
 
     def log_confidence(self, z: Tensor) -> Tensor:
         return torch.log_softmax(-self.sharpness * squared_distances(z, self.centres), dim=1)

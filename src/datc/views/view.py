@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -21,6 +22,8 @@ def read_signal(batch: Batch, source: str) -> Tensor:
     match source:
         case "shape":
             return values
+        case "data":
+            return torch.addcmul(level, values, scale)
         case "units":  # squashed, or one huge series would be all that a bottleneck keeps
             return torch.addcmul(level, values, scale).div_(4).asinh_().mul_(4)
         case "level":
@@ -49,26 +52,48 @@ def run_fronts(fronts: Iterable[Front], batch: Batch) -> list[Tensor]:
     return [front(signals[front.source]) for front in fronts]
 
 
+class Trace(NamedTuple):
+    """Where series lie in a space of centred features, of which only some axes are kept."""
+
+    coordinates: Tensor  # (n, axes), on orthonormal axes
+    size: Tensor  # (n,), the squared length with all that the axes leave out
+
+
 @saveable
 class Bottleneck(nn.Module):
     """The encoder half of a linear autoencoder. Its codes lie on the unit sphere."""
 
-    def __init__(self, mean: Tensor, projection: Tensor) -> None:
+    unit: Tensor
+
+    def __init__(self, mean: Tensor, projection: Tensor, unit: Tensor | None = None) -> None:
         super().__init__()
         self.mean, self.projection = nn.Buffer(mean), nn.Buffer(projection)
+        self.register_buffer("unit", unit)  # of each feature; models of format 1 have none
 
     def forward(self, features: Tensor) -> Tensor:
         # Lifted off the plane, so that a series near the mean has no arbitrary direction.
         return F.normalize(F.pad((features - self.mean) @ self.projection, (0, 1), value=_LIFT))
 
+    def trace(self, features: Tensor) -> Trace:
+        """What a code throws away: how far out a series lies, and how much is not encoded."""
+        standard = (features - self.mean).div_(self.unit)
+        axes = F.normalize(self.projection * self.unit[:, None], dim=0)
+        return Trace(standard @ axes, standard.square_().sum(1))
+
 
 def nearest(codes: Tensor, known: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """Each code's nearest known codes, and weights that fall from 1 to 1/e at the farthest."""
-    at_once = (2**19 if codes.device.type == "cpu" else 2**26) // len(known) + 1
-    found = [_largest(part @ known.T, count) for part in codes.split(at_once)]
-    cosines, rows = (torch.cat(part) for part in zip(*found, strict=True))
+    cosines, rows = largest_products(codes, known, count)
     distances = (1 - cosines).clamp(min=0)
     return rows, torch.exp(-distances / (distances[:, -1:] + 1e-5))
+
+
+def largest_products(vectors: Tensor, known: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """Each vector's largest products with the known ones, in falling order, and their rows."""
+    at_once = (2**19 if vectors.device.type == "cpu" else 2**26) // len(known) + 1
+    found = [_largest(part @ known.T, count) for part in vectors.split(at_once)]
+    products, rows = (torch.cat(part) for part in zip(*found, strict=True))
+    return products, rows
 
 
 def _largest(table: Tensor, count: int) -> tuple[Tensor, Tensor]:
@@ -117,7 +142,10 @@ class View(nn.Module):
         return [code] if self.graph is None else [code, self.graph(code)]
 
 
-def run_views(views: list[View], batch: Batch) -> list[Tensor]:
+def run_views(views: list[View], features: list[Tensor]) -> list[Tensor]:
     """The codes of all the views, in their order."""
-    features = run_fronts([view.front for view in views], batch)
     return [code for view, part in zip(views, features, strict=True) for code in view(part)]
+
+
+def trace_views(views: list[View], features: list[Tensor]) -> list[Trace]:
+    return [view.bottleneck.trace(part) for view, part in zip(views, features, strict=True)]

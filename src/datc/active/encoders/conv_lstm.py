@@ -14,9 +14,11 @@ from datc.data.parameters import COUNT, POSITIVE, POSITIVE_COUNT, UNIT_INTERVAL,
 from datc.data.saveable import saveable
 from datc.networks.clustering import ClusterNetwork
 from datc.networks.conv_lstm import ConvLSTMDecoder, ConvLSTMEncoder
+from datc.training.inputs import Inputs
 from datc.training.loop import Terms, adam, freeze_batch_norm, train
 from datc.training.losses import clustering_loss, pair_loss, target_distribution
 from datc.training.pretraining import kmeans_centres, pretrain, unit_scale
+from datc.training.run import Run
 
 _MAX_LINKED = 1024  # constrained series in one step; of more, each step takes a sample
 
@@ -83,18 +85,23 @@ class ConvLSTM(Options):
                 'encoder="multiscale".'
             )
         inputs, run = task.inputs, task.run
-        shape = inputs.n_channels, inputs.length, self.latent_size
-        encoder, decoder = run.build(ConvLSTMEncoder, *shape), run.build(ConvLSTMDecoder, *shape)
-        steps = min(self.pretrain_steps, 50) if self.literal else self.pretrain_steps
-        batch_size = None if self.literal else self.pretrain_batch_size
-        pretrain(encoder, decoder, inputs, run, steps, batch_size, self.pretrain_learning_rate)
-        freeze_batch_norm(encoder)
+        encoder = self.pretrain_encoder(inputs, run)
         z = inputs.map(lambda batch: encoder(batch.values))
         if not self.literal:
             encoder.scale = unit_scale(z)
         network = ClusterNetwork(encoder, kmeans_centres(z * encoder.scale, task.n_clusters, run))
         literally = replace(self, round_steps=1, asking_share=1.0, batch_size=len(inputs))
         return RoundLearner(network, task, literally if self.literal else self)
+
+    def pretrain_encoder(self, inputs: Inputs, run: Run) -> ConvLSTMEncoder:
+        """The encoder half of the autoencoder, trained to reconstruct the series."""
+        shape = inputs.n_channels, inputs.length, self.latent_size
+        encoder, decoder = run.build(ConvLSTMEncoder, *shape), run.build(ConvLSTMDecoder, *shape)
+        steps = min(self.pretrain_steps, 50) if self.literal else self.pretrain_steps
+        batch_size = None if self.literal else self.pretrain_batch_size
+        pretrain(encoder, decoder, inputs, run, steps, batch_size, self.pretrain_learning_rate)
+        freeze_batch_norm(encoder)
+        return encoder
 
 
 class RoundLearner:

@@ -50,7 +50,7 @@ class ViewLearner:
         regression = self.groups.inference.regression(verdict.belief, _FINAL_SUPPORT)
         run = self.groups.run_at(len(answers))
         head = train_head(regression, verdict, self._task, self._steps, self._learning_rate, run)
-        network = self._network(regression, head)
+        network = self._network(regression, head, np.arange(len(self._task.inputs)))
         with torch.no_grad():
             z = regression.table.combine(regression.support, head.coefficients)
             parts = z, head.centres, network.log_confidence(z).exp()
@@ -62,8 +62,10 @@ class ViewLearner:
             self._seen = list(answers), reach_verdict(self.groups, answers)
         return self._seen[1]
 
-    def _network(self, regression: Regression, head: Head) -> KernelNetwork:
+    def _network(
+        self, regression: Regression, head: Head, familiar_rows: np.ndarray | None = None
+    ) -> KernelNetwork:
         support = [
             code[self.groups.kernels.index(regression.support)] for code in self._views.codes
         ]
-        return self._views.network(regression.belief.weights, support, *head)
+        return self._views.network(regression.belief.weights, support, *head, familiar_rows)

@@ -1,0 +1,67 @@
+"""What a fitted model says of new series: their clusters, and which it does not know."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+ASPECTS = ("level", "scale", "length", "shape")  # the columns of a network's strangeness
+_ROUNDING = 1e-3  # so that a fitted series counts itself as at least as strange
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """The result of `model.assess(X)`. Every array has the shape (n_series,).
+
+    Attributes
+    ----------
+    labels : ndarray of int
+        The nearest cluster, as `predict` gives it. -1 for a series with too few values.
+    confidence : ndarray of float
+        The probability of that cluster; for an unfamiliar series 1 / n_clusters, at most 0.5.
+    unfamiliar : ndarray of bool
+        As `is_unfamiliar`. All False if the model has no familiarity.
+    score : ndarray of float
+        As `score_samples`. NaN if the model has no familiarity.
+    off : dict of ndarray of bool
+        For "level", "scale", "length" and "shape", the series that are unfamiliar in it.
+    """
+
+    labels: np.ndarray
+    confidence: np.ndarray
+    unfamiliar: np.ndarray
+    score: np.ndarray
+    off: dict[str, np.ndarray]
+
+    def summary(self) -> str | None:
+        """How many series are unfamiliar and what is off, or None if there are none."""
+        counts = {aspect: int(mask.sum()) for aspect, mask in self.off.items()}
+        return describe_unfamiliar(int(self.unfamiliar.sum()), len(self.labels), counts)
+
+
+def describe_unfamiliar(n_unfamiliar: int, n_series: int, n_off: dict[str, int]) -> str | None:
+    if not n_unfamiliar:
+        return None
+    ranked = sorted(n_off.items(), key=lambda item: -item[1])
+    causes = ", ".join(f"{aspect} ({count:,})" for aspect, count in ranked if count)
+    verb = "is" if n_unfamiliar == 1 else "are"
+    return (
+        f"{n_unfamiliar:,} of {n_series:,} series {verb} unlike any group. What is off: {causes}."
+    )
+
+
+def share_as_strange(strangeness: np.ndarray, fitted: np.ndarray) -> np.ndarray:
+    """For each strangeness, the share of the fitted ones that reach it; NaN counts as none."""
+    fitted = np.sort(fitted[~np.isnan(fitted)])
+    return 1 - np.searchsorted(fitted, strangeness * (1 - _ROUNDING)) / len(fitted)
+
+
+def unfamiliar_confidence(n_clusters: int) -> float:
+    """A guess among the clusters. With only one, it is between that and none."""
+    return 1 / max(n_clusters, 2)
+
+
+def flattened(chances: np.ndarray) -> np.ndarray:
+    """Equal chances, but for the last bit, which keeps `argmax` at the nearest cluster."""
+    flat = np.full_like(chances, 1 / chances.shape[1])
+    flat[np.arange(len(flat)), chances.argmax(1)] = np.nextafter(flat[:, 0], 1)
+    return flat
