@@ -9,7 +9,7 @@ from datc.data.intervals import Places
 from datc.data.peaks import find_peaks
 from datc.data.series import SeriesData
 from datc.data.spans import in_steps, parse_span
-from datc.data.wording import quoted, spell
+from datc.data.wording import quoted, seconds, spell
 
 GIVEN = "positions"  # stands for them in `SeriesData.reading`, as they suit no other file
 # The default window, in usual times between events. Whether an event came early or late shows
@@ -68,10 +68,7 @@ def default_window(data: SeriesData, events: list[np.ndarray]) -> list[int] | li
     sides = [max(share * np.median(apart), 1) for share in (_BEFORE, _AFTER)]
     if data.times is None or (rate := data.times.rate) is None:
         return [round(side) for side in sides]
-    return [
-        f"{np.format_float_positional(side / rate, 2, fractional=False, trim='-')}s"
-        for side in sides
-    ]
+    return [seconds(side / rate) for side in sides]
 
 
 def _side(given: Any, data: SeriesData) -> float:

@@ -36,6 +36,8 @@ class Windows:
         recording, where the window is filled out with gaps.
     events : ndarray of int or None
         The step of the event that the window was cut around, if it was.
+    stride : int
+        The most steps from one window's start to the next; 0 around events.
     """
 
     recordings: np.ndarray
@@ -46,11 +48,18 @@ class Windows:
     first: np.ndarray
     stop: np.ndarray
     events: np.ndarray | None = None
+    stride: int = 0
 
     @property
     def around_events(self) -> bool:
         """Whether the windows were cut around events, and not at regular intervals."""
         return self.events is not None
+
+    @property
+    def follows(self) -> np.ndarray:
+        """Whether each window is the next one in its recording after that in the row above."""
+        apart = np.diff(self.first)
+        return np.append(False, (np.diff(self.owner) == 0) & (apart > 0) & (apart <= self.stride))
 
     def take(self, rows: np.ndarray) -> "Windows":
         """The given windows, of the same recordings."""

@@ -1,6 +1,7 @@
 """The label of each window, from the labels or the annotations of its recording."""
 
 import numpy as np
+import pandas as pd
 
 from datc.data.series import SeriesData, Windows
 from datc.data.window_array import count_within, rows_by_owner
@@ -11,8 +12,15 @@ _NEAR = 0.2  # of the usual time between events: an annotation within it marks t
 def labels_of(windows: Windows) -> np.ndarray | None:
     """None stands for a window with no label, and for the whole if there are no labels."""
     source = windows.source
-    if windows.events is not None and source.annotations is not None:
-        return _nearest_annotations(source, windows.owner, windows.events)
+    labels = _from_steps(windows)
+    if windows.events is None or source.annotations is None:
+        return labels
+    nearest = _nearest_annotations(source, windows.owner, windows.events)
+    return nearest if labels is None else np.where(pd.isna(nearest), labels, nearest)
+
+
+def _from_steps(windows: Windows) -> np.ndarray | None:
+    source = windows.source
     if source.step_labels is None:
         return None if source.y is None else source.y[windows.owner]
     by_step, labels = source.step_labels

@@ -128,8 +128,10 @@ def _windows(
     fullest = np.zeros(len(source), int)
     np.maximum.at(fullest, owner, counts)
     sparse = (counts > 0) & (counts < min_coverage * fullest[owner])
-    steps = None if events is None else np.concatenate(events)
-    return Windows(source.ids[owner], starts, sparse, source, owner, first, stop, steps)
+    windows = Windows(source.ids[owner], starts, sparse, source, owner, first, stop)
+    if events is not None:
+        return replace(windows, events=np.concatenate(events))
+    return replace(windows, stride=int(np.diff(first)[np.diff(owner) == 0].max(initial=0)))
 
 
 def _values(windows: Windows, is_tiled: bool) -> Any:

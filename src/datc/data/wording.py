@@ -26,3 +26,8 @@ def counted(count: int | np.integer, noun: str) -> str:
 def listed(names: Sequence[str], most: int = 5) -> str:
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
+
+
+def seconds(length: float) -> str:
+    """A duration to two digits, as the options take it."""
+    return f"{np.format_float_positional(length, 2, fractional=False, trim='-')}s"

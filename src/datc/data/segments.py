@@ -1,0 +1,129 @@
+"""Labelled windows joined into stretches of their recordings."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from datc.data.series import SeriesData, Windows
+from datc.data.window_array import odd_steps, rows_by_owner
+
+NO_WINDOWS = (
+    "Stretches are made of windows, and these series were not cut from recordings. Pass what "
+    "datc.cut_windows returns, or datc.read_series with a window: the whole of it, not its X."
+)
+LONG_GAP = 0.5  # of a window
+
+
+class Stretches(NamedTuple):
+    """Runs of steps in one cluster, in order of recording and time. They never overlap."""
+
+    owner: np.ndarray  # the position of the recording in `windows.source`
+    first: np.ndarray
+    stop: np.ndarray
+    cluster: np.ndarray
+    confidence: np.ndarray  # the mean of its windows'
+    row: np.ndarray  # of the first of its windows
+
+    def take(self, rows: np.ndarray) -> "Stretches":
+        return Stretches(*(part[rows] for part in self))
+
+
+def windows_of(data: Any) -> Windows:
+    if not isinstance(data, SeriesData) or data.windows is None:
+        raise ValueError(NO_WINDOWS)
+    return data.windows
+
+
+def find_stretches(data: SeriesData | None, labels: Any, confidence: Any) -> Stretches:
+    """Give each step the cluster of the window whose middle is nearest, and join equal ones.
+
+    Windows with the label -1 and long gaps belong to no stretch. Each event is one of its own.
+    """
+    given = windows_of(data)
+    order = np.lexsort((given.first, given.owner))
+    windows, labels = given.take(order), np.asarray(labels)[order]
+    first, stop = _shares(windows)
+    heads = np.flatnonzero(~windows.follows | (labels != np.roll(labels, 1)))
+    counts = np.diff(heads, append=len(labels))
+    mean = np.add.reduceat(np.asarray(confidence, float)[order], heads) / counts
+    found = Stretches(
+        windows.owner[heads],
+        first[heads],
+        stop[heads + counts - 1],
+        labels[heads],
+        mean,
+        order[heads],
+    )
+    return _where_recorded(found.take(found.cluster >= 0), given)
+
+
+def segment_table(
+    data: SeriesData | None, labels: Any, confidence: Any, names: Mapping[int, str] | None = None
+) -> pd.DataFrame:
+    """The stretches in their recordings' own times, or in steps where those have none.
+
+    `end` is exclusive. Around events, a further column gives the time of the `event`.
+    """
+    found, windows = find_stretches(data, labels, confidence), windows_of(data)
+    source, events = windows.source, windows.events
+
+    def times(steps: np.ndarray) -> np.ndarray:
+        return steps if source.times is None else source.times.at(found.owner, steps)
+
+    by_cluster = [(names or {}).get(cluster) for cluster in range(found.cluster.max(initial=0) + 1)]
+    table = pd.DataFrame(
+        {
+            "recording": source.ids[found.owner],
+            "start": times(found.first),
+            "end": times(found.stop),
+            "cluster": found.cluster,
+            "name": pd.Series(np.array(by_cluster, object)[found.cluster], dtype=object),
+            "confidence": found.confidence,
+        }
+    )
+    return table if events is None else table.assign(event=times(events[found.row]))
+
+
+def _shares(windows: Windows) -> tuple[np.ndarray, np.ndarray]:
+    """The steps that each of the sorted windows speaks for."""
+    first, stop = windows.first.copy(), windows.stop.copy()
+    if windows.events is None:
+        later = np.flatnonzero(windows.follows)
+        stop[later - 1] = first[later] = (stop[later - 1] + first[later]) // 2
+    else:
+        later = np.flatnonzero(np.diff(windows.owner) == 0) + 1
+        halfway = (windows.events[later - 1] + windows.events[later] + 1) // 2
+        stop[later - 1] = np.minimum(stop[later - 1], halfway)
+        first[later] = np.maximum(first[later], halfway)
+    return first, stop
+
+
+def _where_recorded(found: Stretches, windows: Windows) -> Stretches:
+    """Without the long gaps, which split a stretch, and without the gaps at either end."""
+    least = LONG_GAP * np.min(windows.stop - windows.first)
+    parts = [found.take(np.empty(0, int))]
+    for index, rows in rows_by_owner(found.owner):
+        begins, ends = _runs_of_values(windows.source.X[index], least)
+        low = np.searchsorted(ends, found.first[rows], side="right")
+        counts = (np.searchsorted(begins, found.stop[rows]) - low).clip(min=0)
+        if windows.events is not None:  # only the run that the event is in, or next to
+            low = np.searchsorted((ends[:-1] + begins[1:]) / 2, windows.events[found.row[rows]])
+            counts = counts.clip(max=1)
+        runs = np.arange(counts.sum()) + np.repeat(low - np.cumsum(counts) + counts, counts)
+        part = found.take(np.repeat(rows, counts))
+        first, stop = np.maximum(part.first, begins[runs]), np.minimum(part.stop, ends[runs])
+        parts.append(part._replace(first=first, stop=stop).take(first < stop))
+    return Stretches(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _runs_of_values(recording: np.ndarray, least: float) -> tuple[np.ndarray, np.ndarray]:
+    """The first step of each run between gaps of `least` steps or more, and that after its last."""
+    # With a long gap added at either end, the gaps that are there already join it.
+    empty = np.concatenate([[-1], odd_steps(recording)[0], [recording.shape[1]]])
+    breaks = np.flatnonzero(np.diff(empty) > 1)
+    gap_firsts, gap_stops = empty[np.append(0, breaks + 1)], empty[np.append(breaks, -1)] + 1
+    is_long = gap_stops - gap_firsts >= least
+    is_long[[0, -1]] = True
+    return gap_stops[is_long][:-1], gap_firsts[is_long][1:]
