@@ -17,6 +17,7 @@ from datc.readers.arrays import read_npy, read_npz
 from datc.readers.assembly import assemble
 from datc.readers.folder import read_folder
 from datc.readers.options import ColumnName, ColumnNames, Options
+from datc.readers.signals import is_signal_file, read_signals
 from datc.readers.sources import errors_naming, open_table
 from datc.readers.table import connect
 from datc.readers.text import format_suffix
@@ -161,6 +162,8 @@ def read_series(
 
 
 def _read(path: Path, options: Options, notes: list[str]) -> SeriesData:
+    if is_signal_file(path):
+        return read_signals(path, options.value_columns, notes)
     is_array = path.is_file() and path.suffix.lower() in (".npy", ".npz")
     is_archive = path.is_file() and format_suffix(path) in (".ts", ".arff")
     # These formats have one place for labels, so whatever name is given means that.
