@@ -7,7 +7,7 @@ __version__ = "0.3.0"
 # Resolved on first use, so that `import datc` and `datc --help` do not wait for torch.
 _HOME = {
     "DeepActiveTimeSeriesClustering": "datc.estimator",
-    "Interview": "datc.active.interview",
+    "Interview": "datc.estimator",
     "AnswerLog": "datc.answers.log",
     "StopAsking": "datc.answers.oracles",
     "BrowserOracle": "datc.labelling.oracles",

@@ -23,7 +23,7 @@ from datc.data.parameters import Options, one_of
 from datc.data.preparation import Preparation
 from datc.data.wording import spell
 from datc.matching import match, reading_of
-from datc.model_upgrade import ADDED_ATTRIBUTES
+from datc.model_upgrade import with_added_attributes
 from datc.networks.clustering import Batch, ClusterNetwork
 from datc.training.device import resolve_device
 from datc.training.inference import Reader, infer
@@ -283,7 +283,7 @@ def load(path: str | os.PathLike, views: Any = None) -> SeriesClusterer:
     """
     content = model_file.read(path, name_views(views))
     model = content["estimator"]
-    vars(model).update(ADDED_ATTRIBUTES | content["state"])
+    vars(model).update(with_added_attributes(content["state"]))
     check_unchanged(model._network, model._preparation.length)
     return model
 

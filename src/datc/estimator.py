@@ -5,20 +5,27 @@ import math
 import os
 import warnings
 from collections.abc import Callable
-from contextlib import suppress
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 import torch
+from sklearn.base import clone
 
+from datc.active.consulting import Rescue, consult
 from datc.active.encoders import ENCODERS
 from datc.active.inquiry import Strategy
-from datc.active.interview import Interview
+from datc.active.interview import BaseInterview
 from datc.active.learner import Encoder
+from datc.active.result import Result
+from datc.active.settings import Settings
 from datc.active.strategies import STRATEGIES, ExploreConsolidate
-from datc.answers.known import Labels, Pairs
-from datc.answers.oracles import Question, Series, StopAsking, answer_from_labels
+from datc.answers.events import LABELS, PROGRAM
+from datc.answers.known import Labels, Pairs, known_events
+from datc.answers.record import Record
 from datc.base import SeriesClusterer
+from datc.data.ids import check_ids, rows_of
 from datc.data.parameters import (
     COUNT,
     POSITIVE,
@@ -29,14 +36,16 @@ from datc.data.parameters import (
     one_of,
 )
 from datc.data.saveable import saveable
-from datc.training.progress import Tracker
+from datc.training.losses import PublishedLoss
+from datc.training.progress import Listener
 
 _NAMED_PARTS: dict[str, dict[str, Any]] = {"encoder": ENCODERS, "strategy": STRATEGIES}
+_USUAL_BUDGET = 0.1
 
 
 @saveable
 class DeepActiveTimeSeriesClustering(SeriesClusterer):
-    """Cluster time series the way an oracle means, from a few same-or-different questions.
+    """Cluster time series the way an oracle means, from a few questions.
 
     The answers, and all pairs that follow from them by transitivity, train a network on
     σ·L1 + (1 − σ)·L2: a clustering term and a pair term (Huo, Zhu and Zhang 2025).
@@ -46,11 +55,15 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
     n_clusters : int or "auto", default="auto"
         With "auto" the answers open and merge groups; without answers the data decide.
     oracle : None, "labels" or callable, default=None
-        None asks nothing. "labels" answers from the `y` of `fit`. A callable gets two series
-        `a` and `b`, each with `.values` and `.id`, and returns True (same kind), False or None
-        (unsure), or raises `datc.StopAsking`. Clones share it.
+        None asks nothing. "labels" answers from the `y` of `fit`. A callable gets two series,
+        each with `.values` and `.id`, and returns True (same kind) or False; for group questions
+        it gets one, and returns a name. It may also return None (unsure), or raise
+        `datc.StopAsking`. Clones share it.
     budget : int, float or None, default=0.1
         A number of answers, a share of the series, or None to ask until stopped.
+    question : "auto", "pair" or "group", default="auto"
+        "auto" asks a person for groups and all others about pairs. The published strategies ask
+        about pairs only.
     sigma : float, default=0.25
         The weight of the clustering term; the pair term has the rest.
     delta : float, default=2.0
@@ -69,16 +82,17 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
     Attributes
     ----------
     labels_ : ndarray of shape (n_series,)
+        -1 for a series that is excluded or unusable.
     confidence_ : ndarray of shape (n_series,)
         The probability of each label, given the series and the answers about it.
     n_clusters_ : int
     cluster_centers_ : ndarray of shape (n_clusters, d)
         In the space of `transform`.
     cluster_names_ : list of str or None
-        The names given in an interview.
+        From group answers, `known_labels` and names given in an interview.
     n_queries_ : int
         The answers that the fit rests on, unsure ones included, new or from the log.
-    answers_ : list of Judgement
+    answers_ : list of Answer
         Those answers, by id (by row where there are no ids).
     doubts_ : list of Doubt
         The answers that were overruled, each with the chain of answers against it.
@@ -86,8 +100,13 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         The sets `acs` and `aas`, and `n_must_link` and `n_cannot_link`.
     n_broken_constraints_ : int
         How many of those pairs `labels_` break.
-    estimated_accuracy_ : float
-        The share of series in the right group, estimated without labels.
+    estimated_accuracy_ : float or None
+        The share of series in the right group, estimated from the answers. None without answers,
+        and for the published network; so are the next two.
+    accuracy_interval_ : (float, float) or None
+        Its low and high end.
+    cluster_accuracy_ : list of (estimate, low, high) or None
+        The same for each cluster.
     view_weights_ : dict
         What the default encoder's grouping rests on, such as "level" or "shapelets".
     history_ : list of dict
@@ -108,6 +127,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         "n_clusters": [POSITIVE_COUNT, one_of("auto")],
         "oracle": [None, one_of("labels"), callable],
         "budget": [COUNT, SHARE, None],
+        "question": [one_of("auto", "pair", "group")],
         "sigma": [UNIT_INTERVAL],
         "delta": [POSITIVE],
         "encoder": [one_of(*ENCODERS), has_method("pretrain")],
@@ -116,13 +136,15 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
     __metadata_request__fit: ClassVar[dict[str, bool]] = dict.fromkeys(
         ("sample_ids", "log", "must_link", "cannot_link", "known_labels"), True
     )
+    _is_clone = False  # a clone may be fitted on one fold of the data that a log is about
 
     def __init__(
         self,
         n_clusters: int | str = "auto",
         *,
-        oracle: Callable[[Series, Series], bool | None] | str | None = None,
-        budget: float | None = 0.1,
+        oracle: Callable[..., Any] | str | None = None,
+        budget: float | None = _USUAL_BUDGET,
+        question: str = "auto",
         sigma: float = 0.25,
         delta: float = 2.0,
         encoder: Encoder | str = "multiscale",
@@ -135,6 +157,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         self.n_clusters = n_clusters
         self.oracle = oracle
         self.budget = budget
+        self.question = question
         self.sigma = sigma
         self.delta = delta
         self.encoder = encoder
@@ -168,34 +191,37 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
 
         Parameters
         ----------
-        X : array, list of arrays or DataFrame
+        X : array, list of arrays, DataFrame or SeriesData
             (n_series, length), (n_series, channels, length), or a list of (length,) or
             (channels, length). NaN is a gap; at the end of an array's rows it is padding.
         y : array of shape (n_series,), optional
-            Read only by `oracle="labels"`, one counted question at a time.
+            Read only by `oracle="labels"`, one counted question at a time. By default that of
+            `SeriesData`.
         sample_ids : sequence, optional
-            What an oracle sees as `a.id`. By default a frame's index.
+            What an oracle sees as `a.id`. By default the ids of X or a frame's index.
         log : str or path-like, optional
-            The answer log. Answers in it are reused, and each new one is saved at once.
+            The answer log. Answers in it are reused, and each new one is saved at once. Without
+            one, a person's or a slow oracle's answers go to a new log, whose path is printed.
         must_link, cannot_link : iterable of (id, id), optional
         known_labels : dict or pandas.Series from id to label, optional
             With the pairs, what you know already. It costs no budget.
         """
-        interview = _FitInterview(
-            self,
-            X,
-            sample_ids,
-            log,
-            must_link=must_link,
-            cannot_link=cannot_link,
-            known_labels=known_labels,
-        )
-        if self.oracle is not None:
-            self._consult(interview, y)
-        fitted = interview.finish()
-        self._forget()
-        self.__dict__.update(fitted._fitted_state())
-        return self
+        settings = self._settings(X)
+        self._warn_of_budget(settings, y)
+        # Cross-validation renumbers the rows, so here they name nothing.
+        ids = check_ids(sample_ids, settings.panel)
+        who = LABELS if isinstance(self.oracle, str) else PROGRAM
+        record = Record(settings.panel, _or_row_numbers(ids, settings), who)
+        if log is not None:
+            # In a search, answers from other folds and candidates must not add to the budget.
+            is_candidate = self._is_clone and self.oracle is not None
+            record.attach(log, self._is_clone, settings.budget if is_candidate else None)
+        record.know(known_events(ids, record.standing, must_link, cannot_link, known_labels))
+        interview = BaseInterview(settings, record, ids)
+        with Rescue(record) as rescue:
+            if self.oracle is not None:
+                consult(interview, self.oracle, y, rescue, self.verbose)
+            return self._adopt(interview.result())
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters. A nested one also works while its encoder or strategy is a name."""
@@ -211,45 +237,137 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         shell = copy.copy(self)
         shell.oracle = None
         twin = super(DeepActiveTimeSeriesClustering, shell).__sklearn_clone__()
-        twin.oracle = self.oracle
+        twin.oracle, twin._is_clone = self.oracle, True
         return twin
 
     def _part(self, name: str) -> Any:
         part = getattr(self, name)
         return _NAMED_PARTS[name][part]() if isinstance(part, str) else part
 
-    def _consult(self, interview: Interview, y: Any) -> None:
-        oracle: Any = self.oracle
-        if hasattr(oracle, "conduct"):  # a person's front end, which also offers undo and names
-            oracle.conduct(interview)
-            return
-        if callable(oracle):
+    def _settings(self, X: Any, listener: Listener | None = None) -> Settings:
+        panel, run = self._start(X, listener)
+        budget = self.budget
+        if budget is not None and not isinstance(budget, Integral):
+            budget = budget * panel.usable.sum() + 1e-9
+        return Settings(
+            panel,
+            self._preparation,
+            run,
+            None if self.n_clusters == "auto" else int(self.n_clusters),
+            None if budget is None else int(budget),
+            self.question,
+            self._part("encoder"),
+            self._part("strategy"),
+            PublishedLoss(self.sigma, self.delta),
+            self._assign,
+        )
 
-            def answer(question: Question) -> bool | None:
-                return oracle(question.a, question.b)
+    def _adopt(self, result: Result) -> Self:
+        """Set the fitted attributes."""
+        self._publish(result.network, result.labels, result.confidence, result.run)
+        groups = {group.cluster: group for group in result.groups}
+        self.cluster_names_ = [getattr(groups.get(c), "name", None) for c in self._clusters]
+        self.n_queries_ = len(result.answers)
+        self.answers_, self.doubts_ = result.answers, result.doubts
+        self.constraints_ = result.constraints
+        self.n_broken_constraints_ = result.constraints.n_broken(self.labels_)
+        self.view_weights_ = result.view_weights
+        self.estimated_accuracy_ = result.accuracy and result.accuracy.estimate
+        self.accuracy_interval_ = result.accuracy and result.accuracy[1:]
+        each = result.cluster_accuracy
+        self.cluster_accuracy_ = each and [each[cluster] for cluster in self._clusters]
+        if result.notice:
+            warnings.warn(result.notice, stacklevel=3)
+        return self
 
-        else:
-            answer = answer_from_labels(y, len(interview.ids))  # type: ignore[assignment]
-        self._warn_of_small_budget(interview.budget)
-        # A bar would draw over the prompts of a person.
-        track = Tracker(False if callable(oracle) else self.verbose)
-        total = (interview.budget or len(interview.ids)) - interview.n_queries
-        with suppress(StopAsking):
-            for question in track(iter(interview.ask, None), "Asking", total):
-                interview.tell(question, answer(question))
-
-    def _warn_of_small_budget(self, budget: int | None) -> None:
-        if isinstance(self._part("strategy"), ExploreConsolidate) and self.n_clusters != "auto":
-            needed = math.comb(self.n_clusters, 2)
-            if budget and budget < needed:
+    def _warn_of_budget(self, settings: Settings, y: Any) -> None:
+        if self.oracle is None:
+            if y is not None and self.budget not in (0, _USUAL_BUDGET):
+                warnings.warn(
+                    f"budget={self.budget} asks nothing, as there is no oracle, and y is not read. "
+                    'To answer from y, set oracle="labels".',
+                    stacklevel=3,
+                )
+        elif isinstance(settings.strategy, ExploreConsolidate) and settings.n_clusters:
+            needed = math.comb(settings.n_clusters, 2)
+            if settings.budget and settings.budget < needed:
                 warnings.warn(
                     f"Telling {self.n_clusters} kinds apart takes this strategy at least {needed} "
-                    f'questions, and the budget is {budget}. Raise it, or use "informative".',
-                    stacklevel=4,
+                    f"questions, and the budget is {settings.budget}. Raise it, or use "
+                    '"informative".',
+                    stacklevel=3,
                 )
 
 
-class _FitInterview(Interview):
-    """Cross-validation renumbers the rows that `fit` gets, so there they name nothing."""
+class Interview(BaseInterview):
+    """Ask and tell at your own pace, and steer the groups. Use it from one thread at a time.
 
-    _rows_serve_as_ids = False
+    Parameters
+    ----------
+    model : DeepActiveTimeSeriesClustering
+        Gives the settings and the budget, and is left unchanged. Its oracle is not called.
+    X : array, list of arrays, DataFrame or SeriesData
+    sample_ids : sequence, optional
+        By default the ids of X or a frame's index, or else the row numbers.
+    log : str or path-like, optional
+        The answer log. An existing one is resumed.
+    must_link, cannot_link : iterable of (id, id), optional
+    known_labels : dict or pandas.Series from id to label, optional
+        With the pairs, what you know already. It costs no budget and is never doubted.
+    first : iterable of ids, optional
+        Series to ask about first, until answers explain them. Up to 200 count.
+    who : "program" or "person", default="program"
+        Who answers. For a person, `question="auto"` means group questions.
+    on_progress : callable (phase, done, total), optional
+        Called during long work, in place of the progress bar.
+
+    Attributes
+    ----------
+    ids : pandas.Index
+    budget : int or None
+
+    Examples
+    --------
+    >>> X = np.sin(np.outer([1, 1.02, 1.04, 3, 3.02, 3.04], np.linspace(0, 9, 40)))
+    >>> model = DeepActiveTimeSeriesClustering(question="group", budget=4, random_state=0)
+    >>> interview = Interview(model, X)
+    >>> while question := interview.ask():
+    ...     interview.tell(question, "slow" if question.a.id < 3 else "fast")
+    >>> sorted(interview.members("slow"))
+    [0, 1, 2]
+    >>> interview.finish().n_queries_
+    4
+    """
+
+    def __init__(
+        self,
+        model: DeepActiveTimeSeriesClustering,
+        X: Any,
+        sample_ids: Any = None,
+        log: str | os.PathLike | None = None,
+        *,
+        must_link: Pairs = None,
+        cannot_link: Pairs = None,
+        known_labels: Labels = None,
+        first: Any = None,
+        who: str = PROGRAM,
+        on_progress: Listener | None = None,
+    ) -> None:
+        self._model = clone(model)
+        self._model._is_clone = False
+        settings = self._model._settings(X, on_progress)
+        ids = _or_row_numbers(check_ids(sample_ids, settings.panel), settings)
+        first_rows = [] if first is None else rows_of(ids, first)
+        record = Record(settings.panel, ids, who)
+        if log is not None:
+            record.attach(log)
+        record.know(known_events(ids, record.standing, must_link, cannot_link, known_labels))
+        super().__init__(settings, record, ids, first_rows)
+
+    def finish(self) -> DeepActiveTimeSeriesClustering:
+        """Train on the answers and return a fitted clone of the model. Asking may go on."""
+        return copy.copy(self._model)._adopt(self.result())
+
+
+def _or_row_numbers(ids: pd.Index | None, settings: Settings) -> pd.Index:
+    return pd.RangeIndex(len(settings.panel)) if ids is None else ids

@@ -23,7 +23,7 @@ from torch import nn
 import datc
 from datc.data.output import replacing
 from datc.data.saveable import SAVEABLE, arguments_of
-from datc.model_upgrade import RENAMED_CLASSES
+from datc.model_upgrade import with_new_class_name
 from datc.views.own import UserCode
 
 FORMAT_VERSION = 2
@@ -64,7 +64,8 @@ def read(path: str | os.PathLike, views: dict[str, Any]) -> Any:
         if header["checksum"] != _checksum(header["content"], tensors):
             raise ValueError(f"The model {path} is damaged: its checksum fails. Save it again.")
         with torch.random.fork_rng(devices=[]):  # building a layer draws its first weights
-            return _unpack(json.loads(header["content"]), tensors, views)
+            upgrade = with_new_class_name if header["format_version"] == "1" else None
+            return _unpack(json.loads(header["content"], object_hook=upgrade), tensors, views)
     except (SafetensorError, KeyError, TypeError, RuntimeError) as error:
         raise ValueError(
             f"{path} is not a datc model, or is cut short or damaged ({error}). "
@@ -161,7 +162,6 @@ def _restore_view(views: dict[str, Any], name: str, weights: dict[str, Any]) -> 
 
 
 def _build(name: str, arguments: dict[str, Any], weights: dict | None) -> Any:
-    name = RENAMED_CLASSES.get(name, name)
     # A class is marked when its module is imported, and these two bring in all the others.
     for home in ("estimator", "baselines"):
         if name not in SAVEABLE:

@@ -3,5 +3,17 @@
 A constructor argument that was added since needs nothing here, as long as it has a default.
 """
 
-RENAMED_CLASSES: dict[str, str] = {}  # by the old name, which no class may take again
+RENAMED_CLASSES = {"Answer": "PairAnswer", "Judgement": "Answer"}  # by their names in format 1
 ADDED_ATTRIBUTES = {"reading_": None, "unfamiliar_": None}  # of every fitted model
+ADDED_TO_ACTIVE = {"accuracy_interval_": None, "cluster_accuracy_": None}  # of one with answers_
+
+
+def with_new_class_name(packed: dict) -> dict:
+    """For each JSON object of a file of format 1."""
+    if parts := packed.get("object"):
+        parts[0] = RENAMED_CLASSES.get(parts[0], parts[0])
+    return packed
+
+
+def with_added_attributes(state: dict) -> dict:
+    return ADDED_ATTRIBUTES | (ADDED_TO_ACTIVE if "answers_" in state else {}) | state

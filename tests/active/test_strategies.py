@@ -6,7 +6,8 @@ from samples import BRIEF_NETWORK, Truthful, default, published, waves
 
 from datc.active.encoders import ENCODERS
 from datc.active.strategies import STRATEGIES
-from datc.answers.constraints import Answer, Constraints
+from datc.answers.answer import PairAnswer
+from datc.answers.constraints import Constraints
 
 pytestmark = pytest.mark.filterwarnings("ignore:The answers", "ignore:Only", "ignore:Telling")
 X, _ = waves(24, 16)
@@ -42,7 +43,7 @@ def test_explore_and_consolidate_never_ask_what_is_implied(budget, seed, make):
     constraints = Constraints()
     for a, b in asked:
         assert constraints.implied(a, b) is None
-        constraints.add(Answer(a, b, y[a] == y[b]))
+        constraints.add(PairAnswer(a, b, y[a] == y[b]))
 
 
 @pytest.mark.parametrize("strategy", ["random", "adc"])

@@ -4,7 +4,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from datc.answers.constraints import Answer, Constraints
+from datc.answers.answer import PairAnswer
+from datc.answers.constraints import Constraints
 
 N = 9
 PAIRS = list(combinations(range(N), 2))
@@ -13,7 +14,7 @@ questions = st.lists(st.sampled_from(PAIRS), max_size=16, unique=True)
 
 
 def truthful(y, pairs):
-    return [Answer(a, b, y[a] == y[b]) for a, b in pairs]
+    return [PairAnswer(a, b, y[a] == y[b]) for a, b in pairs]
 
 
 def closure(answers):
@@ -53,21 +54,26 @@ def test_a_chain_alone_implies_its_pair(y, pairs):
 
 def test_the_papers_count():
     """Sets of 3 and 2, with 2 and 1 refused series, give 4 must-link and 14 cannot-link pairs."""
-    same = [Answer(*pair, True) for pair in [(0, 1), (0, 2), (3, 4)]]
-    different = [Answer(*pair, False) for pair in [(0, 3), (5, 0), (6, 1), (7, 4)]]
+    same = [PairAnswer(*pair, True) for pair in [(0, 1), (0, 2), (3, 4)]]
+    different = [PairAnswer(*pair, False) for pair in [(0, 3), (5, 0), (6, 1), (7, 4)]]
     constraints = Constraints(same + different, n_clusters=2)
     assert (constraints.acs, constraints.aas) == ([[0, 1, 2], [3, 4]], [[5, 6], [7]])
     assert (constraints.n_must_link, constraints.n_cannot_link) == (4, 14)
 
 
 def test_without_transitivity_each_definite_answer_is_one_constraint():
-    answers = [Answer(0, 1, True), Answer(1, 2, True), Answer(2, 3, False), Answer(3, 4, None)]
+    answers = [
+        PairAnswer(0, 1, True),
+        PairAnswer(1, 2, True),
+        PairAnswer(2, 3, False),
+        PairAnswer(3, 4, None),
+    ]
     constraints = Constraints(answers, transitivity=False)
     assert (constraints.n_must_link, constraints.n_cannot_link) == (2, 1)
     assert constraints.implied(0, 2) is None
 
 
 def test_a_contradiction_is_left_out():
-    constraints = Constraints([Answer(0, 1, True), Answer(1, 2, True)])
-    assert not constraints.add(Answer(0, 2, False))
+    constraints = Constraints([PairAnswer(0, 1, True), PairAnswer(1, 2, True)])
+    assert not constraints.add(PairAnswer(0, 2, False))
     assert constraints.implied(0, 2) is True

@@ -58,5 +58,5 @@ def test_a_bad_sheet_adds_nothing(tmp_path, last_line, message):
 
 
 def test_an_export_never_replaces_the_log(tmp_path):
-    with pytest.raises(ValueError, match="the answer log itself"):
+    with pytest.raises(ValueError, match="is an answer log"):
         start(log=tmp_path / "log.db").export_answers(tmp_path / "log.db")

@@ -1,56 +1,85 @@
-"""The live state that a strategy reads between its questions."""
+"""What a strategy reads between its questions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
 
-from datc.active.learner import Learner, Outlook
-from datc.answers.constraints import Answer, Constraints, unordered
+from datc.active.learner import Learner
+from datc.answers.answer import Answers, unordered
+from datc.answers.constraints import Constraints
+from datc.posterior.result import Posterior
 
 Pair = tuple[int, int]
+Rows = tuple[int, int | None]  # of a question: a pair, or one series and None
 
 
 class Inquiry:
     """The answers so far and the learner that follows them. Rows count within the pool."""
 
     def __init__(
-        self, learner: Learner, n_series: int, n_clusters: int | None, rng: np.random.Generator
+        self,
+        learner: Learner,
+        n_series: int,
+        n_clusters: int | None,
+        rng: np.random.Generator,
+        question: str = "pair",
+        first: Sequence[int] = (),
     ) -> None:
         self.learner, self.n_series, self.n_clusters, self.rng = learner, n_series, n_clusters, rng
-        self.answers: list[Answer] = []
-        self.constraints = Constraints()  # at face value, where an outlook's are those believed
-        self._asked: set[Pair] = set()
+        self.question = question  # "pair" or "group"
+        self.first = first  # rows to prefer for as long as no answer explains them
+        self.answers = Answers()
 
-    def look(self) -> Outlook:
-        """The learner's outlook. It may train first, so call this only between moves."""
-        return self.learner.look(self.answers)
+    @property
+    def answers(self) -> Answers:
+        return self._answers
+
+    @answers.setter
+    def answers(self, answers: Answers) -> None:
+        self._answers = answers
+        self._asked: set[Rows] = {one.pair for one in answers.pairs}
+        self._asked.update((one.row, None) for one in answers.groups)
+        self._constraints: Constraints | None = None
+
+    @property
+    def constraints(self) -> Constraints:
+        """The answers at face value, where a posterior's are those believed."""
+        if self._constraints is None:
+            self._constraints = Constraints(self.answers.as_pairs())
+        return self._constraints
 
     @property
     def n_asked(self) -> int:
         return len(self._asked)
 
-    def was_asked(self, a: int, b: int) -> bool:
-        return unordered(a, b) in self._asked
+    @property
+    def askable(self) -> np.ndarray:
+        """A new mask of the rows that are not excluded."""
+        return ~np.isin(np.arange(self.n_series), list(self.answers.excluded))
 
-    def follow(self, answers: list[Answer]) -> None:
-        """Take on a list that extends the last one, or rewrites it."""
-        if answers[: len(self.answers)] != self.answers:
-            self.answers, self.constraints, self._asked = [], Constraints(), set()
-        for answer in answers[len(self.answers) :]:
-            self.constraints.add(answer)
-            self._asked.add(answer.pair)
-        self.answers = answers
+    def look(self) -> Posterior:
+        """The learner's posterior. It may train first, so call this only between moves."""
+        return self.learner.look(self.answers)
+
+    def was_asked(self, a: int, b: int | None = None) -> bool:
+        """Whether this question is closed: answered, or about an excluded series."""
+        if a in self.answers.excluded or b in self.answers.excluded:
+            return True
+        return ((a, None) if b is None else unordered(a, b)) in self._asked
 
 
 class Strategy(Protocol):
-    """The `strategy` parameter: a set of options that can choose questions."""
+    """The `strategy` parameter: a set of options that can choose questions.
+
+    One that can also ask "which group is this?" has `asks_groups = True`.
+    """
 
     transitivity: bool
 
-    def questions(self, inquiry: Inquiry) -> Iterator[Pair]:
-        """Yield new pairs: the series in question, then the one to compare it with.
+    def questions(self, inquiry: Inquiry) -> Iterator[Rows]:
+        """Yield new questions: a series, then the one to compare it with, or None for its group.
 
-        A pair's answer is in the inquiry when the generator resumes. After any other change to
-        the answers a new generator is started, so keep no state elsewhere.
+        The answer is in the inquiry when the generator resumes. After any other change to the
+        answers a new generator is started, so keep no state elsewhere.
         """

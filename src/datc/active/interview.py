@@ -1,276 +1,373 @@
 """Ask and tell: the one loop behind `fit`, the page, the widget and the terminal."""
 
-import copy
 import os
-import warnings
-from collections.abc import Callable, Iterable
-from numbers import Integral
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
-from datc.active.findings import Findings, judgement
-from datc.active.inquiry import Pair
-from datc.active.learner import Outlook, Task
-from datc.active.reports import Doubt, Group, Judgement, Progress
-from datc.active.session import Session
-from datc.answers.constraints import Answer, unordered
-from datc.answers.known import Labels, Pairs, known_answers
-from datc.answers.oracles import Question, Series, check_verdict
+from datc.active.asking import Asker
+from datc.active.candidates import candidates
+from datc.active.grouping import Grouping, Shared
+from datc.active.history import action_report, answer_report
+from datc.active.inquiry import Rows
+from datc.active.pool import Pools
+from datc.active.reports import Action, Answer, Candidate, Doubt, Group, Progress
+from datc.active.result import Result
+from datc.active.settings import Settings
+from datc.active.snapshot import GroupLike, Snapshot
+from datc.active.steering import Steering
+from datc.answers import events
+from datc.answers.answer import Answers
+from datc.answers.entries import standing_entries
+from datc.answers.events import PERSON
+from datc.answers.importing import import_answers
+from datc.answers.oracles import Question, Series, check_verdict, label_name
 from datc.answers.record import Record
-from datc.data.ids import check_ids
+from datc.answers.sheet import write_sheet
+from datc.answers.standing import Step, new_identity
+from datc.data.ids import id_at, row_of, rows_of
 from datc.data.panel import Panel
-from datc.data.pool import draw_pool
-from datc.networks.clustering import ClusterNetwork
-from datc.training.inputs import Inputs
-from datc.training.losses import PublishedLoss
-from datc.training.progress import Listener
+from datc.data.series import SeriesData
+from datc.posterior.result import Accuracy
+
+_MAX_FIRST = 200
 
 
-class Interview:
-    """Ask for pairs and tell the answers at your own pace. Use it from one thread at a time.
+class BaseInterview:
+    """All of `datc.Interview` but `finish`: it takes settings, and gives a result.
 
-    Parameters
-    ----------
-    model : DeepActiveTimeSeriesClustering
-        Gives the settings and the budget, and is left unchanged. Its oracle is not called.
-    X : array, list of arrays or DataFrame
-    sample_ids : sequence, optional
-        By default a frame's index, or else the row numbers.
-    log : str or path-like, optional
-        The answer log. An existing one is resumed.
-    must_link, cannot_link : iterable of (id, id), optional
-    known_labels : dict or pandas.Series from id to label, optional
-        With the pairs, what you know already. It costs no budget and is never doubted.
-    on_progress : callable (phase, done, total), optional
-        Called during long work, in place of the progress bar.
-
-    Attributes
-    ----------
-    ids : pandas.Index
-    budget : int or None
-
-    Examples
-    --------
-    >>> from datc import DeepActiveTimeSeriesClustering
-    >>> X = np.sin(np.outer([1, 1.02, 1.04, 3, 3.02, 3.04], np.linspace(0, 9, 40)))
-    >>> interview = Interview(DeepActiveTimeSeriesClustering(2, budget=3, random_state=0), X)
-    >>> while question := interview.ask():
-    ...     interview.tell(question, (question.a.id < 3) == (question.b.id < 3))
-    >>> interview.finish().n_queries_
-    3
+    `shown_ids` are what an oracle sees, or None where row numbers would mislead it.
     """
-
-    _rows_serve_as_ids = True
 
     def __init__(
         self,
-        model: Any,
-        X: Any,
-        sample_ids: Any = None,
-        log: str | os.PathLike | None = None,
-        *,
-        must_link: Pairs = None,
-        cannot_link: Pairs = None,
-        known_labels: Labels = None,
-        on_progress: Listener | None = None,
+        settings: Settings,
+        record: Record,
+        shown_ids: pd.Index | None,
+        first: Sequence[int] = (),
     ) -> None:
-        self._model = clone(model)
-        self._panel, self._run = self._model._start(X, on_progress)
-        ids = check_ids(sample_ids, self._panel)
-        self.ids = pd.RangeIndex(len(self._panel)) if ids is None else ids
-        self._shown_ids = self.ids if self._rows_serve_as_ids else ids
-        self.budget = _count_budget(model.budget, len(self._panel))
-        self._known = known_answers(self._shown_ids, must_link, cannot_link, known_labels)
-        self._record = Record(self._panel, self.ids, log)
-        self._encoder, self._strategy = self._model._part("encoder"), self._model._part("strategy")
-        self._started: Session | None = None
-        self._undone: Pair | None = None
-        self._open: Pair | None = None
-
-    @property
-    def n_queries(self) -> int:
-        """The number of answers so far, unsure ones and those from the log included."""
-        return len(self._record)
+        self._settings, self._record, self._shown_ids = settings, record, shown_ids
+        self.ids, self.budget = record.ids, settings.budget
+        self.question = settings.question
+        usable = settings.panel.usable
+        first = [row for row in first if usable[row]][:_MAX_FIRST]
+        self._pools = Pools(settings, first, record.n_known)
+        self._asker = Asker(settings, record, self._pools, first)
+        self._shared = Shared(settings, self._pools)
+        self._snapshot: Snapshot | None = None
 
     @property
     def panel(self) -> Panel:
         """The series, to draw them: `panel[row]` has the shape (channels, length)."""
-        return self._panel
+        return self._settings.panel
+
+    @property
+    def data(self) -> SeriesData | None:
+        """X, if it was given as `SeriesData`."""
+        return self.panel.data
+
+    @property
+    def n_queries(self) -> int:
+        """The number of answers to questions, unsure ones and those from the log included."""
+        return len(self._record.standing.asked)
+
+    @property
+    def n_unplaced(self) -> int:
+        """The number of answers in the log whose series are not in X."""
+        return self._record.n_unplaced
+
+    @property
+    def version(self) -> int:
+        """Changes with every action, also one by another window on the same log."""
+        self._record.catch_up()
+        return self._record.version
+
+    @property
+    def who(self) -> str:
+        """Who answers, as the log records it: "program", or "person" for a front end."""
+        return self._record.who
+
+    @who.setter
+    def who(self, who: str) -> None:
+        self._record.who = who
+
+    @property
+    def questions(self) -> tuple[str, ...]:
+        """The kinds of question that the strategy can ask."""
+        asks_groups = getattr(self._settings.strategy, "asks_groups", False)
+        return ("group", "pair") if asks_groups else ("pair",)
+
+    @property
+    def question(self) -> str:
+        """The kind that is asked now: "pair" or "group". It may be set, also to "auto"."""
+        if self._question != "auto":
+            return self._question
+        return self.questions[0] if self.who == PERSON else "pair"
+
+    @question.setter
+    def question(self, question: str) -> None:
+        if question == "group" and question not in self.questions:
+            raise ValueError(
+                f"The strategy {type(self._settings.strategy).__name__} asks about pairs only. "
+                'Set question="pair", or strategy="informative".'
+            )
+        if question not in ("auto", "pair", "group"):
+            raise ValueError(f'question must be "auto", "pair" or "group", not {question!r}.')
+        self._question = question
 
     def ask(self) -> Question | None:
         """The next question, the same until it is answered; None when there is nothing to ask."""
         self._record.catch_up()
         if self.budget is not None and self.n_queries >= self.budget:
             return None
-        if self._undone and unordered(*self._undone) in self._record.by_pair:
-            self._undone = None
-        rows = self._undone or self._session().propose()
-        if rows is None:
+        if (rows := self._asker.ask(self.question)) is None:
             return None
-        self._open = unordered(*rows)
-        a, b = (Series(self._panel, self._shown_ids, row) for row in rows)
-        return Question(a, b, rows)
+        b = None if rows[1] is None else Series(self.panel, self._shown_ids, rows[1])
+        return Question(Series(self.panel, self._shown_ids, rows[0]), b, rows)
 
-    def tell(self, question: Question, same: bool | None) -> None:
-        """Record True (same kind), False (different) or None (unsure); a log has it on return."""
-        answer = Answer(*question.rows, check_verdict(same))
-        if answer.pair != self._open:
+    def tell(self, question: Question, same: Any) -> None:
+        """Record an answer, or None for unsure. A log has it on return.
+
+        Of a pair, the answer is True (same kind) or False. Of a single series it is a group: a
+        name, which opens a group if it is new, a group's id, a `Group` or a `Candidate`.
+        """
+        said = self._answer(*question.rows, same, certain=False)
+        if set(question.rows) != set(self._asker.open or ()):
             raise ValueError(
                 "This is not the open question: it was answered already, or another was asked "
                 "since. Call ask() for the open one, or correct() to change an answer."
             )
-        self._record.put(answer)
-        self._open = self._undone = None
+        self._record.put(*said)
+        self._asker.answered()
 
-    def undo(self) -> Judgement | None:
-        """Take back the last answer and ask its question again. Returns it, or None if none."""
+    def candidates(self, question: Any) -> list[Candidate]:
+        """The groups that a question's series, or the series with an id, may be in, best first."""
+        row = question.rows[0] if isinstance(question, Question) else row_of(self.ids, question)
+        return candidates(row, self._record.standing, self._pools, self.snapshot)
+
+    def new_group(self) -> str:
+        """An id under which `tell` or `assign` opens a group without a name."""
+        return new_identity()
+
+    def assign(self, ids: Any, group: Any) -> None:
+        """Put series into a group for certain, at no cost to the budget. A new name splits one."""
+        if rows := self._usable_rows(ids):
+            self._record.put(*self._steering().assign(tuple(rows), rows, group, stretch=False))
+
+    def assign_stretch(
+        self, recording: Any, start: Any, end: Any, group: Any, *, steps: bool = False
+    ) -> None:
+        """Assign the windows whose middle lies from `start` to before `end` in a recording.
+
+        The recording is given by id and the ends in its own times; with `steps`, by position and
+        in steps. The log keeps the stretch, so it also holds for windows cut in another way.
+        """
+        key, rows = self._record.places.stretch(recording, start, end, steps)
+        self._record.put(*self._steering().assign((key,), rows, group, stretch=True))
+
+    def exclude(self, ids: Any) -> None:
+        """Mark series as junk: never asked about, never learnt from, and labelled -1."""
+        usable = self.panel.usable
+        if rows := [row for row in rows_of(self.ids, ids) if usable[row]]:
+            self._record.catch_up()
+            if len(self._record.standing.excluded.keys() | rows) >= usable.sum():
+                raise ValueError("That would exclude every series. Keep at least one.")
+            self._record.put(events.Exclude(series=tuple(rows)))
+
+    def include(self, ids: Any) -> None:
+        """Bring excluded series back."""
+        if rows := self._usable_rows(ids):
+            self._record.put(events.Include(series=tuple(rows)))
+
+    def merge(self, kept: GroupLike, other: GroupLike) -> None:
+        """Make two groups one, each given by name, id, cluster number or as a `Group`.
+
+        The first name stays. Answers that a pair from the two is different become "same".
+        """
+        self._record.put(*self._steering().merge(kept, other))
+
+    def name_group(self, member: Any, name: str) -> None:
+        """Name a `Group`, or the group of the series with an id; "" takes the name away."""
+        steering = self._steering()
+        if not isinstance(member, Group | Candidate):
+            if (cluster := self.cluster_of(member)) < 0:
+                raise ValueError(f"The series {member!r} is in no group. Name another member.")
+            member = next(group for group in self.groups() if group.cluster == cluster)
+        self._record.put(*steering.name(member, label_name(name) or ""))
+
+    def group_named(self, name: str) -> str | None:
+        """The id of the group with this name, if there is one."""
+        return self._record.standing.named(name.strip())
+
+    def undo(self) -> Answer | Action | None:
+        """Take back the last action and return it, or None if there is none.
+
+        An answer comes back as an `Answer`, and its question is asked again. What another window
+        does on the same log is left alone.
+        """
         self._record.catch_up()
-        if not self.n_queries:
+        if (last := self._record.last()) is None:
             return None
-        last = self._record.answers[-1]
-        self._record.put(last, retract=True)
-        self._open, self._undone = last.pair, (last.a, last.b)
-        return judgement(last, self.ids)
+        standing, action, said = self._record.standing, self.last_action(), last.events[-1]
+        self._record.put(events.Undo(token=last.token))
+        if not isinstance(said, events.Pair | events.Group):
+            return action
+        self._asker.reopen(_as_question(said))
+        return answer_report(said, standing, self.ids)
 
-    def correct(self, a: Any, b: Any, same: bool | None) -> None:
-        """Change or confirm the answer about two ids. It is not doubted from then on."""
-        answer = self._answer_about(a, b)
-        self._record.put(Answer(answer.a, answer.b, check_verdict(same), certain=True))
+    def last_action(self) -> Action | None:
+        """What `undo` would take back."""
+        if (last := self._record.last()) is None:
+            return None
+        said, history = last.events[-1], self._record.standing.history()
+        step = next((one for one in reversed(history) if one.event == said), None)
+        return self._report(step or Step(0, said, last.author))
 
-    def retract(self, a: Any, b: Any) -> None:
-        """Take back the answer about two ids, and get the question back for the budget."""
-        self._record.put(self._answer_about(a, b), retract=True)
+    def correct(self, a: Any, b: Any, same: Any) -> None:
+        """Change or confirm the answer about two ids, or about `a` alone if `b` is None.
 
-    def answers(self) -> list[Judgement]:
-        """The answers that stand, in the order given."""
-        return [judgement(answer, self.ids) for answer in self._record.answers]
+        It is not doubted from then on.
+        """
+        rows = _as_question(self._answer_about(a, b))
+        self._record.put(*self._answer(*rows, same, certain=True))
+
+    def retract(self, a: Any, b: Any = None) -> None:
+        """Take back the answer about two ids or about one, and get the question back."""
+        self._record.put(events.Retract(series=self._answer_about(a, b).series))
+
+    def answers(self) -> list[Answer]:
+        """The answers to questions that stand, in the order given."""
+        standing = self._record.standing
+        return [answer_report(step.event, standing, self.ids) for step in standing.asked.values()]
+
+    def history(self) -> list[Action]:
+        """All actions that stand, in order. A changed answer keeps its place."""
+        return [self._report(step) for step in self._record.standing.history()]
+
+    def said(self) -> Answers:
+        """All that the model is told, by rows of X."""
+        return self._record.standing.answers
 
     def export_answers(self, path: str | os.PathLike) -> None:
-        """Write the answers as CSV."""
-        self._record.export(path)
+        """Write the answers, assignments, exclusions and names as CSV."""
+        self._record.catch_up()
+        write_sheet(path, standing_entries(self._record.unprompted(), self._record.places.mark))
 
     def import_answers(self, source: str | os.PathLike | Iterable[tuple]) -> int:
         """Add answers, all or none, and return how many were new or changed.
 
-        The source is a CSV file with the columns a, b and answer, or (id, id, answer) triples
-        such as a fitted model's `answers_`.
+        The source is a CSV file with the columns a, b and answer, or (id, id or None, answer)
+        triples such as a fitted model's `answers_`.
         """
+        return import_answers(self._record, self.ids, source)
+
+    def snapshot(self) -> Snapshot:
+        """The methods from `labels` to `accuracy_history` as of now, for use in another thread."""
         self._record.catch_up()
-        if isinstance(source, str | os.PathLike):
-            return self._record.merge(self._record.read(source))
-        answers = [Answer(self._row(a), self._row(b), check_verdict(same)) for a, b, same in source]
-        return self._record.merge(answers)
+        standing, last = self._record.standing, self._snapshot
+        if last is None or last.standing is not standing:
+            is_same = last is not None and last.grouping.answers == standing.answers
+            grouping = (
+                last.grouping if last and is_same else Grouping(self._shared, standing.answers)
+            )
+            self._snapshot = last = Snapshot(self._settings, self.ids, self._record, grouping)
+        return last
 
     def labels(self) -> np.ndarray:
-        """The grouping so far. Series outside the pool of a large X are predicted for it."""
-        session = self._session()
-        return self._extend(session.look(), session.draft)[0]
+        """The grouping so far; -1 for excluded and unusable series."""
+        return self.snapshot().labels()
 
-    def progress(self) -> Progress:
-        """Groups found, constraints inferred, and the estimated accuracy."""
-        return self._findings().progress(self.budget)
-
-    def doubts(self) -> list[Doubt]:
-        """The answers that contradict others, or that the model does not believe."""
-        return self._findings().doubts()
-
-    def groups(self) -> list[Group]:
-        """The clusters so far, numbered as in `labels`."""
-        return self._findings().groups()
+    def confidence(self) -> np.ndarray:
+        """The probability of each of `labels`."""
+        return self.snapshot().confidence()
 
     def cluster_of(self, member: Any) -> int:
         """The entry of `labels` for one id; at once for a series that was in a question."""
-        session, row = self._session(), self._row(member)
-        in_pool = session.look().labels[session.pool == row]
-        return int(in_pool[0] if len(in_pool) else self.labels()[row])
+        return self.snapshot().cluster_of(member)
 
-    def name_group(self, member: Any, name: str) -> None:
-        """Name the group of the series with this id; "" takes the name away."""
-        self._record.put_name(self._row(member), name)
+    def groups(self) -> list[Group]:
+        """The clusters so far, numbered as in `labels`."""
+        return self.snapshot().groups()
 
-    def finish(self) -> Any:
-        """Train on the answers and return a fitted clone of the model. Asking may go on."""
-        self._record.catch_up()
-        session = self._session()
-        network, outlook = session.finish()
-        fitted = copy.copy(self._model)
-        fitted._publish(network, *self._extend(outlook, lambda: network), self._run)
-        fitted.view_weights_ = outlook.view_weights
-        findings = Findings(session, outlook, self._record, self.ids, self._n_clusters)
-        fitted.n_queries_ = self.n_queries
-        fitted.answers_ = self.answers()
-        fitted.doubts_ = findings.doubts()
-        fitted.constraints_ = findings.constraints(self._strategy.transitivity)
-        fitted.n_broken_constraints_ = fitted.constraints_.n_broken(fitted.labels_)
-        fitted.estimated_accuracy_ = findings.accuracy()
-        names = {fitted.labels_[row]: name for row, name in self._record.names.items()}
-        fitted.cluster_names_ = [names.get(c) or None for c in range(fitted.n_clusters_)]
-        if notice := findings.notice():
-            warnings.warn(notice, stacklevel=2)
-        return fitted
+    def members(self, group: GroupLike, refresh: bool = True) -> list[Any]:
+        """The ids in a group, given as for `merge`, the most doubtful first.
 
-    @property
-    def _n_clusters(self) -> int | None:
-        return None if self._model.n_clusters == "auto" else int(self._model.n_clusters)
+        Of a large X, all series are labelled again after each change. Without `refresh`, those
+        outside the pool stay with the group that they last had, which takes no time.
+        """
+        return self.snapshot().members(group, refresh)
 
-    def _extend(
-        self, outlook: Outlook, network: Callable[[], ClusterNetwork]
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The pool's labels and confidence, and a network's for all other series."""
-        pool = self._session().pool
-        if len(pool) == len(self._panel):
-            return outlook.labels, outlook.confidence
-        labels, confidence = self._model._assign(network(), self._panel, self._run)
-        labels[pool], confidence[pool] = outlook.labels, outlook.confidence
-        return labels, confidence
+    def segments(self) -> pd.DataFrame:
+        """The stretches of each recording so far, as a fitted model's `segments_`."""
+        return self.snapshot().segments()
 
-    def _findings(self) -> Findings:
-        session = self._session()
-        return Findings(session, session.look(), self._record, self.ids, self._n_clusters)
+    def excluded(self) -> list[Any]:
+        """The ids that were marked as junk."""
+        return self.snapshot().excluded()
 
-    def _session(self) -> Session:
-        """Pretrained on first use, and again only if an answer names a series outside the pool."""
-        answers = self._known + self._record.answers
-        if self._started is None or not self._started.covers(answers):
-            self._started = self._start_session(answers)
-        self._started.follow(answers)
-        return self._started
+    def doubts(self) -> list[Doubt]:
+        """The answers that contradict others, or that the model does not believe."""
+        return self.snapshot().doubts()
 
-    def _start_session(self, answers: list[Answer]) -> Session:
-        model, panel, run = self._model, self._panel, self._run
-        size = max(self._encoder.pool_size, self._n_clusters or 1)
-        pool = draw_pool(panel, model._preparation, size, run.rng)
-        needed = [row for answer in answers for row in answer.pair] + list(self._record.names)
-        pool = np.union1d(pool, np.array(needed, dtype=int))
-        sample = panel if len(pool) == len(panel) else panel.take(pool)
-        task = Task(
-            Inputs(sample, model._preparation, run.device),
-            self._n_clusters,
-            None if self.budget is None else self.budget + len(self._known),
-            PublishedLoss(model.sigma, model.delta),
-            self._strategy.transitivity,
-            run,
+    def progress(self) -> Progress:
+        """Groups found, constraints inferred, and the estimated accuracy with its interval."""
+        return self.snapshot().progress()
+
+    def accuracy_history(self) -> list[tuple[int, Accuracy]]:
+        """The accuracy at each number of answers at which `progress` was called, and now."""
+        return self.snapshot().accuracy_history()
+
+    def result(self) -> Result:
+        """Train on the answers. From then on, the labels and sizes shown are the final ones."""
+        grouping = self.snapshot().grouping.finished()
+        self._snapshot = final = Snapshot(self._settings, self.ids, self._record, grouping)
+        return Result(
+            grouping.network,
+            grouping.pool.run,
+            final.labels(),
+            final.confidence(),
+            final.groups(),
+            self.answers(),
+            final.doubts(),
+            final.constraints(self._settings.strategy.transitivity),
+            final.accuracy(),
+            grouping.posterior.cluster_accuracy,
+            grouping.posterior.view_weights,
+            final.notice(),
         )
-        return Session(pool, task, self._encoder, self._strategy)
 
-    def _row(self, name: Any) -> int:
-        row = self.ids.get_indexer(pd.Index([name], tupleize_cols=False))[0]
-        if row < 0:
-            raise ValueError(f"No series has the id {name!r}.")
-        return int(row)
-
-    def _answer_about(self, a: Any, b: Any) -> Answer:
+    def _steering(self) -> Steering:
         self._record.catch_up()
-        answer = self._record.by_pair.get(unordered(self._row(a), self._row(b)))
-        if answer is None:
-            raise ValueError(f"There is no answer about {a!r} and {b!r}. See answers().")
-        return answer
+        return Steering(self._record.standing, self.snapshot)
+
+    def _answer(self, a: int, b: int | None, said: Any, certain: bool) -> list[events.Event]:
+        if b is None:
+            return self._steering().answer(a, said, certain)
+        return [events.Pair(series=(a, b), same=check_verdict(said), certain=certain)]
+
+    def _answer_about(self, a: Any, b: Any) -> events.Event:
+        self._record.catch_up()
+        about, standing = [a] if b is None else [a, b], self._record.standing
+        rows = tuple(row_of(self.ids, name) for name in about)
+        if len(set(rows)) == len(rows) and (step := standing.asked.get(frozenset(rows))):
+            return step.event
+        if b is None and rows[0] in standing.assigned:
+            return events.Event(series=rows)
+        names = " and ".join(map(repr, about))
+        raise ValueError(f"There is no answer about {names}. See answers().")
+
+    def _usable_rows(self, ids: Any) -> list[int]:
+        rows = rows_of(self.ids, ids)
+        if not (usable := self.panel.usable[rows]).all():
+            name = id_at(self.ids, rows[usable.argmin()])
+            raise ValueError(f"The series {name!r} has too few values to be used. Leave it out.")
+        return rows
+
+    def _report(self, step: Step) -> Action:
+        return action_report(step, self._record.standing, self.ids, self._record.author)
 
 
-def _count_budget(budget: float | None, n_series: int) -> int | None:
-    if budget is None:
-        return None
-    return int(budget) if isinstance(budget, Integral) else int(budget * n_series + 1e-9)
+def _as_question(answer: events.Event) -> Rows:
+    return answer.series[0], answer.series[1] if len(answer.series) == 2 else None

@@ -1,12 +1,14 @@
-"""What an encoder provides to the interview, and what a strategy gets to see."""
+"""What an encoder provides to the interview."""
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
-from datc.answers.constraints import Answer, Constraints
+from datc.answers.answer import Answers
 from datc.networks.clustering import ClusterNetwork
+from datc.posterior.result import Posterior
 from datc.training.inputs import Inputs
 from datc.training.losses import PublishedLoss
 from datc.training.run import Run
@@ -18,51 +20,35 @@ class Task:
 
     inputs: Inputs
     n_clusters: int | None  # None: find out
-    budget: int | None  # the length at which the list of answers will end
+    budget: int | None  # the number of answers, known ones included, at which asking will end
     loss: PublishedLoss
     transitivity: bool
     run: Run
-
-
-@dataclass(frozen=True)
-class Outlook:
-    """The learner's view of the pool, given the answers so far."""
-
-    embedding: np.ndarray  # (n, d)
-    centres: np.ndarray  # (clusters, d)
-    probabilities: np.ndarray  # (n, clusters)
-    believed: Constraints  # from the answers that the learner does not doubt
-    placed: dict[int, int] = field(default_factory=dict)  # the cluster that answers give a row
-    n_kinds: int | None = None  # that the answers show, if they disagree with the given number
-    view_weights: dict[str, float] = field(default_factory=dict)
-
-    @property
-    def labels(self) -> np.ndarray:
-        labels = self.probabilities.argmax(1)
-        labels[list(self.placed)] = list(self.placed.values())
-        return labels
-
-    @property
-    def confidence(self) -> np.ndarray:
-        return np.take_along_axis(self.probabilities, self.labels[:, None], 1)[:, 0]
-
-    def distances_to(self, cluster: int) -> np.ndarray:
-        return np.linalg.norm(self.embedding - self.centres[cluster], axis=1)
+    uniform: np.ndarray  # mask of the rows that were drawn without bias; the rest are odd ones
 
 
 class Learner(Protocol):
-    """Learns from the whole ordered list of answers, which undo and correction may rewrite."""
+    """Learns from all answers at once, any of which may change between two calls.
 
-    def look(self, answers: list[Answer]) -> Outlook:
+    A learner may also have:
+
+    - `including(extra: Inputs) -> Learner`, the same with more rows after the pool. Without it,
+      an answer about a series outside the pool means pretraining again.
+    - `likeliest(answers, row)`, each group's (identity or None, surest rows, chance) for one
+      series, likeliest first, if that can be had quicker than from `look`.
+    - `concurrent = True`, if one thread may choose questions while another is in `look`.
+    """
+
+    def look(self, answers: Answers) -> Posterior:
         """Catch up with the answers, quickly enough for a person to wait."""
 
-    def advance(self, answers: list[Answer]) -> bool:
-        """The strategy has run dry: change the outlook if possible, and say whether it did."""
+    def advance(self, answers: Answers) -> bool:
+        """The strategy has run dry: change the posterior if possible, and say whether it did."""
 
-    def draft(self, answers: list[Answer]) -> ClusterNetwork:
-        """A network that extends the outlook to series outside the pool."""
+    def draft(self, answers: Answers) -> ClusterNetwork:
+        """A network that extends the posterior to series outside the pool."""
 
-    def finish(self, answers: list[Answer]) -> tuple[ClusterNetwork, Outlook]:
+    def finish(self, answers: Answers) -> tuple[ClusterNetwork, Posterior]:
         """The final training."""
 
 
@@ -72,3 +58,13 @@ class Encoder(Protocol):
     pool_size: int
 
     def pretrain(self, task: Task) -> Learner: ...
+
+
+def locate_groups(labels: np.ndarray, answers: Answers) -> dict[str, int]:
+    """Each group's cluster, for a learner that knows only pairs: where most of its series lie."""
+    answered = defaultdict(list)
+    for row, group, _ in answers.groups:
+        if group:
+            answered[group].append(row)
+    members = {group: list(rows) for group, rows in answers.exemplars} | answered
+    return {group: int(np.bincount(labels[rows]).argmax()) for group, rows in members.items()}

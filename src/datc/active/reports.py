@@ -1,18 +1,32 @@
-"""What an interview tells its user. Series are named by id."""
+"""What an interview tells its user. Series are named by id, unless a field says rows."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from datc.data.saveable import saveable
 
 
-@saveable
-class Judgement(NamedTuple):
-    """An answer: True for the same kind, False for different, None for unsure."""
-
+class _Triple(NamedTuple):
     a: Any
     b: Any
-    same: bool | None
+    same: bool | str | None
+
+
+@saveable
+class Answer(_Triple):
+    """The answer to a question, as the triple (a, b, same).
+
+    Of a pair, `same` is True or False. Of a group question, `b` is None and `same` is the group:
+    its name, or its id if it has none. None means unsure. `certain` is set once the answer was
+    corrected or confirmed.
+    """
+
+    certain: bool = False
+
+    def __new__(cls, a: Any, b: Any, same: bool | str | None, certain: bool = False) -> Self:
+        answer = super().__new__(cls, a, b, same)
+        answer.certain = certain
+        return answer
 
 
 @saveable
@@ -21,10 +35,34 @@ class Doubt(NamedTuple):
 
     a: Any
     b: Any
-    same: bool
-    chain: list[Judgement]
-    """The believed answers that lead from a to b and imply the opposite. Empty when it is only
-    the series' own looks that speak against the answer."""
+    same: bool | str
+    chain: list[Answer]
+    """The believed answers that lead from a to b and imply the opposite. Empty for a group answer,
+    and when it is only the series' own looks that speak against a pair."""
+
+
+@dataclass(frozen=True)
+class Action:
+    """One step of the history, as it now stands."""
+
+    number: int
+    kind: str
+    """pair, group, assign, stretch, exclude, include, merge or name. Undo may also meet retract."""
+    rows: list[int]
+    ids: list[Any]
+    same: bool | None
+    """Of a pair."""
+    group: str | None
+    """The id of the group that was chosen, named or kept."""
+    name: str | None
+    """That group's name."""
+    other: str | None
+    """The name that the other group of a merge had."""
+    who: str
+    """person, program, labels, or unknown in a log of format 1."""
+    changed: bool
+    mine: bool
+    """Whether this interview did it, and not another window or an earlier run."""
 
 
 @dataclass(frozen=True)
@@ -34,10 +72,28 @@ class Group:
     cluster: int
     name: str | None
     size: int
-    """Estimated from the pool when X is larger than that."""
     n_confirmed: int
     examples: list[int]
     """Rows of X: a few members, those confirmed by answers and the most typical first."""
+    id: str | None = None
+    """Stays with the group as cluster numbers change. None until it is named, chosen or merged."""
+    number: int | None = None
+    """Counts the ids from 1, in the order opened."""
+    size_is_estimate: bool = False
+    """True while the series outside the pool of a large X have not been labelled."""
+    accuracy: float | None = None
+    accuracy_interval: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A group that a series may be in. The fields are those of `Group`."""
+
+    id: str | None
+    number: int | None
+    name: str | None
+    examples: list[int]
+    chance: float
 
 
 @dataclass(frozen=True)
@@ -50,7 +106,9 @@ class Progress:
     n_must_link: int
     n_cannot_link: int
     n_doubted: int
-    accuracy: float
-    """The estimated share of series now in the right group, made without labels."""
+    accuracy: float | None
+    """The estimated share of series now in the right group. None before the first answer, and
+    for the published network, which has no honest estimate."""
     notice: str | None
-    """Set when the answers disagree with the given number of clusters."""
+    """Set when the answers disagree with the given number of clusters, or some do not count."""
+    accuracy_interval: tuple[float, float] | None = None

@@ -2,29 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
+from datc.answers.answer import PairAnswer, unordered
 from datc.data.saveable import saveable
-
-
-@saveable
-class Answer(NamedTuple):
-    """The verdict on two series, given by their rows."""
-
-    a: int
-    b: int
-    same: bool | None  # None: unsure
-    certain: bool = False  # declared beforehand or confirmed afterwards, so never doubted
-
-    @property
-    def pair(self) -> tuple[int, int]:
-        return unordered(self.a, self.b)
-
-
-def unordered(a: int, b: int) -> tuple[int, int]:
-    return (a, b) if a < b else (b, a)
 
 
 @saveable
@@ -35,7 +17,7 @@ class Constraints:
 
     Parameters
     ----------
-    answers : iterable of Answer
+    answers : iterable of PairAnswer
         In order. One that contradicts those before it is left out.
     transitivity : bool, default=True
         If False, only the answered pairs count.
@@ -44,7 +26,8 @@ class Constraints:
 
     Examples
     --------
-    >>> constraints = Constraints([Answer(0, 1, True), Answer(1, 2, True), Answer(2, 3, False)])
+    >>> answers = PairAnswer(0, 1, True), PairAnswer(1, 2, True), PairAnswer(2, 3, False)
+    >>> constraints = Constraints(answers)
     >>> constraints
     Constraints(3 must-link, 3 cannot-link, from 3 answers)
     >>> constraints.acs, constraints.implied(0, 3)
@@ -53,13 +36,13 @@ class Constraints:
 
     def __init__(
         self,
-        answers: Iterable[Answer] = (),
+        answers: Iterable[PairAnswer] = (),
         transitivity: bool = True,
         n_clusters: int | None = None,
     ) -> None:
         self.transitivity = transitivity
         self.n_clusters = n_clusters
-        self.answers: list[Answer] = []
+        self.answers: list[PairAnswer] = []
         self.n_must_link = 0
         self.n_cannot_link = 0
         self._answered: dict[tuple[int, int], bool | None] = {}
@@ -76,7 +59,7 @@ class Constraints:
             f"from {len(self.answers)} answers)"
         )
 
-    def add(self, answer: Answer) -> bool:
+    def add(self, answer: PairAnswer) -> bool:
         """Take in one answer, unless it contradicts the others. Returns whether it was taken."""
         a, b, same, _ = answer
         known = self.implied(a, b)
@@ -168,7 +151,7 @@ class Constraints:
         joined = sum(count[one] @ count[other] for one in count for other in self._apart[one])
         return int(split + joined) // 2
 
-    def chain(self, a: int, b: int) -> list[Answer]:
+    def chain(self, a: int, b: int) -> list[PairAnswer]:
         """The fewest answers that imply how a and b relate, from a to b. Empty if none do."""
         neighbours = defaultdict(list)
         for answer in self.answers:
@@ -176,7 +159,7 @@ class Constraints:
                 neighbours[answer.a].append((answer.b, answer))
                 neighbours[answer.b].append((answer.a, answer))
         # Breadth first; a path may cross one "different", since two imply nothing.
-        paths: dict[tuple[int, int], list[Answer]] = {(a, 0): []}
+        paths: dict[tuple[int, int], list[PairAnswer]] = {(a, 0): []}
         queue = [(a, 0)]
         for row, crossed in queue:
             if row == b:

@@ -1,25 +1,32 @@
 """What users know beforehand, as answers that are certain and cost nothing."""
 
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import combinations
 from typing import Any, TypeAlias
 
 import pandas as pd
 
-from datc.answers.constraints import Answer, Constraints
+from datc.answers import events
+from datc.answers.answer import PairAnswer
+from datc.answers.constraints import Constraints
+from datc.answers.events import Event
+from datc.answers.oracles import label_name
+from datc.answers.standing import MAX_GROUPS, Standing
 from datc.data.ids import NO_IDS, id_at
 
 Pairs = Iterable[tuple[Any, Any]] | None
 Labels: TypeAlias = Mapping[Any, Any] | pd.Series | None
 
-_MAX_KINDS = 500
 
-
-def known_answers(
-    ids: pd.Index | None, must_link: Pairs, cannot_link: Pairs, known_labels: Labels
-) -> list[Answer]:
-    """Turn pairs and partial labels, given by id, into consistent answers on rows."""
+def known_events(
+    ids: pd.Index | None,
+    standing: Standing,
+    must_link: Pairs,
+    cannot_link: Pairs,
+    known_labels: Labels,
+) -> list[Event]:
+    """Turn pairs and partial labels, given by id, into consistent events on rows."""
     same, different = _pairs(must_link, "must_link"), _pairs(cannot_link, "cannot_link")
     labels = _labels(known_labels)
     named = list(dict.fromkeys([*labels, *(name for pair in same + different for name in pair)]))
@@ -28,21 +35,22 @@ def known_answers(
     if ids is None:
         raise ValueError(f"Known pairs and labels are given by id. {NO_IDS}")
     row = _rows(named, ids)
-    answers = list(_link_labels({row[name]: labels[name] for name in labels if name in row}))
+    known = list(_assignments({row[one]: labels[one] for one in labels if one in row}, standing))
     for pairs, verdict in ((same, True), (different, False)):
-        answers += [Answer(row[a], row[b], verdict, True) for a, b in pairs if {a, b} <= row.keys()]
+        placed = ((row[a], row[b]) for a, b in pairs if {a, b} <= row.keys())
+        known += [events.Pair(series=rows, same=verdict, certain=True) for rows in placed]
     constraints = Constraints()
-    for answer in answers:
+    for answer in Standing().knowing(known).answers.as_pairs():
         if not constraints.add(answer):
             cycle = [answer, *constraints.chain(answer.a, answer.b)]
             raise ValueError(
                 f"The known pairs and labels contradict each other: {describe(cycle, ids)}. "
                 "Remove one of these."
             )
-    return [answer for answer in answers if answer.a != answer.b]
+    return [one for one in known if len(set(one.series)) == len(one.series)]
 
 
-def describe(answers: list[Answer], ids: pd.Index) -> str:
+def describe(answers: list[PairAnswer], ids: pd.Index) -> str:
     """Answers in words, such as "'a' = 'b', 'b' ≠ 'c'"."""
     return ", ".join(
         f"{id_at(ids, a)!r} {'=' if same else '≠'} {id_at(ids, b)!r}" for a, b, same, _ in answers
@@ -62,7 +70,7 @@ def _labels(labels: Labels) -> dict:
         return {}
     if not isinstance(labels, Mapping | pd.Series):
         raise ValueError("known_labels must map ids to labels: a dict or a pandas Series.")
-    return {name: label for name, label in labels.items() if pd.isna(label) is not True}
+    return {one: name for one, label in labels.items() if (name := label_name(label))}
 
 
 def _rows(named: list, ids: pd.Index) -> dict[Any, int]:
@@ -80,12 +88,15 @@ def _rows(named: list, ids: pd.Index) -> dict[Any, int]:
     return {name: row for name, row in zip(named, found, strict=True) if row >= 0}
 
 
-def _link_labels(labels: dict[int, Any]) -> Iterator[Answer]:
-    """Each series is linked to the first of its kind, and the firsts are held apart."""
-    first: dict[Any, int] = {}
-    for row, label in labels.items():
-        yield Answer(first.setdefault(label, row), row, True, True)
-    if len(first) > _MAX_KINDS:
-        raise ValueError(f"known_labels names {len(first)} kinds; datc takes up to {_MAX_KINDS}.")
-    for a, b in combinations(first.values(), 2):
-        yield Answer(a, b, False, True)
+def _assignments(names: dict[int, str], standing: Standing) -> Iterator[Event]:
+    rows_by_name = defaultdict(list)
+    for row, name in names.items():
+        rows_by_name[name].append(row)
+    if len(rows_by_name) > MAX_GROUPS:
+        raise ValueError(
+            f"known_labels names {len(rows_by_name)} kinds; datc takes up to {MAX_GROUPS}."
+        )
+    for name, rows in rows_by_name.items():
+        # The identity that this name first had, so that the log's merges and new names apply.
+        group = standing.named(name) or Standing().find(name)[0]
+        yield events.Assign(series=tuple(rows), group=group, name=name)

@@ -1,46 +1,33 @@
 """The answer log: an append-only SQLite file that several processes may share."""
 
+import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from datc.answers.sheet import WORDS, write_sheet
+from datc.answers.entries import Entry, entries_of, standing_entries
+from datc.answers.events import KINDS, LABELS, PERSON, Event, Transaction
+from datc.answers.marks import Mark
+from datc.answers.migration import APPLICATION_ID, FORMAT_VERSION, create_tables, migrate_from_1
+from datc.answers.sheet import write_sheet
+from datc.answers.standing import Standing, in_force
 
-FORMAT_VERSION = 1
-RETRACTED = "retracted"
-VERDICTS = {word: same for same, word in WORDS.items()}
-_APPLICATION_ID = int.from_bytes(b"DATC")
-_SCHEMA = (
-    """CREATE TABLE entries (
-        number INTEGER PRIMARY KEY,
-        a_key TEXT NOT NULL, b_key TEXT NOT NULL,
-        a_id TEXT NOT NULL, b_id TEXT NOT NULL,
-        verdict TEXT NOT NULL CHECK (verdict IN ('same', 'different', 'unsure', 'retracted')),
-        certain INTEGER NOT NULL,
-        time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ'))
-    )""",
-    "CREATE TABLE witnesses (key TEXT PRIMARY KEY) WITHOUT ROWID",
-    "CREATE TABLE names (key TEXT PRIMARY KEY, name TEXT NOT NULL)",
-    f"PRAGMA application_id = {_APPLICATION_ID}",
-)
+_PATIENCE = 60  # seconds to wait for another process
 
 
-class Entry(NamedTuple):
-    """One line of the log. A later entry for the same pair takes its place."""
+class Bookmark(NamedTuple):
+    """The last event read. Its token shows whether the file is still the same log."""
 
-    a_key: str
-    b_key: str
-    a_id: str
-    b_id: str
-    verdict: str
-    certain: bool = False
+    number: int = 0
+    token: str = ""
 
 
 class AnswerLog:
-    """A file of answers, in which a series is known by a hash of its values.
+    """A file of answers, in which a series is known by its id and a signature of its values.
 
     It holds a path and no connection, so it can be cloned and sent to worker processes.
 
@@ -56,77 +43,112 @@ class AnswerLog:
         return str(self.path)
 
     def answers(self) -> list[Entry]:
-        """The answers that stand, in the order given."""
-        standing: dict[frozenset[str], Entry] = {}
-        for entry in self.entries():
-            standing[frozenset(entry[:2])] = entry
-            if entry.verdict == RETRACTED:
-                del standing[frozenset(entry[:2])]
-        return list(standing.values())
-
-    def to_csv(self, path: str | os.PathLike) -> None:
-        """Export the answers that stand; `Interview.import_answers` reads them back."""
-        self.refuse_as_output(path)
-        write_sheet(path, self.answers())
-
-    def refuse_as_output(self, path: str | os.PathLike) -> None:
-        if Path(path).resolve() == self.path.resolve():
-            raise ValueError(f"{path} is the answer log itself. Export to another file.")
+        """The answers to questions that stand, in the order given."""
+        return [entry for entry in self._standing() if entry.kind in ("pair", "group")]
 
     def entries(self, start: int = 0) -> list[Entry]:
         """Every entry from the given position on, corrections and retractions included."""
-        with self._transaction() as db:
-            rows = db.execute("SELECT * FROM entries WHERE number > ? ORDER BY number", (start,))
-            return [Entry._make([*row[1:6], bool(row[6])]) for row in rows]
+        transactions, marks = self.transactions(), self.marks()
+        events = (event for one in transactions for event in one.events)
+        return [entry for event in events for entry in entries_of(event, marks.__getitem__)][start:]
 
-    def append(self, entries: Iterable[Entry]) -> None:
-        """Commit the entries, all or none."""
-        with self._transaction(write=True) as db:
-            db.executemany(
-                "INSERT INTO entries (a_key, b_key, a_id, b_id, verdict, certain) "
-                "VALUES (?, ?, ?, ?, ?, ?)",
-                entries,
-            )
+    def to_csv(self, path: str | os.PathLike) -> None:
+        """Export all that stands; `Interview.import_answers` reads it back."""
+        write_sheet(path, self._standing())
 
-    def names(self) -> list[tuple[str, str]]:
-        """Group names, each tied to the key of one member, oldest first."""
-        with self._transaction() as db:
-            return db.execute("SELECT key, name FROM names ORDER BY rowid").fetchall()
+    def reading(self) -> dict[str, Any]:
+        """The keywords with which `read_series` last read the data; empty if not known."""
+        return self.notes().get("reading", {}) if self.exists() else {}
 
-    def put_name(self, key: str, name: str) -> None:
-        with self._transaction(write=True) as db:
-            db.execute("INSERT OR REPLACE INTO names VALUES (?, ?)", (key, name))
+    def exists(self) -> bool:
+        return os.path.exists(self.path)  # unlike Path.exists, False in a closed folder too
 
-    def attach(self, keys: dict[str, int]) -> None:
-        """Create the log, or check that it is about these series. Either way, try a write."""
-        with self._transaction(write=True, create=True) as db:
-            query = "SELECT a_key FROM entries UNION SELECT b_key FROM entries"
-            asked = [key for (key,) in db.execute(query)]
-            seen = asked + [key for (key,) in db.execute("SELECT key FROM witnesses")]
-            if asked and not any(key in keys for key in seen):
-                raise ValueError(
-                    f"The answer log {self.path} is about other data: none of its series is in "
-                    "X. It was left as it is. Name another log."
-                )
-            if not asked:
-                db.execute("DELETE FROM witnesses")
-            # With these, a fold that holds none of the series asked about is still recognised.
-            witnesses = list(keys)[:: len(keys) // 1000 + 1]
-            db.executemany("INSERT OR IGNORE INTO witnesses VALUES (?)", zip(witnesses))
+    def transactions(self) -> list[Transaction]:
+        with self._reading() as db:
+            return _read(db, Bookmark())[0]
+
+    def since(self, bookmark: Bookmark) -> tuple[list[Transaction], Bookmark] | None:
+        """What was added after the bookmark; None if the file is gone or was replaced."""
+        if not self.exists():
+            return None
+        with self._reading() as db:
+            query = "SELECT 1 FROM events WHERE number = ? AND token = ?"
+            if bookmark.number and not db.execute(query, bookmark).fetchone():
+                return None
+            return _read(db, bookmark)
+
+    def marks(self, keys: Iterable[str] | None = None) -> dict[str, Mark]:
+        """Those of the given series, or of all: the witnesses too, which no event names."""
+        with self._reading() as db:
+            if keys is None:
+                rows = db.execute("SELECT * FROM series").fetchall()
+            else:
+                query = "SELECT * FROM series WHERE key IN (SELECT value FROM json_each(?))"
+                rows = db.execute(query, [json.dumps(list(keys))]).fetchall()
+        return {row[0]: Mark(*row) for row in rows}
+
+    def notes(self) -> dict[str, Any]:
+        with self._reading() as db:
+            return {name: json.loads(value) for name, value in db.execute("SELECT * FROM notes")}
+
+    def put_note(self, name: str, value: Any) -> None:
+        with self._writing() as db:
+            db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
+
+    def open(self, marks: Iterable[Mark]) -> None:
+        """Create the log or bring it to this format, and note these series. It always writes."""
+        with self._writing() as db:
+            if not db.execute("SELECT 1 FROM events").fetchone():  # it was about nothing yet
+                db.execute("DELETE FROM series")
+                db.execute("DELETE FROM notes")
+            db.executemany("INSERT OR REPLACE INTO series VALUES (?, ?, ?, ?)", marks)
             db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
+    def append(self, transactions: Iterable[Transaction], marks: Iterable[Mark]) -> None:
+        """Commit those that the log lacks, all or none."""
+        with self._writing() as db:
+            db.executemany("INSERT OR IGNORE INTO series VALUES (?, ?, ?, ?)", marks)
+            for token, events in transactions:
+                if not db.execute("SELECT 1 FROM events WHERE token = ?", [token]).fetchone():
+                    db.executemany(
+                        "INSERT INTO events (token, kind, who, series, details) "
+                        "VALUES (?, ?, ?, ?, ?)",
+                        [(token, *_pack(event)) for event in events],
+                    )
+
+    def _standing(self) -> list[Entry]:
+        transactions = in_force(self.transactions())
+        if given_by(transactions, PERSON):
+            transactions = without_simulated(transactions)
+        return standing_entries(Standing().after(transactions), self.marks().__getitem__)
+
     @contextmanager
-    def _transaction(
-        self, write: bool = False, create: bool = False
-    ) -> Iterator[sqlite3.Connection]:
-        address = f"{self.path.as_uri()}?mode={'rwc' if create else 'rw'}"
+    def _reading(self) -> Iterator[sqlite3.Connection]:
+        if not self.exists():
+            raise FileNotFoundError(f"There is no answer log {self.path}.")
+        with self._connected() as db, ExitStack() as stack:
+            db.execute("BEGIN")
+            if (version := self._format(db)) < FORMAT_VERSION:  # reading must not change the file
+                copy = stack.enter_context(closing(sqlite3.connect(":memory:")))
+                db.backup(copy)
+                _upgrade(db := copy, version)
+            yield db
+
+    @contextmanager
+    def _writing(self) -> Iterator[sqlite3.Connection]:
+        with self._connected() as db:
+            db.execute("PRAGMA synchronous = EXTRA")
+            db.execute("BEGIN IMMEDIATE")
+            _upgrade(db, self._format(db))
+            yield db
+            db.execute("COMMIT")
+
+    @contextmanager
+    def _connected(self) -> Iterator[sqlite3.Connection]:
         try:
-            with closing(sqlite3.connect(address, 60, isolation_level=None, uri=True)) as db:
-                db.execute("PRAGMA synchronous = EXTRA")
-                db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-                self._check_format(db, create)
+            # By path, not by URI: SQLite refuses the URI of a Windows network share.
+            with closing(sqlite3.connect(self.path, _PATIENCE, isolation_level=None)) as db:
                 yield db
-                db.execute("COMMIT")
         except sqlite3.OperationalError as error:
             raise OSError(
                 f"Cannot use the answer log {self.path}: {error}. Check that its folder exists, "
@@ -137,16 +159,55 @@ class AnswerLog:
                 f"{self.path} is not a datc answer log, or is damaged ({error}). Name another file."
             ) from error
 
-    def _check_format(self, db: sqlite3.Connection, create: bool) -> None:
+    def _format(self, db: sqlite3.Connection) -> int:
+        """0 for a file that is still empty."""
         (application,) = db.execute("PRAGMA application_id").fetchone()
         (version,) = db.execute("PRAGMA user_version").fetchone()
-        if create and not application and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-            for statement in _SCHEMA:
-                db.execute(statement)
-        elif application != _APPLICATION_ID:
+        if not application and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
+            return 0
+        if application != APPLICATION_ID:
             raise ValueError(f"{self.path} is not a datc answer log. Name another file.")
-        elif version > FORMAT_VERSION:
+        if version > FORMAT_VERSION:
             raise ValueError(
                 f"The answer log {self.path} has format {version}, and this datc reads up to "
                 f"{FORMAT_VERSION}. Upgrade datc."
             )
+        return version
+
+
+def given_by(transactions: Iterable[Transaction], who: str) -> bool:
+    return any(event.who == who for one in transactions for event in one.events)
+
+
+def without_simulated(transactions: Iterable[Transaction]) -> list[Transaction]:
+    kept = ((token, tuple(e for e in events if e.who != LABELS)) for token, events in transactions)
+    return [Transaction(token, events) for token, events in kept if events]
+
+
+def _upgrade(db: sqlite3.Connection, version: int) -> None:
+    if version == 0:
+        create_tables(db)
+    elif version == 1:
+        migrate_from_1(db)
+
+
+def _pack(event: Event) -> tuple[str, str, str, str]:
+    details = {name: value for name, value in vars(event).items() if name not in ("who", "series")}
+    return event.kind, event.who, json.dumps(event.series), json.dumps(details)
+
+
+def _read(db: sqlite3.Connection, bookmark: Bookmark) -> tuple[list[Transaction], Bookmark]:
+    query = "SELECT * FROM events WHERE number > ? ORDER BY number"
+    rows = db.execute(query, [bookmark.number]).fetchall()
+    transactions = [
+        Transaction(token, tuple(_unpack(*row[2:6]) for row in own))
+        for token, own in groupby(rows, key=lambda row: row[1])
+    ]
+    return transactions, Bookmark(*rows[-1][:2]) if rows else bookmark
+
+
+def _unpack(kind: str, who: str, series: str, details: str) -> Event:
+    try:
+        return KINDS[kind](who=who, series=tuple(json.loads(series)), **json.loads(details))
+    except (KeyError, TypeError, ValueError) as error:
+        raise sqlite3.DatabaseError(f"a {kind!r} event cannot be read") from error

@@ -16,7 +16,7 @@ class StopAsking(Exception):
 
 
 class Series:
-    """One of the two series in a question.
+    """A series in a question.
 
     Attributes
     ----------
@@ -53,11 +53,14 @@ class Series:
 
 @dataclass(frozen=True, eq=False)
 class Question:
-    """Are `a` and `b` of the same kind? `rows` are their positions in X."""
+    """Are `a` and `b` of the same kind? Or, where `b` is None, which group is `a` in?
+
+    `rows` are their positions in X.
+    """
 
     a: Series
-    b: Series
-    rows: tuple[int, int]
+    b: Series | None
+    rows: tuple[int, int | None]
 
 
 def check_verdict(verdict: Any) -> bool | None:
@@ -70,12 +73,32 @@ def check_verdict(verdict: Any) -> bool | None:
         return verdict
     raise ValueError(
         f"The oracle answered {verdict!r}. An answer must be True (same kind), False "
-        "(different) or None (unsure)."
+        '(different) or None (unsure). To answer with names, set question="group".'
     )
 
 
-def answer_from_labels(y: Any, n_series: int) -> Callable[[Question], bool | None]:
-    """An oracle that compares labels, and is unsure where one is missing."""
+def check_name(name: Any) -> str | None:
+    """A group's name as text, or None for unsure."""
+    is_one = not isinstance(name, list | set | dict | Series) and not getattr(name, "ndim", 0)
+    if not is_one:
+        raise ValueError(
+            f"The oracle answered {name!r}. An answer must be one group's name, or None (unsure)."
+        )
+    return label_name(name)
+
+
+def label_name(label: Any) -> str | None:
+    """None if missing or blank. 1 and 1.0 are one name, as a gap turns integers into floats."""
+    if getattr(label, "ndim", None) == 0:
+        label = label.item()
+    if pd.isna(label) is True:
+        return None
+    is_whole = isinstance(label, float) and label.is_integer()
+    return str(int(label) if is_whole else label).strip() or None
+
+
+def answer_from_labels(y: Any, n_series: int) -> Callable[[Question], bool | str | None]:
+    """An oracle that gives or compares labels, and is unsure where one is missing."""
     if y is None:
         raise ValueError(
             'oracle="labels" requires y to be passed, but the target y is None. Call fit(X, y), '
@@ -88,8 +111,11 @@ def answer_from_labels(y: Any, n_series: int) -> Callable[[Question], bool | Non
         )
     labels = labels.ravel()
 
-    def answer(question: Question) -> bool | None:
-        first, second = labels[list(question.rows)]
+    def answer(question: Question) -> bool | str | None:
+        a, b = question.rows
+        if b is None:
+            return label_name(labels[a])
+        first, second = labels[a], labels[b]
         return None if pd.isna(first) or pd.isna(second) else bool(first == second)
 
     return answer

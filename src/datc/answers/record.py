@@ -1,136 +1,247 @@
-"""The ordered answers about one data set, kept in step with a log."""
+"""All that was said about one data set, held in one place and kept in step with a log."""
 
-import hashlib
 import os
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+import secrets
+import warnings
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from datc.answers.constraints import Answer
-from datc.answers.log import RETRACTED, VERDICTS, AnswerLog, Entry
-from datc.answers.sheet import WORDS, read_sheet, write_sheet
-from datc.data.ids import id_at
-from datc.data.output import spreadsheet_text
+from datc.answers import events
+from datc.answers.events import LABELS, MODEL, PERSON, Event, Transaction
+from datc.answers.log import AnswerLog, Bookmark, given_by, without_simulated
+from datc.answers.places import Places
+from datc.answers.standing import Standing, in_force
 from datc.data.panel import Panel
+from datc.data.wording import counted
+
+_WITNESSES = 1000
 
 
 class Record:
-    """The answers that stand, by rows. A change reaches the log before it shows here."""
+    """The events about one data set. A change reaches the log before it shows here.
 
-    def __init__(self, panel: Panel, ids: pd.Index, log: str | os.PathLike | None) -> None:
-        self._panel, self._ids = panel, ids
-        self._log = None if log is None else AnswerLog(log)
-        self._n_read = 0
-        self.by_pair: dict[tuple[int, int], Answer] = {}
-        self.names: dict[int, str] = {}  # of groups, by the row of a member
-        if self._log:
-            self._log.attach(self._row_of_key)
-            self.catch_up()
-            for key, name in self._log.names():
-                if key in self._row_of_key:
-                    self.names[self._row_of_key[key]] = name
+    `standing` is by rows, and a new object after each change.
+    """
 
-    def __len__(self) -> int:
-        return len(self.by_pair)
+    def __init__(self, panel: Panel, ids: pd.Index, who: str) -> None:
+        self.places, self.standing = Places(panel, ids), Standing()
+        self.author = secrets.token_hex(6)
+        self.log: AnswerLog | None = None
+        self.version = self.n_unplaced = 0
+        self._panel, self.ids, self._who = panel, ids, who
+        self._bookmark = Bookmark()
+        self._transactions: dict[str, Transaction] = {}  # by keys, the undone ones too
+        self._inherited: set[str] = set()  # tokens from before this record was opened
+        self._logged_keys: dict[frozenset, dict[int, str]] = {}  # of the answers, by their rows
+        self._known: list[Event] = []
+        self._limit: int | None = None
+        self._n_simulated = 0  # that are left aside
+        self._notes: dict[str, Any] = {}
 
     @property
-    def answers(self) -> list[Answer]:
-        return list(self.by_pair.values())
+    def who(self) -> str:
+        return self._who
+
+    @who.setter
+    def who(self, who: str) -> None:
+        if who != self._who:
+            self._who = who
+            self._refold()
+
+    def attach(
+        self, path: str | os.PathLike, may_be_a_fold: bool = False, limit: int | None = None
+    ) -> None:
+        """Keep the events in this log, and go on from those in it, up to `limit` answers."""
+        log = AnswerLog(path)
+        logged = log.transactions() if log.exists() else []
+        if self._who == LABELS and without_simulated(logged):
+            warnings.warn(
+                f'oracle="labels" only simulates answers, so those in {log.path} are neither used '
+                "nor added to. Set oracle=None to use them.",
+                stacklevel=2,
+            )
+            return
+        self._limit, self._inherited = limit, {one.token for one in logged}
+        self.places.ids_may_shift = may_be_a_fold
+        self._open(log, logged, may_be_a_fold)
+        if notice := self.notice():
+            warnings.warn(notice, stacklevel=2)
+
+    def keep_in(self, path: str | os.PathLike) -> None:
+        """Start a new log with the events so far."""
+        version = self.version
+        self._open(AnswerLog(path), [], False)
+        self.version = version  # nothing that stands has changed
+
+    def know(self, known: list[Event]) -> None:
+        """Take in what was declared beforehand, by rows. It is not logged."""
+        self._known = known
+        self._refold()
+
+    @property
+    def n_known(self) -> int:
+        return len(Standing().knowing(self._known).answers)
+
+    def notice(self) -> str | None:
+        """What must be said about answers that are in the log but do not count."""
+        said = []
+        if self.n_unplaced:
+            said.append(
+                f"{counted(self.n_unplaced, 'answer')} in the log cannot be placed in these data: "
+                "the series are missing, or have changed too much. The log keeps them."
+            )
+        if self._n_simulated:
+            said.append(f"Left aside: {counted(self._n_simulated, 'simulated answer')} in the log.")
+        return " ".join(said) or None
 
     def catch_up(self) -> None:
         """Read what this or another process has added to the log."""
-        for entry in self._log.entries(self._n_read) if self._log else ():
-            self._n_read += 1
-            a, b = self._row_of_key.get(entry.a_key), self._row_of_key.get(entry.b_key)
-            if a is not None and b is not None:
-                answer = Answer(a, b, VERDICTS.get(entry.verdict), entry.certain)
-                self._apply(answer, entry.verdict == RETRACTED)
+        if self.log is None:
+            return
+        if (news := self.log.since(self._bookmark)) is None:
+            self._open(self.log, self.log.transactions() if self.log.exists() else [], False)
+            warnings.warn(
+                f"The answer log {self.log.path} was replaced or removed. The answers that it "
+                "lacked were written to it again.",
+                stacklevel=2,
+            )
+            return
+        if unknown := [key for key in _keys(news[0]) if key not in self.places.marks]:
+            self.places.look_for(self.log.marks(unknown).values())
+        self._bookmark = news[1]
+        self._take(news[0])
 
-    def put(self, *answers: Answer, retract: bool = False) -> None:
-        """Add answers, replace those on the same pairs, or take them back."""
-        if self._log:
-            self._log.append([self._entry(answer, retract) for answer in answers])
+    def put(self, *said: Event) -> None:
+        """Record events, all or none. Their series are rows, or keys that are placed already."""
+        if not said:
+            return
+        self.catch_up()
+        keyed = tuple(self._keyed(event) for event in said)
+        transaction = Transaction(f"{self.author}.{len(self._transactions)}", keyed)
+        if self.log is None:
+            self._take([transaction])
+        else:
+            self.log.append([transaction], [self.places.marks[key] for key in _keys([transaction])])
             self.catch_up()
+
+    def unprompted(self) -> Standing:
+        """What stands, without what was declared beforehand."""
+        return Standing().after(map(self._placed, self._counted()))
+
+    def last(self) -> Transaction | None:
+        """What undo takes back, by rows: this record's own, or what it went on from."""
+        busy = {one.author for t, one in self._transactions.items() if t not in self._inherited}
+        for one in map(self._placed, reversed(self._counted())):
+            is_open = one.author == self.author or one.author not in busy
+            if is_open and any(event.who != MODEL for event in one.events):
+                return one
+        return None
+
+    def notes(self) -> dict[str, Any]:
+        return dict(self._notes)
+
+    def put_note(self, name: str, value: Any) -> None:
+        """Keep something that can be done without, so a failure to write it is no error."""
+        if self._notes.get(name) != value:
+            self._notes[name] = value
+            if self.log:
+                with suppress(OSError):
+                    self.log.put_note(name, value)
+
+    def _open(self, log: AnswerLog, logged: list[Transaction], may_be_a_fold: bool) -> None:
+        marks = log.marks() if logged else {}
+        named, places = [marks[key] for key in _keys(logged) if key in marks], self.places
+        places.look_for(named, list(marks.values()))
+        if named and not places.recognises(named):
+            places.look_for(marks.values())
+            if not places.recognises(marks.values()) and not may_be_a_fold:
+                raise ValueError(
+                    f"The answer log {log.path} is about other data: none of its series is in "
+                    "X. It was left as it is. Name another log."
+                )
+        # With these, a part of the data that holds no series of an answer is still recognised.
+        usable = np.flatnonzero(self._panel.usable)
+        for row in usable[:: len(usable) // _WITNESSES + 1].tolist():
+            places.key(row)
+        log.open(places.marks.values())
+        if self._transactions:
+            log.append(self._transactions.values(), places.marks.values())
+        self.log, self._bookmark, self._transactions = log, Bookmark(), {}
+        self._notes = log.notes()
+        if self._panel.data is not None:
+            self.put_note("reading", self._panel.data.reading)
+        self._refold()
+        self.catch_up()
+
+    def _take(self, transactions: list[Transaction]) -> None:
+        if not transactions:
+            return
+        self._transactions |= {one.token: one for one in transactions}
+        mine = all(one.author == self.author for one in transactions)
+        undoes = any(isinstance(one.events[0], events.Undo) for one in transactions)
+        if mine and not undoes and given_by(transactions, LABELS) == (self._who == LABELS):
+            self.standing = self.standing.after(map(self._placed, transactions))
+            self.version += 1
         else:
-            for answer in answers:
-                self._apply(answer, retract)
+            self._refold()
 
-    def put_name(self, row: int, name: str) -> None:
-        if self._log:
-            self._log.put_name(self._keys[row], name)
-        self.names.pop(row, None)
-        self.names[row] = name
+    def _counted(self) -> list[Transaction]:
+        """Simulated answers count only among themselves, or where no person has answered."""
+        transactions = in_force(self._transactions.values())
+        if self._who == LABELS:
+            return [one for one in transactions if one.author == self.author]
+        if self._who == PERSON or given_by(transactions, PERSON):
+            return without_simulated(transactions)
+        return transactions
 
-    def export(self, path: str | os.PathLike) -> None:
-        if self._log:
-            self._log.refuse_as_output(path)
-        write_sheet(path, [self._entry(answer) for answer in self.answers])
+    def _refold(self) -> None:
+        transactions = self._counted()
+        standing = Standing().knowing(self._known).after(map(self._placed, transactions))
+        by_keys = Standing().after(transactions)
+        lost = [key for key in [*by_keys.assigned, *by_keys.excluded] if not self._rows(key)]
+        self.n_unplaced = max(len(by_keys.asked) - len(standing.asked), 0) + len(lost)
+        if self._who != LABELS:
+            n_logged = len(Standing().after(in_force(self._transactions.values())).asked)
+            self._n_simulated = n_logged - len(by_keys.asked)
+        self.standing = standing if self._limit is None else standing.limited_to(self._limit)
+        self.version += 1
 
-    def read(self, path: str | os.PathLike) -> Iterator[Answer]:
-        """A sheet's answers. A key outranks an id, which a spreadsheet may have altered."""
-        row_of_id = {spreadsheet_text(name): row for row, name in enumerate(self._ids)}
-        row_of_id |= {str(name): row for row, name in enumerate(self._ids)}
+    def _rows(self, key: str) -> tuple[int, ...]:
+        return place.rows if (place := self.places.found.get(key)) else ()
 
-        def find(name: str, key: str, number: int) -> int:
-            row = self._row_of_key.get(key) if key else row_of_id.get(name)
-            if row is None:
-                what = "the values that were judged as" if key else "the id"
-                raise ValueError(f"{path}, line {number}: no series has {what} {name!r}.")
-            return row
+    def _placed(self, transaction: Transaction) -> Transaction:
+        """By rows, and without the answers that have no place."""
+        placed = []
+        for event in transaction.events:
+            rows: list[Any]
+            if isinstance(event, events.Pair | events.Group | events.Retract):
+                places = map(self.places.found.get, event.series)
+                rows = [place and place.row for place in places]
+                if None in rows or len(set(rows)) < len(rows):
+                    continue
+                self._logged_keys[frozenset(rows)] = dict(zip(rows, event.series, strict=True))
+            else:
+                rows = list(dict.fromkeys(row for key in event.series for row in self._rows(key)))
+            placed.append(replace(event, series=tuple(rows)))
+        return Transaction(transaction.token, tuple(placed))
 
-        for number, ids, keys, same, certain in read_sheet(path):
-            a, b = (find(name, key, number) for name, key in zip(ids, keys, strict=True))
-            yield Answer(a, b, same, certain)
-
-    def merge(self, answers: Iterable[Answer]) -> int:
-        """Add answers, all or none; returns how many were new or changed."""
-        found: dict[tuple[int, int], Answer] = {}
-        for answer in answers:
-            a, b = id_at(self._ids, answer.a), id_at(self._ids, answer.b)
-            if answer.a == answer.b:
-                raise ValueError(f"{a!r} is compared with itself. Remove that answer.")
-            if found.setdefault(answer.pair, answer).same != answer.same:
-                raise ValueError(f"There are two answers about {a!r} and {b!r}. Keep one.")
-        standing = {pair: answer[2:] for pair, answer in self.by_pair.items()}
-        new = [answer for pair, answer in found.items() if standing.get(pair) != answer[2:]]
-        self.put(*new)
-        return len(new)
-
-    def _apply(self, answer: Answer, retract: bool) -> None:
-        if retract:
-            self.by_pair.pop(answer.pair, None)
-        else:
-            self.by_pair[answer.pair] = answer
-
-    def _entry(self, answer: Answer, retract: bool = False) -> Entry:
-        a, b, same, certain = answer
-        verdict = RETRACTED if retract else WORDS[same]
-        names = str(self._ids[a]), str(self._ids[b])
-        return Entry(self._keys[a], self._keys[b], *names, verdict, certain)
-
-    @cached_property
-    def _keys(self) -> list[str]:
-        """A hash of each series' values, numbered so that exact copies stay distinct."""
-        copies: Counter[str] = Counter()
-        keys = []
-        for row in range(len(self._panel)):
-            digest = _digest(self._panel[row], self._panel.has_gaps[row])
-            keys.append(f"h{digest}.{copies[digest]}")  # the letter keeps it text in a spreadsheet
-            copies[digest] += 1
-        return keys
-
-    @cached_property
-    def _row_of_key(self) -> dict[str, int]:
-        return {key: row for row, key in enumerate(self._keys)}
+    def _keyed(self, event: Event) -> Event:
+        # A changed answer must name the series as the first did, though windows were cut anew.
+        is_change = isinstance(event, events.Pair | events.Group | events.Retract)
+        is_change = is_change and frozenset(event.series) in self.standing.asked
+        logged = self._logged_keys[frozenset(event.series)] if is_change else {}
+        keys = (
+            one if isinstance(one, str) else logged.get(one) or self.places.key(one)
+            for one in event.series
+        )
+        return replace(event, series=tuple(keys), who=event.who or self._who)
 
 
-def _digest(series: np.ndarray, has_gaps: bool) -> str:
-    """The same for equal values, whatever their dtype, padding, sign of zero or kind of NaN."""
-    values = np.add(series, 0.0, dtype="<f8", order="C")
-    if has_gaps:
-        missing = np.isnan(values)
-        values = np.where(missing, np.inf, values)[:, : np.flatnonzero(~missing.all(0))[-1] + 1]
-    return hashlib.sha256(len(values).to_bytes(4, "little") + values.tobytes()).hexdigest()[:24]
+def _keys(transactions: Iterable[Transaction]) -> list[str]:
+    named = (key for one in transactions for event in one.events for key in event.series)
+    return list(dict.fromkeys(named))

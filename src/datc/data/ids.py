@@ -1,5 +1,6 @@
 """The names by which users know their series."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -25,6 +26,21 @@ def check_ids(sample_ids: Any, panel: Panel) -> pd.Index | None:
     if not ids.is_unique:
         raise ValueError(f"sample_ids repeats {ids[ids.duplicated()][0]!r}. Ids must be distinct.")
     return ids
+
+
+def rows_of(ids: pd.Index, wanted: Any) -> list[int]:
+    """The rows of one id or of several, each once."""
+    is_one = isinstance(wanted, str) or not isinstance(wanted, Iterable)
+    is_one = is_one or (isinstance(wanted, tuple) and wanted in ids)
+    names = [wanted] if is_one else list(wanted)
+    rows = ids.get_indexer(pd.Index(names, tupleize_cols=False))
+    if (rows < 0).any():
+        raise ValueError(f"No series has the id {names[rows.argmin()]!r}.")
+    return list(dict.fromkeys(rows.tolist()))
+
+
+def row_of(ids: pd.Index, name: Any) -> int:
+    return rows_of(ids, [name])[0]
 
 
 def id_at(ids: pd.Index, row: int) -> Any:

@@ -13,19 +13,21 @@ _SEGMENTS = 16
 
 def draw_pool(
     panel: Panel, preparation: Preparation, size: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Sorted rows: all if they fit, else a sample that leans towards unusual series.
+) -> tuple[np.ndarray, np.ndarray]:
+    """Sorted usable rows: all if they fit, else a sample that leans towards unusual series.
 
     A uniform sample of 5,000 in a million misses a kind of 100 more often than not. So a tenth
-    of the places go to the series that are least like a first, uniform sample.
+    of the places go to the series that are least like a first, uniform sample. Also returns a
+    mask of the rows from that sample, which alone give shares without bias.
     """
-    if len(panel) <= size:
-        return np.arange(len(panel))
-    uniform = rng.choice(len(panel), size - size // 10, replace=False)
+    usable = np.flatnonzero(panel.usable)
+    if len(usable) <= size:
+        return usable, np.ones(len(usable), bool)
+    uniform = rng.choice(len(usable), size - size // 10, replace=False)
     per_series = preparation.values_per_series(panel)
 
     def outlines(rows: np.ndarray) -> np.ndarray:
-        return _outline(*preparation(panel.take(rows)))
+        return _outline(*preparation(panel.take(usable[rows])))
 
     usual = np.concatenate([outlines(uniform[r]) for r in row_chunks(len(uniform), per_series)])
     unit = usual.std(axis=0) + 1e-3
@@ -36,13 +38,14 @@ def draw_pool(
     oddness = np.concatenate(
         [
             pairwise_distances_argmin_min(outlines(rows) / unit, cells)[1]
-            for rows in row_chunks(len(panel), per_series)
+            for rows in row_chunks(len(usable), per_series)
         ]
     )
     # Drawn, not ranked, so that one odd kind cannot take every place.
-    priority = 8 * np.log(oddness + 1e-9) + rng.gumbel(size=len(panel))
+    priority = 8 * np.log(oddness + 1e-9) + rng.gumbel(size=len(usable))
     priority[uniform] = np.inf
-    return np.sort(np.argpartition(-priority, size)[:size])
+    chosen = np.sort(np.argpartition(-priority, size)[:size])
+    return usable[chosen], np.isin(chosen, uniform)
 
 
 def _outline(

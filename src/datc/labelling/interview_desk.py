@@ -10,7 +10,7 @@ from datc.labelling.desk import Desk, Json, card, stamped
 from datc.labelling.drawing.catalogue import Catalogue
 
 if TYPE_CHECKING:
-    from datc.active.interview import Interview
+    from datc.estimator import Interview
 
 _PEERS = 4
 _GROUP_SKETCHES = 3

@@ -15,7 +15,7 @@ from datc.labelling.page.server import Page
 from datc.labelling.pair_desk import PairDesk
 
 if TYPE_CHECKING:
-    from datc.active.interview import Interview
+    from datc.estimator import Interview
 
 
 class PersonOracle(ABC):

@@ -8,12 +8,14 @@ from typing import Any, ClassVar
 import numpy as np
 import torch
 
-from datc.active.learner import Outlook, Task
-from datc.answers.constraints import Answer, Constraints
+from datc.active.learner import Task, locate_groups
+from datc.answers.answer import Answers
+from datc.answers.constraints import Constraints
 from datc.data.parameters import COUNT, POSITIVE, POSITIVE_COUNT, UNIT_INTERVAL, Options
 from datc.data.saveable import saveable
 from datc.networks.clustering import ClusterNetwork
 from datc.networks.conv_lstm import ConvLSTMDecoder, ConvLSTMEncoder
+from datc.posterior.result import Posterior
 from datc.training.inputs import Inputs
 from datc.training.loop import Terms, adam, freeze_batch_norm, train
 from datc.training.losses import clustering_loss, pair_loss, target_distribution
@@ -119,27 +121,29 @@ class RoundLearner:
         self._round_ends: float | None = None  # as a number of answers
         self._embed()
 
-    def look(self, answers: list[Answer]) -> Outlook:
+    def look(self, answers: Answers) -> Posterior:
         if self._round_ends is None:
             self._open_round(answers)
         elif len(answers) >= self._round_ends:
             self._train_round(answers)
         parts = self._z, self._network.centres, self._q
         z, centres, q = (part.numpy(force=True).copy() for part in parts)
-        believed = Constraints(answers)
+        believed = Constraints(answers.as_pairs())
         found = len(believed.distinct_sets())
-        return Outlook(z, centres, q, believed, n_kinds=found if found > len(centres) else None)
+        n_kinds = found if found > len(centres) else None
+        clusters = locate_groups(q.argmax(1), answers)
+        return Posterior(z, centres, q, believed, n_kinds=n_kinds, clusters=clusters)
 
-    def advance(self, answers: list[Answer]) -> bool:
+    def advance(self, answers: Answers) -> bool:
         if self._rounds_left <= 1:
             return False
         self._train_round(answers)
         return True
 
-    def draft(self, answers: list[Answer]) -> ClusterNetwork:
+    def draft(self, answers: Answers) -> ClusterNetwork:
         return self._network
 
-    def finish(self, answers: list[Answer]) -> tuple[ClusterNetwork, Outlook]:
+    def finish(self, answers: Answers) -> tuple[ClusterNetwork, Posterior]:
         # However long the asking went on, the last answers get their share of the training.
         self._train(answers, self._options.steps - min(self._step, self._asking_steps))
         self._round_ends = math.inf
@@ -149,7 +153,7 @@ class RoundLearner:
     def _rounds_left(self) -> int:
         return math.ceil((self._asking_steps - self._step) / self._options.round_steps)
 
-    def _open_round(self, answers: list[Answer]) -> None:
+    def _open_round(self, answers: Answers) -> None:
         if self._task.budget is None:
             quota = len(self._network.centres)
         elif self._options.literal:
@@ -158,7 +162,7 @@ class RoundLearner:
             quota = math.ceil((self._task.budget - len(answers)) / max(self._rounds_left, 1))
         self._round_ends = len(answers) + max(quota, 1)
 
-    def _train_round(self, answers: list[Answer]) -> None:
+    def _train_round(self, answers: Answers) -> None:
         self._train(answers, self._options.round_steps)
         self._open_round(answers)
 
@@ -174,10 +178,11 @@ class RoundLearner:
             self._q = self._network.log_assign(self._z).exp()
         self._p = target_distribution(self._q)
 
-    def _train(self, answers: list[Answer], n_steps: int) -> None:
+    def _train(self, answers: Answers, n_steps: int) -> None:
         task, options, run = self._task, self._options, self._task.run
-        constraints = Constraints(answers, task.transitivity)
+        constraints = Constraints(answers.as_pairs(), task.transitivity)
         constrained = np.array(constraints.rows, dtype=int)
+        junk = np.array(list(answers.excluded), dtype=int)
         anchored = task.transitivity and not options.literal
         sets = constraints.distinct_sets(len(self._network.centres)) if anchored else []
         steps = range(self._step, self._step + n_steps)
@@ -189,7 +194,7 @@ class RoundLearner:
                 self._network.train()
             linked = constrained[run.sample(len(constrained), _MAX_LINKED)]
             others = np.setdiff1d(run.sample(len(task.inputs), options.batch_size), linked)
-            rows = np.concatenate([linked, others])
+            rows = np.concatenate([linked, np.setdiff1d(others, junk)])
             z = self._network(task.inputs.batch(rows))
             clustering = clustering_loss(self._network.log_assign(z), self._p[run.tensor(rows)])
             relation = run.tensor(constraints.relations(linked.tolist()))

@@ -10,7 +10,8 @@ from datc.active.groups.inference import USUAL_ERROR_RATE, USUAL_SHARPNESS, Infe
 from datc.active.groups.kernels import USUAL_NOISE, Kernels, without_negligible
 from datc.active.groups.propagation import AnswerGraph, as_table
 from datc.active.groups.seeding import guess_count, joint_map, seed_anchors
-from datc.answers.constraints import Answer, Constraints
+from datc.answers.answer import PairAnswer
+from datc.answers.constraints import Constraints
 from datc.training.run import Run
 
 _GROWTH = 1.15  # of the answers, between two reviews of the views' weights
@@ -30,7 +31,7 @@ class GroupModel:
         self.kernels, self.n_clusters = kernels, n_clusters
         self.inference = Inference(kernels, n_clusters)
         self._run, self._seed = run, run.seed()
-        self._answers: list[Answer] = []
+        self._answers: list[PairAnswer] = []
         self.table = as_table([])
         self.graph = AnswerGraph(self.table, len(kernels))
         self._beliefs = {0: self._first_belief()}
@@ -39,7 +40,7 @@ class GroupModel:
     def belief(self) -> Belief:
         return self._beliefs[len(self._answers)]
 
-    def follow(self, answers: list[Answer]) -> None:
+    def follow(self, answers: list[PairAnswer]) -> None:
         """Catch up with a list that extends the last one, or rewrites it."""
         if answers == self._answers:
             return

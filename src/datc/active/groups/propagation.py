@@ -7,14 +7,14 @@ from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 from scipy.special import softmax
 
-from datc.answers.constraints import Answer
+from datc.answers.answer import PairAnswer
 
 _SWEEPS = 4
 _CERTAIN = 1e-6  # the error rate of an answer that was declared or confirmed
 _UNSEEN_ALIKE = 0.7  # the chance that two series of unseen kinds are of the same one
 
 
-def as_table(answers: list[Answer]) -> np.ndarray:
+def as_table(answers: list[PairAnswer]) -> np.ndarray:
     """Rows of (a, b, verdict, certain); the verdict is 1 for same, -1 for different, 0 unsure."""
     rows = [(a, b, 0 if same is None else 2 * same - 1, sure) for a, b, same, sure in answers]
     return np.array(rows, dtype=int).reshape(-1, 4)

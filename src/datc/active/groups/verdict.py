@@ -6,8 +6,9 @@ import numpy as np
 
 from datc.active.groups.belief import Belief
 from datc.active.groups.model import GroupModel
-from datc.active.learner import Outlook
-from datc.answers.constraints import Answer, Constraints
+from datc.answers.answer import PairAnswer
+from datc.answers.constraints import Constraints
+from datc.posterior.result import Posterior
 
 _TEMPER = 0.8  # the sharpness was fitted on series that the model has since learnt from
 
@@ -24,18 +25,18 @@ class Verdict:
     def sharpness(self) -> float:
         return _TEMPER * self.belief.sharpness
 
-    def outlook(self, embedding: np.ndarray, centres: np.ndarray, chances: np.ndarray) -> Outlook:
+    def outlook(self, embedding: np.ndarray, centres: np.ndarray, chances: np.ndarray) -> Posterior:
         """The series in believed answers take their place from the verdict."""
         rows = self.belief.rows
         held = np.isin(rows, self.believed.rows)
         placed = dict(zip(rows[held].tolist(), self.labels[held].tolist(), strict=True))
         chances[rows[held]] = self.belief.membership[held, :-1]
-        return Outlook(
+        return Posterior(
             embedding, centres, chances, self.believed, placed, self.n_kinds, self.view_weights
         )
 
 
-def reach_verdict(model: GroupModel, answers: list[Answer]) -> Verdict:
+def reach_verdict(model: GroupModel, answers: list[PairAnswer]) -> Verdict:
     belief, graph = model.settled(), model.graph
     labels = belief.membership[:, :-1].argmax(1)
     if len(graph):

@@ -28,10 +28,12 @@ class ADC(Options):
 
     def questions(self, inquiry: Inquiry) -> Iterator[Pair]:
         cluster, idle = inquiry.n_asked, 0
-        while idle < len((outlook := inquiry.look()).centres):
-            cluster %= len(outlook.centres)
-            members = np.flatnonzero(outlook.labels == cluster)
-            outward = members[outlook.distances_to(cluster)[members].argsort(stable=True)].tolist()
+        while idle < len((posterior := inquiry.look()).centres):
+            cluster %= len(posterior.centres)
+            members = np.flatnonzero((posterior.labels == cluster) & inquiry.askable)
+            outward = members[
+                posterior.distances_to(cluster)[members].argsort(stable=True)
+            ].tolist()
             fresh = (far for far in outward[:0:-1] if not inquiry.was_asked(far, outward[0]))
             if (far := next(fresh, None)) is None:
                 idle += 1

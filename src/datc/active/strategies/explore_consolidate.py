@@ -7,9 +7,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from datc.active.inquiry import Inquiry, Pair
-from datc.active.learner import Outlook
 from datc.data.parameters import Options
 from datc.data.saveable import saveable
+from datc.posterior.result import Posterior
 
 
 @saveable
@@ -37,19 +37,20 @@ class ExploreConsolidate(Options):
 
 
 def _explore(inquiry: Inquiry, n_sets: int) -> Iterator[Pair]:
-    picked = np.zeros(inquiry.n_series, bool)
+    picked = ~inquiry.askable
     picked[[row for members in inquiry.constraints.sets for row in members]] = True
     founder: list[list[int]] = []  # the first set opens for free, so no answer records it
 
     def sets() -> list[list[int]]:
         return inquiry.constraints.distinct_sets(n_sets) or founder
 
-    if inquiry.answers and len(sets()) < n_sets:  # resumed, perhaps in the middle of a placement
-        yield from _place(inquiry, inquiry.answers[-1].a, sets())
+    # Resumed, perhaps in the middle of a placement.
+    if inquiry.answers.pairs and len(sets()) < n_sets:
+        yield from _place(inquiry, inquiry.answers.pairs[-1].a, sets())
     while len(sets()) < n_sets and not picked.all():
-        outlook = inquiry.look()
-        for cluster in range(len(outlook.centres)):
-            x = _nearest(outlook, cluster, (outlook.labels == cluster) & ~picked)
+        posterior = inquiry.look()
+        for cluster in range(len(posterior.centres)):
+            x = _nearest(posterior, cluster, (posterior.labels == cluster) & ~picked)
             if x is None:
                 continue
             picked[x] = True
@@ -70,21 +71,22 @@ def _place(inquiry: Inquiry, x: int, sets: list[list[int]]) -> Iterator[Pair]:
 
 
 def _consolidate(inquiry: Inquiry, n_sets: int) -> Pair | None:
-    outlook = inquiry.look()
-    labels, sets = outlook.labels, inquiry.constraints.distinct_sets(n_sets)
+    posterior = inquiry.look()
+    labels, sets = posterior.labels, inquiry.constraints.distinct_sets(n_sets)
     placed = [row for members in sets for row in members]
     for members in sorted(sets, key=len):
         a, inside = int(inquiry.rng.choice(members)), set(members)
         # Whoever was compared with this set is placed, refused or was "unsure".
-        compared = [x for answer in inquiry.answers if inside & {*answer.pair} for x in answer.pair]
-        free = labels != labels[a]
+        pairs = (answer.pair for answer in inquiry.answers.pairs)
+        compared = [x for pair in pairs if inside & {*pair} for x in pair]
+        free = (labels != labels[a]) & inquiry.askable
         free[placed + [row for x in compared for row in inquiry.constraints.members(x)]] = False
-        if (x := _nearest(outlook, labels[a], free)) is not None:
+        if (x := _nearest(posterior, labels[a], free)) is not None:
             return x, a
     return None
 
 
-def _nearest(outlook: Outlook, cluster: int, allowed: np.ndarray) -> int | None:
+def _nearest(posterior: Posterior, cluster: int, allowed: np.ndarray) -> int | None:
     if not allowed.any():
         return None
-    return int(np.where(allowed, outlook.distances_to(cluster), np.inf).argmin())
+    return int(np.where(allowed, posterior.distances_to(cluster), np.inf).argmin())

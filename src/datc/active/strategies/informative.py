@@ -12,7 +12,7 @@ from scipy.special import logit
 
 from datc.active.groups.kernels import Kernels
 from datc.active.groups.model import GroupModel
-from datc.active.inquiry import Inquiry, Pair
+from datc.active.inquiry import Inquiry, Pair, Rows
 from datc.data.parameters import Options
 from datc.data.saveable import saveable
 from datc.training.run import Run
@@ -42,11 +42,17 @@ class Informative(Options):
 
     transitivity: bool = True
 
+    asks_groups: ClassVar[bool] = True
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {"transitivity": ["boolean"]}
 
-    def questions(self, inquiry: Inquiry) -> Iterator[Pair]:
+    def questions(self, inquiry: Inquiry) -> Iterator[Rows]:
+        while inquiry.question == "group":
+            doubtful = inquiry.look().confidence.argsort(stable=True).tolist()
+            if (row := next((row for row in doubtful if not inquiry.was_asked(row)), None)) is None:
+                return
+            yield row, None
         for model in _models(inquiry):
-            model.follow(inquiry.answers)
+            model.follow(inquiry.answers.as_pairs())
             moves = _Moves(model, inquiry)
             checks = chain(moves.compare_groups(), moves.check_small_groups(), moves.check())
             options = chain(moves.follow_up(), checks, moves.place(), moves.tidy_up())
@@ -88,9 +94,9 @@ class _Moves:
 
     def follow_up(self) -> Iterator[Pair]:
         """Go on with the last series until it is placed."""
-        if not self.inquiry.answers or self.inquiry.answers[-1].certain:
+        if not self.inquiry.answers.pairs or self.inquiry.answers.pairs[-1].certain:
             return
-        row, _, same, _ = self.inquiry.answers[-1]
+        row, _, same, _ = self.inquiry.answers.pairs[-1]
         n_unsure = self.n_unsure[row]
         # A series that has had a real answer is worth one more try than one that has had none.
         puzzling = n_unsure > 1 + (self.graph.place[row] >= 0)
@@ -145,7 +151,7 @@ class _Moves:
         scores, n = self.regression.scores, self.inquiry.n_series
         top = np.partition(scores, -2, axis=1)
         doubt = np.exp(-_DOUBT_DECAY * (top[:, -1] - top[:, -2]))
-        fresh = self.n_asked == 0
+        fresh = (self.n_asked == 0) & self.inquiry.askable
         fresh[self.belief.anchors] = False
         if not len(candidates := np.flatnonzero(fresh)):
             return

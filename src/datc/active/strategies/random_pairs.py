@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from math import comb
 from typing import Any, ClassVar
 
+import numpy as np
+
 from datc.active.inquiry import Inquiry, Pair
 from datc.data.parameters import Options
 from datc.data.saveable import saveable
@@ -26,8 +28,9 @@ class RandomPairs(Options):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {"transitivity": ["boolean"]}
 
     def questions(self, inquiry: Inquiry) -> Iterator[Pair]:
-        while inquiry.n_asked < comb(inquiry.n_series, 2):
-            a, b = inquiry.rng.choice(inquiry.n_series, 2, replace=False).tolist()
+        rows = np.flatnonzero(inquiry.askable)
+        while len(inquiry.answers.pairs) < comb(len(rows), 2):
+            a, b = inquiry.rng.choice(rows, 2, replace=False).tolist()
             if not inquiry.was_asked(a, b):
                 inquiry.look()  # unused here, but a learner trains in rounds as it is asked
                 yield a, b

@@ -6,7 +6,7 @@ from textwrap import wrap
 
 from rich.text import Text
 
-from datc.answers.sheet import WORDS
+from datc.answers.entries import WORDS
 from datc.data.wording import counted
 from datc.labelling.desk import Json
 from datc.labelling.terminal.dialogue import Dialogue
@@ -53,7 +53,7 @@ def _standing(view: Json) -> Text:
         facts = [
             counted(progress["n_queries"], "answer"),
             f"{counted(settled, 'pair')} settled",
-            f"est. accuracy {int(100 * progress['accuracy'])}%",
+            f"est. accuracy {int(100 * (progress['accuracy'] or 0))}%",
         ]
     line = " · ".join(filter(None, [*facts, view["title"]]))
     return Text.assemble(("datc", "bold"), "  ", plain(line, "dim"))

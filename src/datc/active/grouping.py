@@ -1,0 +1,138 @@
+"""The clusters of all of X for one set of answers, worked out as far as they are needed."""
+
+import threading
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from datc.active.pool import Pool, Pools
+from datc.active.settings import Settings
+from datc.answers.answer import Answers
+from datc.networks.clustering import ClusterNetwork
+from datc.posterior.result import Posterior
+
+
+class Labelling(NamedTuple):
+    """Of every row of X: -1 and 0 where it is excluded or unusable."""
+
+    labels: np.ndarray
+    confidence: np.ndarray
+
+
+@dataclass
+class Shared:
+    """What all groupings of one interview have in common."""
+
+    settings: Settings
+    pools: Pools
+    latest: Labelling | None = None  # the last one that was worked out in full
+
+
+class Grouping:
+    """Any thread may use it."""
+
+    def __init__(self, shared: Shared, answers: Answers) -> None:
+        self._shared, self.answers = shared, answers
+        self._lock = threading.RLock()
+        self._looked: tuple[Pool, Posterior] | None = None
+        self._labelling: Labelling | None = None
+        self._network: ClusterNetwork | None = None
+
+    @property
+    def pool(self) -> Pool:
+        return self._look()[0]
+
+    @property
+    def posterior(self) -> Posterior:
+        return self._look()[1]
+
+    @property
+    def network(self) -> ClusterNetwork:
+        with self._lock, self.pool.thinking:
+            if self._network is None:
+                self._network = self.pool.learner.draft(self.pool.local(self.answers))
+            return self._network
+
+    @property
+    def is_labelled(self) -> bool:
+        """Whether `labelling` is at hand without running the network."""
+        return self._labelling is not None or len(self.pool.rows) >= self._usable().sum()
+
+    def finished(self) -> "Grouping":
+        """The same after the learner's final training."""
+        final, pool = (
+            Grouping(self._shared, self.answers),
+            self._shared.pools.covering(self.answers),
+        )
+        with pool.thinking:
+            final._network, posterior = pool.learner.finish(pool.local(self.answers))
+        final._looked = pool, posterior
+        return final
+
+    def labelling(self, refresh: bool = True) -> Labelling:
+        """Unless refreshed, the series outside the pool follow the cluster that they last had."""
+        if self._labelling is None and not refresh and not self.is_labelled and self._shared.latest:
+            return self._with_pool(self._carried_over(self._shared.latest))
+        with self._lock:
+            if self._labelling is None:
+                self._shared.latest = self._labelling = self._with_pool(self._predicted())
+            return self._labelling
+
+    def pool_labels(self) -> np.ndarray:
+        """The labels of the pool's rows, which need no network."""
+        return self._with_pool(self._unlabelled()).labels[self.pool.rows]
+
+    def sizes(self) -> np.ndarray:
+        """Of each cluster. Unless all are labelled, scaled from the unbiased part of the pool."""
+        n_clusters = len(self.posterior.centres)
+
+        def count(labels: np.ndarray) -> np.ndarray:
+            return np.bincount(labels[labels >= 0], minlength=n_clusters)
+
+        if self.is_labelled:
+            return count(self.labelling().labels)
+        known = count(self._with_pool(self._unlabelled()).labels)
+        shares = count(self.pool_labels()[self.pool.uniform])
+        total = self._usable().sum() - len(self.answers.excluded)
+        return np.maximum(np.rint(shares * total / max(shares.sum(), 1)).astype(int), known)
+
+    def _look(self) -> tuple[Pool, Posterior]:
+        if self._looked is None:
+            pool = self._shared.pools.covering(self.answers)
+            with pool.thinking:
+                self._looked = self._looked or (pool, pool.learner.look(pool.local(self.answers)))
+        return self._looked
+
+    def _usable(self) -> np.ndarray:
+        return self._shared.settings.panel.usable
+
+    def _unlabelled(self) -> Labelling:
+        n_series = len(self._shared.settings.panel)
+        return Labelling(np.full(n_series, -1), np.zeros(n_series))
+
+    def _predicted(self) -> Labelling:
+        if self.is_labelled:
+            return self._unlabelled()
+        settings = self._shared.settings
+        return Labelling(*settings.label(self.network, settings.panel, settings.run))
+
+    def _carried_over(self, earlier: Labelling) -> Labelling:
+        """Each earlier cluster goes where most of its series in the pool have gone."""
+        before, now = earlier.labels[self.pool.rows], self.posterior.labels
+        moves = np.zeros((earlier.labels.max() + 2, len(self.posterior.centres)), int)
+        np.add.at(moves, (before, now), 1)
+        heir = np.append(moves[:-1].argmax(1), -1)
+        return Labelling(heir[earlier.labels], earlier.confidence.copy())
+
+    def _with_pool(self, outside: Labelling) -> Labelling:
+        """The posterior outranks the network, and what is certain outranks both."""
+        (labels, confidence), (pool, posterior) = outside, self._look()
+        labels[pool.rows], confidence[pool.rows] = posterior.labels, posterior.confidence
+        for row, group, certain in self.answers.groups:
+            if certain and group in posterior.clusters:
+                labels[row], confidence[row] = posterior.clusters[group], 1
+        left_out = ~self._usable()
+        left_out[list(self.answers.excluded)] = True
+        labels[left_out], confidence[left_out] = -1, 0
+        return outside

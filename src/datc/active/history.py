@@ -1,0 +1,35 @@
+"""Events put into the user's terms."""
+
+import pandas as pd
+
+from datc.active.reports import Action, Answer
+from datc.answers import events
+from datc.answers.standing import Standing, Step
+from datc.data.ids import id_at
+
+
+def answer_report(answer: events.Pair | events.Group, standing: Standing, ids: pd.Index) -> Answer:
+    a = id_at(ids, answer.series[0])
+    if isinstance(answer, events.Pair):
+        return Answer(a, id_at(ids, answer.series[1]), answer.same, answer.certain)
+    return Answer(a, None, answer.group and standing.reference(answer.group), answer.certain)
+
+
+def action_report(step: Step, standing: Standing, ids: pd.Index, author: str) -> Action:
+    event = step.event
+    group = getattr(event, "group", None)
+    rows = [] if isinstance(event, events.Name) else list(event.series)
+    given_name = event.name or None if isinstance(event, events.Name) else None
+    return Action(
+        number=step.number,
+        kind="stretch" if getattr(event, "stretch", False) else event.kind,
+        rows=rows,
+        ids=ids[rows].tolist(),
+        same=getattr(event, "same", None),
+        group=group and standing.resolve(group),
+        name=given_name or (group and standing.name_of(group)),
+        other=getattr(event, "other_name", None),
+        who=event.who,
+        changed=step.changed,
+        mine=step.author == author,
+    )

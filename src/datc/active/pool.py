@@ -1,0 +1,113 @@
+"""The learner at work on a sample of X, and the translation between their rows."""
+
+import copy
+import threading
+import zlib
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from datc.active.learner import Learner, Task
+from datc.active.settings import Settings
+from datc.answers.answer import Answers
+from datc.data.pool import draw_pool
+from datc.training.inputs import Inputs
+from datc.training.run import Run
+
+_MAX_ASSIGNED = 1000  # outside the sample; the rest keep their group, but are not learnt from
+
+
+class Pool:
+    """A learner and the rows of X that it holds: the sample, then any that answers name."""
+
+    def __init__(self, rows: np.ndarray, uniform: np.ndarray, learner: Learner, run: Run) -> None:
+        self.rows, self.uniform, self.learner, self.run = rows, uniform, learner, run
+        self.position = {row: position for position, row in enumerate(rows.tolist())}
+        self.thinking = threading.RLock()  # held for `look`, `draft` and `finish`
+
+    @property
+    def asking(self) -> AbstractContextManager:
+        """To be held while a question is chosen."""
+        return nullcontext() if getattr(self.learner, "concurrent", False) else self.thinking
+
+    def local(self, answers: Answers) -> Answers:
+        return answers.renumbered(self.position)
+
+
+class Pools:
+    """Gives the pool for a set of answers, which does not depend on the sets before it."""
+
+    def __init__(self, settings: Settings, first: Sequence[int], n_known: int) -> None:
+        self._settings, self._first, self._n_known = settings, first, n_known
+        self._lock = threading.Lock()
+        self._base: Pool | None = None
+        # The last two, as another thread may still be at work on the one before.
+        self._extended = lru_cache(2)(self._extend)
+
+    def covering(self, answers: Answers) -> Pool:
+        with self._lock:
+            if self._base is None:
+                self._base = self._pretrain(*self._draw())
+            extra = self._outside(answers)
+            return self._extended(self._base, extra) if extra else self._base
+
+    def question_rng(self) -> np.random.Generator:
+        """A stream of its own, so that the questions drawn do not change the training."""
+        return np.random.default_rng(self._question_seed)
+
+    def _draw(self) -> tuple[np.ndarray, np.ndarray]:
+        settings = self._settings
+        size = max(settings.encoder.pool_size, settings.n_clusters or 1)
+        self._rng = copy.deepcopy(settings.run.rng)
+        rows, uniform = draw_pool(settings.panel, settings.preparation, size, self._rng)
+        self._question_seed = replace(settings.run, rng=self._rng).seed()
+        self._is_outside = settings.panel.usable.copy()
+        self._is_outside[rows] = False
+        return rows, uniform
+
+    def _outside(self, answers: Answers) -> tuple[int, ...]:
+        """The rows that the learner needs besides the sample."""
+        if not self._is_outside.any():
+            return ()
+        needed = {*self._first, *(row for one in answers.pairs for row in one.pair)}
+        needed.update(row for _, rows in answers.exemplars for row in rows)
+        assigned = defaultdict(list)
+        for row, group, certain in answers.groups:
+            if not certain:
+                needed.add(row)
+            elif self._is_outside[row]:
+                assigned[group].append(row)
+        for rows in assigned.values():
+            rows.sort(key=lambda row: zlib.crc32(row.to_bytes(8)))
+            needed.update(rows[: _MAX_ASSIGNED // len(assigned)])
+        return tuple(sorted(row for row in needed if self._is_outside[row]))
+
+    def _extend(self, base: Pool, extra: tuple[int, ...]) -> Pool:
+        rows, uniform = np.append(base.rows, extra), np.pad(base.uniform, (0, len(extra)))
+        if not hasattr(base.learner, "including"):
+            return self._pretrain(rows, uniform)
+        return Pool(rows, uniform, base.learner.including(self._inputs(np.array(extra))), base.run)
+
+    def _pretrain(self, rows: np.ndarray, uniform: np.ndarray) -> Pool:
+        settings = self._settings
+        run = replace(settings.run, rng=copy.deepcopy(self._rng), history=[])
+        task = Task(
+            self._inputs(rows),
+            settings.n_clusters,
+            None if settings.budget is None else settings.budget + self._n_known,
+            settings.loss,
+            settings.strategy.transitivity,
+            run,
+            uniform,
+        )
+        return Pool(rows, uniform, settings.encoder.pretrain(task), run)
+
+    def _inputs(self, rows: np.ndarray) -> Inputs:
+        panel = self._settings.panel
+        is_all = np.array_equal(rows, np.arange(len(panel)))
+        sample = panel if is_all else panel.take(rows)
+        return Inputs(sample, self._settings.preparation, self._settings.run.device)

@@ -1,0 +1,29 @@
+"""What an interview comes to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from datc.active.reports import Answer, Doubt, Group
+from datc.answers.constraints import Constraints
+from datc.networks.clustering import ClusterNetwork
+from datc.posterior.result import Accuracy
+from datc.training.run import Run
+
+
+@dataclass(frozen=True)
+class Result:
+    """Clusters are numbered as the network numbers them."""
+
+    network: ClusterNetwork
+    run: Run
+    labels: np.ndarray
+    confidence: np.ndarray
+    groups: list[Group]
+    answers: list[Answer]
+    doubts: list[Doubt]
+    constraints: Constraints
+    accuracy: Accuracy | None
+    cluster_accuracy: list[Accuracy] | None
+    view_weights: dict[str, float]
+    notice: str | None

@@ -1,0 +1,224 @@
+"""An interview at one moment, in its user's terms: groups, members, doubts and progress."""
+
+from collections import Counter
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from datc.active.grouping import Grouping
+from datc.active.history import answer_report
+from datc.active.reports import Answer, Candidate, Doubt, Group, Progress
+from datc.active.settings import Settings
+from datc.answers import events
+from datc.answers.answer import Answers, PairAnswer
+from datc.answers.constraints import Constraints
+from datc.answers.events import MODEL
+from datc.answers.record import Record
+from datc.data.ids import id_at, row_of
+from datc.data.segments import segment_table
+from datc.posterior.result import Accuracy
+
+EXAMPLES = 15
+GroupLike = Group | Candidate | str | int
+
+
+class Snapshot:
+    """Read-only, worked out on first use, and safe to use while another thread goes on asking.
+
+    Its methods are those of the interview.
+    """
+
+    def __init__(
+        self, settings: Settings, ids: pd.Index, record: Record, grouping: Grouping
+    ) -> None:
+        self._settings, self._ids, self._record = settings, ids, record
+        self.standing, self.grouping = record.standing, grouping
+        self._log_notice = record.notice()
+        self._believed: Answers | None = None
+        self._members: dict[tuple[int, bool], np.ndarray] = {}
+
+    def labels(self) -> np.ndarray:
+        return self.grouping.labelling().labels.copy()
+
+    def confidence(self) -> np.ndarray:
+        return self.grouping.labelling().confidence.copy()
+
+    def cluster_of(self, member: Any) -> int:
+        row, pool = row_of(self._ids, member), self.grouping.pool
+        if row in pool.position:
+            return int(self.grouping.pool_labels()[pool.position[row]])
+        return int(self.grouping.labelling().labels[row])
+
+    def segments(self) -> pd.DataFrame:
+        labels, confidence = self.grouping.labelling()
+        names = {group.cluster: group.name for group in self.groups()}
+        return segment_table(self._settings.panel.data, labels, confidence, names)
+
+    def excluded(self) -> list[Any]:
+        return self._ids[sorted(self.standing.excluded)].tolist()
+
+    def groups(self) -> list[Group]:
+        grouping, standing = self.grouping, self.standing
+        posterior, rows, labels = grouping.posterior, grouping.pool.rows, grouping.pool_labels()
+        is_estimate, sizes = not grouping.is_labelled, grouping.sizes()
+        confirmed = self._confirmed()
+        in_pool = np.isin(rows, list(confirmed))
+        n_confirmed, identities = Counter(confirmed.values()), self.identities()
+        groups = []
+        for cluster in np.unique(labels[labels >= 0]).tolist():
+            members = np.flatnonzero(labels == cluster)
+            order = np.lexsort((posterior.distances_to(cluster)[members], ~in_pool[members]))
+            own = identities.get(cluster, [])
+            accuracy = posterior.cluster_accuracy[cluster] if posterior.cluster_accuracy else None
+            group = Group(
+                cluster=cluster,
+                name=next((standing.names[one] for one in own if one in standing.names), "")
+                or None,
+                size=int(sizes[cluster]),
+                n_confirmed=n_confirmed[cluster],
+                examples=rows[members[order[:EXAMPLES]]].tolist(),
+                id=own[0] if own else None,
+                number=standing.numbers[own[0]] if own else None,
+                size_is_estimate=is_estimate,
+                accuracy=accuracy and accuracy.estimate,
+                accuracy_interval=accuracy and accuracy[1:],
+            )
+            groups.append(group)
+        return groups
+
+    def identities(self) -> dict[int, list[str]]:
+        """Of each cluster; of several, the one with most answers first, or else the last named."""
+        n_answers = Counter(one.group for one in self.grouping.answers.groups)
+        recency = {group: at for at, group in enumerate(self.standing.names)}
+        clusters, found = self.grouping.posterior.clusters, dict[int, list[str]]()
+        for group in sorted(
+            clusters, key=lambda one: (-n_answers[one], -recency.get(one, -1), one)
+        ):
+            found.setdefault(clusters[group], []).append(group)
+        return found
+
+    def cluster(self, group: GroupLike) -> int | None:
+        """The cluster of a group given in any way; None if the group holds no series."""
+        posterior, standing = self.grouping.posterior, self.standing
+        if isinstance(group, Integral):
+            if group not in self.grouping.pool_labels() or group < 0:
+                raise ValueError(f"There is no cluster {group}. See groups().")
+            return int(group)
+        if isinstance(group, Group | Candidate) and group.id is None:
+            labels = self.grouping.pool_labels()[np.isin(self.grouping.pool.rows, group.examples)]
+            return int(np.bincount(labels[labels >= 0]).argmax()) if (labels >= 0).any() else None
+        identity = standing.find(str(getattr(group, "id", group)))[0]
+        if identity not in standing.numbers:
+            raise ValueError(f"There is no group {group!r}. See groups().")
+        return posterior.clusters.get(identity)
+
+    def members(self, group: GroupLike, refresh: bool = True) -> list[Any]:
+        if (cluster := self.cluster(group)) is None:
+            return []
+        key = cluster, refresh or self.grouping.is_labelled
+        if key not in self._members:
+            labels, confidence = self.grouping.labelling(refresh)
+            rows = np.flatnonzero(labels == cluster)
+            is_confirmed = np.isin(rows, list(self._confirmed()))
+            self._members[key] = rows[np.lexsort((confidence[rows], is_confirmed))]
+        return self._ids[self._members[key]].tolist()
+
+    def doubts(self) -> list[Doubt]:
+        doubted = self._doubted()
+        has_pairs = any(isinstance(one, events.Pair) for one in doubted)
+        constraints = self.constraints() if has_pairs else Constraints()
+
+        def chain(answer: events.Pair | events.Group) -> list[Answer]:
+            links = constraints.chain(*answer.series) if isinstance(answer, events.Pair) else []
+            ids = self._ids
+            return [Answer(id_at(ids, a), id_at(ids, b), same) for a, b, same, _ in links]
+
+        return [
+            Doubt._make([*answer_report(one, self.standing, self._ids), chain(one)])
+            for one in doubted
+        ]
+
+    def constraints(self, transitivity: bool = True) -> Constraints:
+        """From the answers that are believed."""
+        pairs = self.believed().as_pairs()
+        return Constraints(pairs, transitivity, len(self.grouping.posterior.centres))
+
+    def progress(self) -> Progress:
+        constraints, accuracy = self.constraints(), self.accuracy()
+        labels = self.grouping.pool_labels()
+        if accuracy:
+            self._record.put_note(f"accuracy {len(self.standing.asked)}", list(accuracy))
+        return Progress(
+            n_queries=len(self.standing.asked),
+            budget=self._settings.budget,
+            n_groups=len(np.unique(labels[labels >= 0])),
+            n_must_link=constraints.n_must_link,
+            n_cannot_link=constraints.n_cannot_link,
+            n_doubted=len(self._doubted()),
+            accuracy=accuracy and accuracy.estimate,
+            notice=" ".join(filter(None, [self.notice(), self._log_notice])) or None,
+            accuracy_interval=accuracy and accuracy[1:],
+        )
+
+    def accuracy(self) -> Accuracy | None:
+        accuracy = self.grouping.posterior.accuracy
+        return accuracy and Accuracy._make(map(float, accuracy))
+
+    def accuracy_history(self) -> list[tuple[int, Accuracy]]:
+        noted = {
+            int(name.split()[1]): Accuracy(*value)
+            for name, value in self._record.notes().items()
+            if name.startswith("accuracy ")
+        }
+        now = len(self.standing.asked)
+        history = [(n, accuracy) for n, accuracy in sorted(noted.items()) if n < now]
+        return [*history, (now, accuracy)] if (accuracy := self.accuracy()) else history
+
+    def notice(self) -> str | None:
+        found, given = self.grouping.posterior.n_kinds, self._settings.n_clusters
+        if found is None or given is None:
+            return None
+        if found > given:
+            return (
+                f"The answers tell {found} kinds apart, but n_clusters={given}. Unless some "
+                'answers are wrong, raise it or use n_clusters="auto".'
+            )
+        return (
+            f"The answers show only {found} of the n_clusters={given} kinds; the rest are the "
+            'model\'s guess. Answer more, lower it or use n_clusters="auto".'
+        )
+
+    def believed(self) -> Answers:
+        """The answers that the posterior rests on, without the model's own stand-ins."""
+        if self._believed is None:
+            answers, posterior = self.grouping.answers, self.grouping.posterior
+            rows = self.grouping.pool.rows.tolist()
+            kept = {(rows[a], rows[b], same) for a, b, same, _ in posterior.believed.answers}
+            dropped = {rows[row] for row in posterior.overruled}
+            dropped |= {row for row, one in self.standing.assigned.items() if one.who == MODEL}
+            self._believed = Answers(
+                tuple(one for one in answers.pairs if one.same is None or one[:3] in kept),
+                tuple(one for one in answers.groups if one.row not in dropped),
+            )
+        return self._believed
+
+    def _doubted(self) -> list[events.Pair | events.Group]:
+        answers, believed = self.grouping.answers, self.believed()
+        left_out = {*answers.pairs, *answers.groups} - {*believed.pairs, *believed.groups}
+        series = {
+            frozenset(one[:2] if isinstance(one, PairAnswer) else one[:1]) for one in left_out
+        }
+        return [step.event for about, step in self.standing.asked.items() if about in series]
+
+    def _confirmed(self) -> dict[int, int]:
+        """The cluster of each series that believed answers place."""
+        grouping = self.grouping
+        posterior, rows, labels = grouping.posterior, grouping.pool.rows, grouping.pool_labels()
+        linked = [row for members in posterior.believed.acs for row in members]
+        confirmed = dict(zip(rows[linked].tolist(), labels[linked].tolist(), strict=True))
+        for row, group, _ in self.believed().groups:
+            if group in posterior.clusters:
+                confirmed[row] = posterior.clusters[group]
+        return confirmed

@@ -1,0 +1,126 @@
+"""From what a user does to a group, given in any way, to the events that record it."""
+
+from collections.abc import Callable, Collection
+from numbers import Integral
+from typing import Any, NamedTuple
+
+from datc.active.reports import Candidate, Group
+from datc.active.snapshot import GroupLike, Snapshot
+from datc.answers import events
+from datc.answers.events import MODEL, Event
+from datc.answers.oracles import check_name
+from datc.answers.standing import MAX_GROUPS, Standing, identity_for
+
+_STAND_INS = 3
+
+
+class Target(NamedTuple):
+    identity: str
+    name: str | None
+    examples: tuple[int, ...]  # by which it is known, if it has no answers
+
+
+class Steering:
+    """Looks at the grouping only where the answers alone do not say which series are meant."""
+
+    def __init__(self, standing: Standing, snapshot: Callable[[], Snapshot]) -> None:
+        self._standing, self._snapshot = standing, snapshot
+
+    def answer(self, row: int, group: Any, certain: bool) -> list[Event]:
+        if (target := self._chosen(group)) is None:
+            return [events.Group(series=(row,), group=None, certain=certain)]
+        said = events.Group(series=(row,), group=target.identity, name=target.name, certain=certain)
+        return [*self._grounds(target, {row}, may_split=self._is_new(target)), said]
+
+    def assign(
+        self, series: tuple, rows: Collection[int], group: Any, stretch: bool
+    ) -> list[Event]:
+        if (target := self._chosen(group)) is None:
+            raise ValueError("Name the group to put these series in, or use new_group().")
+        said = events.Assign(
+            series=series, group=target.identity, name=target.name, stretch=stretch
+        )
+        return [*self._grounds(target, set(rows), may_split=True), said]
+
+    def name(self, group: Group | Candidate, name: str) -> list[Event]:
+        target = self._target(group)
+        exemplars = () if target.identity in self._standing.answered else target.examples
+        return [events.Name(series=exemplars, group=target.identity, name=name)]
+
+    def merge(self, kept: GroupLike, other: GroupLike) -> list[Event]:
+        first, second = self._existing(kept), self._existing(other)
+        if first.identity == second.identity:
+            raise ValueError("That is one group, given twice. Name two groups to merge.")
+        return [
+            *self._stand_ins(first, set(), certain=True),
+            *self._stand_ins(second, set(), certain=True),
+            *self._reconciled(kept, other),
+            events.Merge(group=first.identity, other=second.identity, other_name=second.name),
+        ]
+
+    def _chosen(self, group: Any) -> Target | None:
+        """Here anything but a group object is a name, and a new name opens a group."""
+        if not isinstance(group, Group | Candidate) and (group := check_name(group)) is None:
+            return None
+        target, standing = self._target(group), self._standing
+        if self._is_new(target) and len(standing.answered) >= MAX_GROUPS:
+            raise ValueError(
+                f"{group!r} would be group {MAX_GROUPS + 1}, and datc takes up to {MAX_GROUPS}. "
+                "Give series of one kind the same name."
+            )
+        return target
+
+    def _existing(self, group: GroupLike) -> Target:
+        """Here an integer is a cluster's number."""
+        if isinstance(group, Integral):
+            cluster = (snapshot := self._snapshot()).cluster(group)
+            group = next(one for one in snapshot.groups() if one.cluster == cluster)
+        target = self._target(group if isinstance(group, Group | Candidate) else str(group))
+        if self._is_new(target) and not target.examples:
+            raise ValueError(f"There is no group {group!r}. See groups().")
+        return target
+
+    def _target(self, group: Group | Candidate | str) -> Target:
+        standing = self._standing
+        if isinstance(group, str):
+            identity, name = standing.find(group)
+            return Target(identity, name, standing.exemplars.get(identity, ()))
+        # From the examples, so that a cluster given twice in the same form is one group.
+        identity = standing.resolve(group.id or identity_for(str(group.examples)))
+        return Target(identity, standing.name_of(identity), tuple(group.examples))
+
+    def _is_new(self, target: Target) -> bool:
+        return target.identity not in self._standing.numbers
+
+    def _grounds(self, target: Target, moved: set[int], may_split: bool) -> list[Event]:
+        """A group known only by exemplars would lose its cluster to the first that has answers."""
+        standing, targets = self._standing, [target]
+        if may_split and standing.exemplars.keys() - standing.answered - {target.identity}:
+            groups = self._snapshot().groups()
+            targets += [
+                self._target(one) for one in groups if one.id not in (None, target.identity)
+            ]
+        return [event for one in targets for event in self._stand_ins(one, moved, certain=False)]
+
+    def _stand_ins(self, target: Target, moved: set[int], certain: bool) -> list[Event]:
+        """The user judged a cluster by its typical members, so these answer for it."""
+        standing = self._standing
+        if target.identity in standing.answered:
+            return []
+        taken = moved | standing.excluded.keys() | {row for row, _ in standing.group_answers()}
+        rows = tuple(row for row in target.examples if row not in taken)[:_STAND_INS]
+        said = events.Assign(series=rows, group=target.identity, certain=certain, who=MODEL)
+        return [said] if rows else []
+
+    def _reconciled(self, kept: GroupLike, other: GroupLike) -> list[Event]:
+        """A merge is the later word on each pair that held the two groups apart."""
+        asked = (step.event for step in self._standing.asked.values())
+        apart = [one for one in asked if isinstance(one, events.Pair) and one.same is False]
+        if not apart:
+            return []
+        snapshot = self._snapshot()
+        clusters = {snapshot.cluster(kept), snapshot.cluster(other)}
+        rows, labels = snapshot.grouping.pool.rows, snapshot.grouping.pool_labels()
+        label = dict(zip(rows.tolist(), labels.tolist(), strict=True))
+        between = (one.series for one in apart if set(map(label.get, one.series)) == clusters)
+        return [events.Pair(series=series, same=True) for series in between]

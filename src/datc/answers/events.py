@@ -1,0 +1,101 @@
+"""All that a user can say about series and groups, as typed events."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+PERSON = "person"
+PROGRAM = "program"
+LABELS = "labels"  # a simulation, which reads the answers off `y`
+MODEL = "model"  # typical members that stand in for a cluster; nobody vouched for each one
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """In a log the series are keys; placed in a data set, they are rows."""
+
+    series: tuple[Any, ...] = ()
+    who: str = ""
+
+    @property
+    def kind(self) -> str:
+        return type(self).__name__.lower()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pair(Event):
+    """The answer to a pair question. It replaces an earlier one about the same two series."""
+
+    same: bool | None
+    certain: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group(Event):
+    """The answer to a group question. `name` names the group unless something else has."""
+
+    group: str | None
+    name: str | None = None
+    certain: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Assign(Event):
+    """Series put into a group without a question."""
+
+    group: str
+    name: str | None = None
+    certain: bool = True
+    stretch: bool = False  # given as a stretch of a recording, not as single windows
+
+
+@dataclass(frozen=True, kw_only=True)
+class Merge(Event):
+    """`other` becomes part of `group`."""
+
+    group: str
+    other: str
+    other_name: str | None = None  # for the history
+
+
+@dataclass(frozen=True, kw_only=True)
+class Name(Event):
+    """A group's name. The series, if any, are exemplars, by which its cluster is found."""
+
+    group: str
+    name: str | None = None  # "" takes a name away, and None leaves it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exclude(Event):
+    """Series that are junk."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Include(Event):
+    """Excluded series brought back."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Retract(Event):
+    """Takes back the answer about two series, or what was said of one's group."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Undo(Event):
+    """Takes back a whole transaction."""
+
+    token: str
+
+
+KINDS = {kind.__name__.lower(): kind for kind in Event.__subclasses__()}
+
+
+class Transaction(NamedTuple):
+    """The events of one action, which are written and undone together."""
+
+    token: str  # "author.count", unique in all copies of a log
+    events: tuple[Event, ...]
+
+    @property
+    def author(self) -> str:
+        return self.token.partition(".")[0]

@@ -1,0 +1,188 @@
+"""Answers from a sheet or from another fit, turned into the events that are new here."""
+
+import os
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from datc.answers import events
+from datc.answers.entries import WORDS, Entry
+from datc.answers.events import Event, Transaction
+from datc.answers.marks import Mark
+from datc.answers.oracles import check_name, check_verdict
+from datc.answers.places import Places
+from datc.answers.record import Record
+from datc.answers.sheet import MEANING, read_sheet
+from datc.answers.standing import Standing, is_identity
+from datc.data.ids import id_at, row_of
+from datc.data.wording import counted
+
+_KINDS = ("pair", "group", "assign", "exclude", "name", "merge")
+
+
+def import_answers(
+    record: Record, ids: pd.Index, source: str | os.PathLike | Iterable[tuple]
+) -> int:
+    """Add them, all or none. Returns how many answers were new or changed."""
+    record.catch_up()
+    if isinstance(source, str | os.PathLike):
+        said = list(_from_sheet(source, record.places))
+    else:
+        said = [_from_triple(triple, ids) for triple in source]
+    _refuse_conflicts(said, ids)
+    standing = record.standing
+    about_groups = _names_and_merges(said, standing)
+    standing = standing.after([Transaction("", tuple(about_groups))])
+    new = list(_new_answers(said, standing))
+    record.put(*about_groups, *_joined(new))
+    return len(new)
+
+
+def _from_triple(triple: Any, ids: pd.Index) -> Event:
+    """In this and all events that are not yet resolved, `group` is a name or an identity."""
+    a, b, said = triple
+    certain = getattr(triple, "certain", False)
+    if b is None:
+        return events.Group(series=(row_of(ids, a),), group=check_name(said), certain=certain)
+    rows = row_of(ids, a), row_of(ids, b)
+    return events.Pair(series=rows, same=check_verdict(said), certain=certain)
+
+
+def _from_sheet(path: str | os.PathLike, places: Places) -> Iterator[Event]:
+    entries = read_sheet(path)
+    marks = {mark.key: mark for one in entries.values() for mark in (one.a, one.b) if mark.key}
+    places.look_for(marks.values())
+    if marks and not places.recognises(marks.values()):
+        raise ValueError(
+            f"{path} is about other data: no series has the values that were judged. To match by "
+            "id alone, delete the columns a_key and b_key."
+        )
+    n_unplaced = 0
+    for number, entry in entries.items():
+        try:
+            said = _events(entry, places)
+        except ValueError as error:
+            raise ValueError(f"{path}, line {number}: {error}") from None
+        n_unplaced += not said
+        yield from (replace(event, who=entry.who) for event in said)
+    if n_unplaced:
+        warnings.warn(
+            f"{counted(n_unplaced, 'answer')} in {path} cannot be placed in these data: the series "
+            "are missing, or have changed too much.",
+            stacklevel=2,
+        )
+
+
+def _events(entry: Entry, places: Places) -> list[Event]:
+    """What a line says; nothing if its series cannot be placed."""
+    kind, a, b, verdict, certain, group, _ = entry
+    if kind not in _KINDS:
+        raise ValueError(f"the kind is {kind!r}. Write one of {', '.join(_KINDS)}.")
+    if kind == "pair" and verdict.lower() not in MEANING:
+        raise ValueError(f"the answer is {verdict!r}. Write same, different or unsure.")
+    if kind in ("group", "assign", "merge") and not verdict:
+        raise ValueError("the answer is empty. Write a group's name.")
+    if kind in ("name", "merge") and not group:
+        raise ValueError(f"the column group is empty. Say which group to {kind}.")
+    if kind == "merge":
+        return [events.Merge(group=verdict, other=group)]
+    if kind == "name":
+        exemplars = _rows(a, places, one=True) if a.id or a.key else ()
+        return [events.Name(series=exemplars, group=group, name=verdict)]
+    rows = _rows(a, places, one=kind in ("pair", "group"))
+    if kind == "pair":
+        rows += _rows(b, places, one=True)
+        collide = len(set(rows)) < 2 and a != b
+        same = MEANING[verdict.lower()]
+        return [] if collide else [events.Pair(series=rows, same=same, certain=certain)]
+    if kind == "group":
+        name = None if verdict.lower() == WORDS[None] else verdict
+        return [events.Group(series=(row,), group=name, certain=certain) for row in rows]
+    if kind == "assign":
+        return [events.Assign(series=(row,), group=verdict, certain=certain) for row in rows]
+    return [events.Exclude(series=(row,)) for row in rows]
+
+
+def _rows(mark: Mark, places: Places, one: bool) -> tuple[int, ...]:
+    """A key outranks an id, which a spreadsheet may have altered."""
+    if not mark.key:
+        if (row := places.row_of_id(mark.id)) is None:
+            raise ValueError(f"no series has the id {mark.id!r}.")
+        return (row,)
+    if (place := places.found.get(mark.key)) is None:
+        return ()
+    return place.rows if not one else () if place.row is None else (place.row,)
+
+
+def _refuse_conflicts(said: list[Event], ids: pd.Index) -> None:
+    found: dict[frozenset, Any] = {}
+    for event in said:
+        if not isinstance(event, events.Pair | events.Group):
+            continue
+        verdict = event.same if isinstance(event, events.Pair) else event.group
+        if len(set(event.series)) < len(event.series):
+            name = id_at(ids, event.series[0])
+            raise ValueError(f"{name!r} is compared with itself. Remove that answer.")
+        if found.setdefault(frozenset(event.series), verdict) != verdict:
+            about = " and ".join(repr(id_at(ids, row)) for row in event.series)
+            raise ValueError(f"There are two answers about {about}. Keep one.")
+
+
+def _names_and_merges(said: list[Event], standing: Standing) -> list[Event]:
+    """A group that has a sheet's name here already is that group."""
+    names = {one.group: one.name for one in said if isinstance(one, events.Name)}
+    exemplars: dict[str, list[int]] = defaultdict(list)
+    for one in said:
+        if isinstance(one, events.Name):
+            exemplars[one.group] += one.series
+    uses = Counter(names.values())
+
+    def identity(group: str) -> str:
+        name = names.get(group) if is_identity(group) else None
+        return (name and uses[name] == 1 and standing.named(name)) or standing.find(group)[0]
+
+    new: list[Event] = []
+    for group, name in names.items():
+        own, rows = identity(group), tuple(exemplars[group])
+        if (name or None) != standing.name_of(own) or (rows and own not in standing.exemplars):
+            new.append(events.Name(series=rows, group=own, name=name or None))
+    for one in said:
+        if isinstance(one, events.Merge) and identity(one.group) != identity(one.other):
+            new.append(events.Merge(group=identity(one.group), other=identity(one.other)))
+    return new
+
+
+def _new_answers(said: list[Event], standing: Standing) -> Iterator[Event]:
+    """A repeated answer is not new, and never takes the mark off a confirmed one."""
+    given = {frozenset([row]): one for row, one in standing.assigned.items()}
+    given |= {series: step.event for series, step in standing.asked.items()}
+    verdicts = {series: (standing.verdict(one), one.certain) for series, one in given.items()}
+    for event in said:
+        if isinstance(event, events.Exclude) and event.series[0] not in standing.excluded:
+            yield event
+        if not isinstance(event, events.Pair | events.Group | events.Assign):
+            continue
+        if not isinstance(event, events.Pair) and event.group:
+            group, name = standing.find(event.group)
+            event = replace(event, group=group, name=name)
+        verdict, series = standing.verdict(event), frozenset(event.series)
+        if verdicts.get(series) not in ((verdict, True), (verdict, event.certain)):
+            verdicts[series] = verdict, event.certain
+            yield event
+
+
+def _joined(said: list[Event]) -> list[Event]:
+    """Single assignments and exclusions that say the same, as one event each and those last."""
+    answers = []
+    series: dict[Event, list[int]] = defaultdict(list)
+    for event in said:
+        if isinstance(event, events.Assign | events.Exclude):
+            series[replace(event, series=())] += event.series
+        else:
+            answers.append(event)
+    order = sorted(series, key=lambda event: isinstance(event, events.Exclude))
+    return answers + [replace(event, series=tuple(series[event])) for event in order]

@@ -1,0 +1,70 @@
+"""The tables of the answer log, and the way from each older format to them."""
+
+import json
+import sqlite3
+
+from datc.answers.standing import identity_for
+
+FORMAT_VERSION = 2
+APPLICATION_ID = int.from_bytes(b"DATC")
+_SCHEMA = (
+    """CREATE TABLE events (
+        number INTEGER PRIMARY KEY,
+        token TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        who TEXT NOT NULL,
+        series TEXT NOT NULL,
+        details TEXT NOT NULL,
+        time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ'))
+    )""",
+    "CREATE INDEX events_by_token ON events (token)",
+    """CREATE TABLE series (
+        key TEXT PRIMARY KEY,
+        id TEXT NOT NULL,
+        signature TEXT NOT NULL DEFAULT '',
+        stretch TEXT NOT NULL DEFAULT ''
+    )""",
+    "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+_SAME = {"same": True, "different": False, "unsure": None}
+
+
+def create_tables(db: sqlite3.Connection) -> None:
+    for statement in _SCHEMA:
+        db.execute(statement)
+
+
+def migrate_from_1(db: sqlite3.Connection) -> None:
+    """Format 1 had pair answers only, did not say who gave them, and tied a name to one series."""
+    create_tables(db)
+    entries = db.execute(
+        "SELECT number, a_key, b_key, verdict, certain, time FROM entries ORDER BY number"
+    ).fetchall()
+    names = db.execute("SELECT key, name FROM names ORDER BY rowid").fetchall()
+    # Names first, as they have no time, so that undo still takes back the last answer.
+    for key, name in names:
+        group = identity_for(key)
+        details = json.dumps({"group": group, "name": name})
+        db.execute(
+            "INSERT INTO events (token, kind, who, series, details) VALUES (?, ?, ?, ?, ?)",
+            (f"1.{group}{identity_for(name)}", "name", "unknown", json.dumps([key]), details),
+        )
+    for number, a, b, verdict, certain, time in entries:
+        kind, said = "retract", {}
+        if verdict in _SAME:
+            kind, said = "pair", {"same": _SAME[verdict], "certain": bool(certain)}
+        db.execute(
+            "INSERT INTO events VALUES (NULL, ?, ?, 'unknown', ?, ?, ?)",
+            (f"1.{number}", kind, json.dumps([a, b]), json.dumps(said), time),
+        )
+    for source in (
+        "a_key, a_id FROM entries",
+        "b_key, b_id FROM entries",
+        "key, '' FROM names",
+        "key, '' FROM witnesses",
+    ):
+        db.execute(f"INSERT OR IGNORE INTO series (key, id) SELECT {source}")
+    for table in "entries", "names", "witnesses":
+        db.execute(f"DROP TABLE {table}")

@@ -1,0 +1,193 @@
+"""Finding the series of a log or a sheet in a data set that may have changed since."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from datc.answers.marks import Mark, Signatures, digest, is_flat, mark_of, signature
+from datc.answers.stretches import Place, Stretches
+from datc.data.output import spreadsheet_text
+from datc.data.panel import Panel, row_chunks
+
+# Root mean square differences, as shares of a series' spread.
+_ROUNDED_ANYWHERE = 0.002  # enough to know a series without its id
+_ROUNDED = 0.02
+_CORRECTED = 0.25
+_DISORDER = 0.35  # what a correction may do to the order of the values; see `Signatures`
+_JURY, _SMALLEST_JURY = 256, 8  # marks that decide whether ids still name the same series
+_MAX_SEARCHED = 200_000  # series among which a rounded one is looked for without its id
+
+Found = Iterator[tuple[Mark, Place]]
+
+
+class Places:
+    """The marks that have been looked for in one data set, and where they were found."""
+
+    def __init__(self, panel: Panel, ids: pd.Index) -> None:
+        self._panel, self._ids, self._usable = panel, ids, panel.usable
+        windows = panel.data.windows if panel.data else None
+        self.stretches = Stretches(windows, self._usable) if windows else None
+        self.marks: dict[str, Mark] = {}
+        self.found: dict[str, Place] = {}
+        self._key_of_row: dict[int, str] = {}
+        self.ids_may_shift = False  # as row numbers do between the folds of a cross-validation
+        self._ids_hold = False
+        self._witnessed: set[str] = set()
+
+    def key(self, row: int) -> str:
+        """The key of a series: the one that it goes by already, if any."""
+        if row not in self._key_of_row:
+            self._add(mark := self._mark(row), _at(row))
+            self._key_of_row[row] = mark.key
+        return self._key_of_row[row]
+
+    def mark(self, row: int) -> Mark:
+        return self.marks[self.key(row)]
+
+    def stretch(self, recording: Any, start: Any, end: Any, steps: bool) -> tuple[str, tuple]:
+        """The key of a stretch of a recording, and the windows that it covers."""
+        if self.stretches is None:
+            raise ValueError("X has no recordings. Cut windows with datc.cut_windows first.")
+        span = self.stretches.span(recording, start, end, steps)
+        if (place := self.stretches.place(*span)) is None:
+            raise ValueError(f"No usable window lies from {start} to {end}. Widen the stretch.")
+        self._add(mark := self.stretches.mark(*span), place)
+        return mark.key, place.rows
+
+    def _add(self, mark: Mark, place: Place) -> None:
+        self.marks[mark.key], self.found[mark.key] = mark, place
+
+    def row_of_id(self, name: str) -> int | None:
+        row = self._rows_by_id.get(name)
+        return row if row is not None and self._usable[row] else None
+
+    def look_for(self, marks: Iterable[Mark], witnesses: Sequence[Mark] = ()) -> None:
+        """Place what can be placed. The witnesses help to judge whether the ids still hold."""
+        todo = {mark.key: mark for mark in marks if mark.key not in self.marks}
+        if not todo:
+            return
+        self.marks |= todo
+        self._ids_hold = self._judge_ids([*todo.values(), *witnesses])
+        self._witnessed |= {mark.digest for mark in witnesses}
+        ways = self._unchanged, self._recut, self._renamed, self._rounded, self._corrected
+        for way in ways:
+            for mark, place in list(way(list(todo.values()))) if todo else ():
+                self._settle(todo.pop(mark.key), place, recut=way == self._recut)
+
+    def recognises(self, marks: Iterable[Mark]) -> bool:
+        """Whether these marks, which were looked for, show that this is their data set."""
+        places = [self.found.get(mark.key) for mark in marks]
+        rows = [place.rows[0] for place in places if place]
+        return 2 * len(rows) > len(places) or not all(is_flat(self._panel[row]) for row in rows)
+
+    def _settle(self, mark: Mark, place: Place, recut: bool) -> None:
+        self.found[mark.key] = place
+        row = place.rows[0]
+        if not recut:
+            self._key_of_row.setdefault(row, mark.key)
+            if not mark.signature:  # format 1 had none
+                self.marks[mark.key] = self._mark(row)._replace(key=mark.key, id=mark.id)
+
+    def _mark(self, row: int) -> Mark:
+        stretch = self.stretches.of_window(row) if self.stretches else ""
+        return mark_of(self._panel[row], str(self._ids[row]), stretch)
+
+    def _namesakes(self, marks: Iterable[Mark]) -> Iterator[tuple[Mark, int]]:
+        return ((m, row) for m in marks if (row := self.row_of_id(m.id)) is not None)
+
+    def _judge_ids(self, marks: list[Mark]) -> bool:
+        """Ids hold if most series are nearer to their namesake's signature than to any other.
+
+        Row numbers and short ids are in unrelated files too, and kinds may look much alike.
+        """
+        signed = list({mark.key: mark for mark in marks if mark.signature}.values())
+        jury = list(self._namesakes(signed))
+        jury = [one for one in jury[:: len(jury) // _JURY + 1] if not is_flat(self._panel[one[1]])]
+        if len(jury) < min(_SMALLEST_JURY, len(self._ids)):
+            return False
+        if self.ids_may_shift and isinstance(self._ids, pd.RangeIndex):
+            return False
+        logged = Signatures([mark.signature for mark, _ in jury])
+        now = Signatures([signature(self._panel[row]) for _, row in jury])
+        distance, disorder = logged.distance(now), logged.disorder(now)
+        near = distance.diagonal() <= np.minimum(distance.min(1), _CORRECTED)
+        alike = disorder.diagonal() < (disorder + np.eye(len(jury))).min(1).clip(max=_DISORDER)
+        alike &= logged.level_distance(now).diagonal() <= _CORRECTED
+        return bool((near | alike).mean() > 0.5)
+
+    def _unchanged(self, marks: list[Mark]) -> Found:
+        for mark, row in self._namesakes(marks):
+            series = self._panel[row]
+            if digest(series) == mark.digest or (self._ids_hold and _is_rounded(mark, series)):
+                yield mark, _at(row)
+
+    def _recut(self, marks: list[Mark]) -> Found:
+        if (stretches := self.stretches) is None:
+            return
+        for mark in marks:
+            spans = stretches.candidates(mark) if mark.stretch else []
+            span = next((one for one in spans if _is_rounded(mark, stretches.values(*one))), None)
+            if span and (place := stretches.place(*span)):
+                yield mark, place
+
+    def _renamed(self, marks: list[Mark]) -> Found:
+        taken = set(self._key_of_row)
+        for mark in marks:
+            if copies := self._rows_by_digest.get(mark.digest):
+                taken.add(row := next((row for row in copies if row not in taken), copies[0]))
+                yield mark, _at(row)
+
+    def _rounded(self, marks: list[Mark]) -> Found:
+        marks = [mark for mark in marks if mark.signature]
+        if not marks or self._ids_hold or len(self._panel) > _MAX_SEARCHED:
+            return
+        rows, signatures = self._all_signatures
+        for part in row_chunks(len(marks), signatures.numbers.size):
+            distance = Signatures([marks[at].signature for at in part]).distance(signatures)
+            for at, own in zip(part, np.nan_to_num(distance, nan=np.inf), strict=True):
+                if own.min() <= _ROUNDED_ANYWHERE:
+                    yield marks[at], _at(int(rows[own.argmin()]))
+
+    def _corrected(self, marks: list[Mark]) -> Found:
+        for mark, row in self._namesakes(marks) if self._ids_hold else ():
+            is_another = row in self._key_of_row or digest(self._panel[row]) in self._witnessed
+            if mark.signature and not is_another:
+                logged, now = _both(mark, self._panel[row])
+                if logged.distance(now) <= _CORRECTED or logged.disorder(now) <= _DISORDER:
+                    yield mark, _at(row)
+
+    @cached_property
+    def _rows_by_id(self) -> dict[str, int]:
+        rows = {str(name): row for row, name in enumerate(self._ids)}
+        return {spreadsheet_text(name): row for name, row in rows.items()} | rows
+
+    @cached_property
+    def _rows_by_digest(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row in np.flatnonzero(self._usable).tolist():
+            rows[digest(self._panel[row])].append(row)
+        return rows
+
+    @cached_property
+    def _all_signatures(self) -> tuple[np.ndarray, Signatures]:
+        rows = np.flatnonzero(self._usable)
+        return rows, Signatures([signature(self._panel[row]) for row in rows.tolist()])
+
+
+def _at(row: int) -> Place:
+    return Place(row, (row,))
+
+
+def _both(mark: Mark, series: np.ndarray) -> tuple[Signatures, Signatures]:
+    return Signatures([mark.signature]), Signatures([signature(series)])
+
+
+def _is_rounded(mark: Mark, series: np.ndarray) -> bool:
+    if not mark.signature:
+        return False
+    logged, now = _both(mark, series)
+    return bool(logged.distance(now) <= _ROUNDED)

@@ -1,0 +1,245 @@
+"""What stands after a run of events: answers, groups and names."""
+
+import copy
+import hashlib
+import re
+import secrets
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import count
+from typing import Any, NamedTuple
+
+from datc.answers import events
+from datc.answers.answer import Answers, GroupAnswer, PairAnswer
+from datc.answers.events import MODEL, Event, Transaction
+
+MAX_GROUPS = 500
+
+
+class Step(NamedTuple):
+    """An event in the history. An answer keeps its number when it is changed."""
+
+    number: int
+    event: Any
+    author: str
+    changed: bool = False
+
+
+def identity_for(text: str) -> str:
+    return "#" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+
+
+def new_identity() -> str:
+    return identity_for(secrets.token_hex(8))
+
+
+def is_identity(text: str) -> bool:
+    return re.fullmatch("#[0-9a-f]{12}", text) is not None
+
+
+def in_force(transactions: Iterable[Transaction]) -> list[Transaction]:
+    """Those that are no undo and were not undone."""
+    kept: dict[str, Transaction] = {}
+    for one in transactions:
+        if isinstance(undo := one.events[0], events.Undo):
+            kept.pop(undo.token, None)
+        else:
+            kept[one.token] = one
+    return list(kept.values())
+
+
+class Standing:
+    """Never changes once made, so other threads may read it. Series are keys or rows."""
+
+    def __init__(self) -> None:
+        self.asked: dict[frozenset, Step] = {}  # the answers to questions, by their series
+        self.known: list[events.Pair] = []  # declared beforehand
+        self.assigned: dict[Any, events.Assign] = {}  # of the series that were not asked about
+        self.excluded: dict[Any, Event] = {}
+        self.names: dict[str, str] = {}  # by identity, the latest last
+        self.exemplars: dict[str, tuple] = {}
+        self.numbers: dict[str, int] = {}  # of every identity, in the order opened
+        self.merged: dict[str, str] = {}
+        self._unasked: list[Step] = []
+        self._n_events = 0
+
+    def after(self, transactions: Iterable[Transaction]) -> "Standing":
+        later = self._copy()
+        for one in transactions:
+            said = [event for event in one.events if event.who != MODEL]
+            for event in one.events:
+                later._n_events += 1
+                step = Step(later._n_events, event, one.author)
+                later._apply(step)
+                only_anchors = isinstance(event, events.Name) and len(said) > 1
+                is_answer = isinstance(event, events.Pair | events.Group | events.Retract)
+                if event.who != MODEL and not only_anchors and not is_answer:
+                    later._unasked.append(step)
+        return later
+
+    def knowing(self, known: Iterable[Event]) -> "Standing":
+        """With what was declared beforehand, which is neither counted nor in the history."""
+        later = self._copy()
+        for event in known:
+            if isinstance(event, events.Pair):
+                later.known.append(event)
+            else:
+                later._apply(Step(0, event, ""))
+        return later
+
+    def limited_to(self, n_answers: int) -> "Standing":
+        later = self._copy()
+        later.asked = dict(list(self.asked.items())[:n_answers])
+        return later
+
+    def history(self) -> list[Step]:
+        return sorted([*self.asked.values(), *self._unasked], key=lambda step: step.number)
+
+    def resolve(self, identity: str) -> str:
+        """The group that this one is now part of."""
+        while identity in self.merged:
+            identity = self.merged[identity]
+        return identity
+
+    def name_of(self, identity: str) -> str | None:
+        return self.names.get(self.resolve(identity)) or None
+
+    def named(self, name: str) -> str | None:
+        """The group of that name; of several, one that has answers, or else the latest."""
+        found = [group for group, own in self.names.items() if own == name and name]
+        if len(found) > 1:
+            found.sort(key=self.answered.__contains__)
+        return found[-1] if found else None
+
+    def find(self, reference: str) -> tuple[str, str | None]:
+        """The identity and name that a name or an identity stands for. A new name gets its own."""
+        if identity := self.named(reference):
+            return identity, reference
+        if is_identity(reference):
+            return self.resolve(reference), self.name_of(reference)
+        # Made from the name, so that two windows that open one group at once agree.
+        fresh = (identity_for(f"{reference}\n{attempt}") for attempt in count())
+        return next(one for one in fresh if one not in self.numbers), reference
+
+    def reference(self, identity: str) -> str:
+        """The group's name if that tells it from all others, or else its identity."""
+        name = self.name_of(identity := self.resolve(identity))
+        return name if name and self.named(name) == identity else identity
+
+    def verdict(self, answer: events.Pair | events.Group | events.Assign) -> Any:
+        if isinstance(answer, events.Pair):
+            return answer.same
+        return answer.group and self.resolve(answer.group)
+
+    def group_answers(self) -> Iterator[tuple[Any, events.Group | events.Assign]]:
+        yield from self.assigned.items()
+        for step in self.asked.values():
+            if isinstance(step.event, events.Group):
+                yield step.event.series[0], step.event
+
+    @cached_property
+    def answered(self) -> set[str]:
+        """The groups that hold a series by an answer."""
+        return {one.group for one in self.answers.groups if one.group}
+
+    @cached_property
+    def answers(self) -> Answers:
+        junk = self.excluded.keys()
+        asked = (step.event for step in self.asked.values())
+        pairs = [*self.known, *(one for one in asked if isinstance(one, events.Pair))]
+        exemplars = {
+            group: tuple(row for row in rows if row not in junk)
+            for group, rows in self.exemplars.items()
+        }
+        return Answers(
+            tuple(
+                PairAnswer(one.series[0], one.series[1], one.same, one.certain)
+                for one in pairs
+                if junk.isdisjoint(one.series)
+            ),
+            tuple(
+                GroupAnswer(row, self.verdict(one), one.certain)
+                for row, one in self.group_answers()
+                if row not in junk
+            ),
+            frozenset(junk),
+            tuple((group, rows) for group, rows in exemplars.items() if rows),
+        )
+
+    def _copy(self) -> "Standing":
+        twin = Standing()
+        for name in list(vars(twin)):
+            setattr(twin, name, copy.copy(getattr(self, name)))
+        return twin
+
+    def _apply(self, step: Step) -> None:
+        match event := step.event:
+            case events.Pair():
+                self._answer(step)
+            case events.Group():
+                self._open(event.group, event.name)
+                self.assigned.pop(event.series[0], None)
+                self._answer(step)
+            case events.Assign():
+                self._open(event.group, event.name)
+                self._assign(step)
+            case events.Merge():
+                self._merge(self.resolve(event.group), self.resolve(event.other))
+            case events.Name():
+                self._name(self.resolve(event.group), event)
+            case events.Exclude():
+                self.excluded |= dict.fromkeys(event.series, event)
+            case events.Include():
+                for one in event.series:
+                    self.excluded.pop(one, None)
+            case events.Retract():
+                self.asked.pop(frozenset(event.series), None)
+                if len(event.series) == 1:
+                    self.assigned.pop(event.series[0], None)
+
+    def _answer(self, step: Step) -> None:
+        if earlier := self.asked.get(series := frozenset(step.event.series)):
+            changed = earlier.changed or self.verdict(earlier.event) != self.verdict(step.event)
+            step = step._replace(number=earlier.number, changed=changed)
+        self.asked[series] = step
+
+    def _assign(self, step: Step) -> None:
+        event = step.event
+        for one in event.series:
+            earlier = self.asked.get(frozenset([one]))
+            if event.who == MODEL:  # a guess gives way to whatever was said
+                if not earlier:
+                    self.assigned.setdefault(one, event)
+                continue
+            self.excluded.pop(one, None)
+            if earlier:
+                answer = replace(earlier.event, group=event.group, certain=event.certain)
+                self._answer(step._replace(event=answer))
+            else:
+                self.assigned[one] = event
+
+    def _open(self, identity: str | None, name: str | None) -> None:
+        if identity:
+            self.numbers.setdefault(identity, len(self.numbers) + 1)
+            if name:
+                self.names.setdefault(self.resolve(identity), name)
+
+    def _name(self, identity: str, event: events.Name) -> None:
+        self._open(identity, None)
+        if event.name is not None:
+            self.names.pop(identity, None)
+            self.names[identity] = event.name
+        if event.series:
+            self.exemplars[identity] = event.series
+
+    def _merge(self, kept: str, gone: str) -> None:
+        if kept == gone:
+            return
+        self._open(kept, None)
+        self._open(gone, None)
+        self.merged[gone] = kept
+        if (name := self.names.pop(gone, None)) and not self.names.get(kept):
+            self.names[kept] = name
+        if rows := self.exemplars.pop(gone, ()):
+            self.exemplars[kept] = self.exemplars.get(kept, ()) + rows
