@@ -29,7 +29,8 @@ def answer(interview, y, count=None):
     asked = []
     while len(asked) != count and (question := interview.ask()):
         asked.append(question.rows)
-        interview.tell(question, y[question.rows[0]] == y[question.rows[1]])
+        a, b = question.rows
+        interview.tell(question, y[a] if b is None else y[a] == y[b])
     return asked
 
 

@@ -53,7 +53,7 @@ class Snapshot:
 
     def segments(self) -> pd.DataFrame:
         labels, confidence = self.grouping.labelling()
-        names = {group.cluster: group.name for group in self.groups()}
+        names = {group.cluster: group.name for group in self.groups() if group.name}
         return segment_table(self._settings.panel.data, labels, confidence, names)
 
     def excluded(self) -> list[Any]:
