@@ -12,12 +12,12 @@ from datc.networks.clustering import Batch
 from datc.training.progress import Tracker
 
 _KEPT_VALUES = 2**26  # up to here, prepared series stay on the device between steps
-_LEAST_VALUES = 128  # however short a series is, its features take room
+_LEAST_VALUES = 256  # however short a series is, its features take room
 
 
 def _chunk_values(device: torch.device) -> int:
-    """Small enough for the CPU's cache, or large enough to keep a GPU busy."""
-    return 2**17 if device.type == "cpu" else 2**20
+    """Enough to hide the cost of each call, or to keep a GPU busy."""
+    return 2**19 if device.type == "cpu" else 2**20
 
 
 class Inputs:

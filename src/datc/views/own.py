@@ -13,7 +13,7 @@ from datc.training.inputs import Inputs
 from datc.training.run import Run
 from datc.views.fronts.plain import Harmonics
 from datc.views.plan import Plan
-from datc.views.view import Front, read_signal
+from datc.views.view import Front, read_signal, squashed
 
 MAX_FEATURES = 20_000
 _TRUST = 3.0  # between that of the shapelets and that of the filters
@@ -105,7 +105,7 @@ class OwnFeatures(nn.Module):
             )
         # Squashed, so that one huge value is not all that a bottleneck keeps. NaN counts as usual.
         standard = ((features - self.sizes[0]) / self.sizes[1]).nan_to_num().clamp(-1e9, 1e9)
-        return (standard / 4).asinh().mul(4).to(signal)
+        return squashed(standard).to(signal)
 
     def is_unchanged(self, length: int) -> bool:
         """Whether the code still gives the features that it gave in the fit."""

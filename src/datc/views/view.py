@@ -13,7 +13,6 @@ from datc.networks.clustering import Batch
 
 CODE_SIZE = 32
 _LIFT = 0.25
-_BUNDLE = 16
 
 
 def read_signal(batch: Batch, source: str) -> Tensor:
@@ -25,12 +24,18 @@ def read_signal(batch: Batch, source: str) -> Tensor:
         case "data":
             return torch.addcmul(level, values, scale)
         case "units":  # squashed, or one huge series would be all that a bottleneck keeps
-            return torch.addcmul(level, values, scale).div_(4).asinh_().mul_(4)
+            return squashed(torch.addcmul(level, values, scale))
         case "level":
             return level + scale * values.mean(2, keepdim=True)
         case "scale":
             return (scale * values.std(2, correction=0, keepdim=True) + 1e-3).log()
     return length.log()[:, None, None]
+
+
+def squashed(values: Tensor) -> Tensor:
+    """4·asinh(values / 4), by its logarithm, which torch computes several times as fast."""
+    size = values.abs().div_(4)
+    return size.square().add_(1).sqrt_().add_(size).log_().mul_(4).copysign_(values)
 
 
 @saveable
@@ -98,17 +103,22 @@ def largest_products(vectors: Tensor, known: Tensor, count: int) -> tuple[Tensor
 
 def _largest(table: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """`topk` of each row, several times faster: only the bundles with the highest peaks matter."""
-    width = table.shape[1] // _BUNDLE
-    if width < 4 * count:
+    bundle = 8 if table.shape[1] < 2048 else 16
+    width = table.shape[1] // bundle
+    if width < 4 * count or table.device.type != "cpu":
         return table.topk(count)
-    bundled = _BUNDLE * width
-    peaks = table[:, :bundled].unflatten(1, (_BUNDLE, width)).amax(1)
-    offsets = torch.arange(0, bundled, width, device=table.device)
-    columns = (peaks.topk(count, sorted=False).indices[..., None] + offsets).flatten(1)
-    rest = torch.arange(bundled, table.shape[1], device=table.device).expand(len(table), -1)
+    bundled = bundle * width
+    peaks = table[:, :bundled].unflatten(1, (bundle, width)).amax(1)
+    columns = (_top_columns(peaks, count)[..., None] + torch.arange(0, bundled, width)).flatten(1)
+    rest = torch.arange(bundled, table.shape[1]).expand(len(table), -1)
     columns = torch.cat([columns, rest], 1)
-    values, at = table.gather(1, columns).topk(count)
-    return values, columns.gather(1, at)
+    columns = columns.gather(1, _top_columns(table.gather(1, columns), count))
+    return table.gather(1, columns), columns
+
+
+def _top_columns(table: Tensor, count: int) -> Tensor:
+    """By NumPy's sorting, which uses the processor's vector instructions as torch's does not."""
+    return torch.from_numpy(table.numpy(force=True).argsort(1)[:, -count:]).flip(1)
 
 
 @saveable

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from datc.data.saveable import saveable
-from datc.views.fronts.sliding import coarsened, draw_channels, pool_windows, spacings, windows
+from datc.views.fronts.sliding import Sliding, coarsened, draw_channels, of_channels, spacings
 
 _TAPS = 9
 _SPACINGS = 6
@@ -35,7 +35,7 @@ class FilterBank(nn.Module):
         weight *= (lot < 2 / len(channels)) | (lot == lot.min(0))  # about two channels a filter
         weight /= np.abs(weight).sum((0, 1))
         filters = sample.new_tensor(weight.reshape(-1, count))
-        taps = _taps(sample, channels, slope, spacing)
+        taps = _windows(sample, channels, slope, spacing).taps
         places = (torch.as_tensor(rng.integers(size, size=count)) for size in taps.shape[:2])
         responses = (taps[tuple(places)].flatten(1) * filters.T).sum(1)
         # Off the sampled response itself, where rounding would decide the sign.
@@ -43,12 +43,11 @@ class FilterBank(nn.Module):
         return cls(filters, jitter - responses, channels, slope, spacing)
 
     def forward(self, signal: Tensor) -> Tensor:
-        taps = _taps(signal, self.channels, self.slope, self.spacing)
-        return pool_windows(taps, self._count, torch.add) / taps.shape[1]
+        windows = _windows(signal, self.channels, self.slope, self.spacing)
+        return windows.pool(self._count, torch.add) / windows.n_positions
 
-    def _count(self, taps: Tensor) -> Tensor:
-        response = torch.addmm(self.bias, taps.reshape(-1, len(self.weight)), self.weight)
-        return response.sign_().view(*taps.shape[:2], -1).sum(1)
+    def _count(self, windows: Sliding) -> Tensor:
+        return windows.products(self.weight.T, self.bias).sign_().sum(1)
 
 
 def draw_convolutions(sample: Tensor, count: int, rng: np.random.Generator) -> list[nn.Module]:
@@ -61,8 +60,8 @@ def draw_convolutions(sample: Tensor, count: int, rng: np.random.Generator) -> l
     ]
 
 
-def _taps(signal: Tensor, channels: list[int], slope: bool, spacing: tuple) -> Tensor:
+def _windows(signal: Tensor, channels: list[int], slope: bool, spacing: tuple) -> Sliding:
     factor, dilation = spacing
-    signal = coarsened(signal[:, channels], factor)
+    signal = coarsened(of_channels(signal, channels), factor)
     padding = _TAPS // 2 * dilation
-    return windows(signal.diff() if slope else signal, _TAPS, dilation, padding)
+    return Sliding.over(signal.diff() if slope else signal, _TAPS, dilation, padding)

@@ -60,7 +60,7 @@ class WarpDistances(nn.Module):
         return cls(shortened(sample[:_WARP_LANDMARKS], _WARP_STEPS).clone())
 
     def forward(self, signal: Tensor) -> Tensor:
-        pieces = shortened(signal, _WARP_STEPS).split(_series_at_once(signal, 512))
+        pieces = shortened(signal, _WARP_STEPS).split(_series_at_once(signal, 128))
         distances = torch.cat([self._warp(piece) for piece in pieces]).clamp(min=0)
         return (distances + 0.1 * distances.mean(1, keepdim=True) + 1e-6).sqrt()
 
@@ -72,13 +72,13 @@ class WarpDistances(nn.Module):
         # (-2y, |y|²)·(x, 1) is the squared distance less |x|², which every path pays alike.
         y = torch.cat([-2 * y, y.square().sum(2, keepdim=True)], 2).flatten(0, 1)
         x = F.pad(signal, (0, 0, 0, 1), value=1.0).permute(2, 1, 0).contiguous()
-        row = signal.new_full(((band + 2) * count, len(signal)), math.inf)
-        left, inside, right = row[: -2 * count], row[count:-count], row[2 * count :]
-        inside.zero_()
-        best = torch.empty_like(inside)
+        rows = signal.new_full((2, (band + 2) * count, len(signal)), math.inf)
+        last, this = ((row[: -2 * count], row[count:-count], row[2 * count :]) for row in rows)
+        inside = last[1].zero_()
         for step in range(steps):
-            torch.minimum(torch.minimum(left, right, out=best), inside, out=best)
-            torch.mm(y[step * count : (step + band) * count], x[step], out=inside).add_(best)
+            inside = torch.minimum(last[0], last[2], out=this[1]).clamp_max_(last[1])
+            inside.addmm_(y[step * count : (step + band) * count], x[step])
+            last, this = this, last
         return inside.view(band, count, -1).amin(0).T + signal.square().sum((1, 2))[:, None]
 
 

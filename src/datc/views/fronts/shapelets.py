@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from datc.data.saveable import saveable
-from datc.views.fronts.sliding import coarsened, draw_channels, pool_windows, spacings, windows
+from datc.views.fronts.sliding import Sliding, coarsened, draw_channels, of_channels, spacings
 
 _TAPS = 23
 _SHAPELETS = 64
@@ -28,26 +28,26 @@ class ShapeletBank(nn.Module):
     @classmethod
     def draw(cls, sample: Tensor, size: int, spacing: tuple, rng: np.random.Generator) -> Self:
         channels = draw_channels(sample.shape[1], rng, _CHANNELS)
-        taps = windows(coarsened(sample[:, channels], spacing[0]), size, spacing[1])
+        taps = _windows(sample, channels, size, spacing).taps
         places = (torch.as_tensor(rng.integers(n, size=8 * _SHAPELETS)) for n in taps.shape[:2])
         drawn = taps[tuple(places)]
         # Lively stretches more often than flat ones, which say little.
         lively = drawn.var(2, correction=0).sum(1).add(1e-12).log() / 2
         chosen = (lively + lively.new_tensor(rng.gumbel(size=len(drawn)))).topk(_SHAPELETS).indices
-        shapes, _ = _normalised(drawn[chosen][:, None])
-        return cls(shapes.contiguous(), channels, spacing)
+        centred, _, padded = _centred(drawn[chosen][:, None])
+        return cls((centred / padded).T.contiguous(), channels, spacing)
 
     def forward(self, signal: Tensor) -> Tensor:
         size = self.shapelets.shape[1] // len(self.channels)
-        factor, dilation = self.spacing
-        taps = windows(coarsened(signal[:, self.channels], factor), size, dilation)
-        nearest = pool_windows(taps, self._nearest, torch.minimum)
+        windows = _windows(signal, self.channels, size, self.spacing)
+        nearest = windows.pool(self._nearest, torch.minimum)
         return (nearest + self.shapelets.square().sum(1)).clamp(min=1e-3).sqrt()
 
-    def _nearest(self, taps: Tensor) -> Tensor:
-        shapes, norms = _normalised(taps)
-        distances = torch.addmm(norms.square_()[:, None], shapes, self.shapelets.T, alpha=-2)
-        return distances.view(*taps.shape[:2], -1).amin(1)
+    def _nearest(self, windows: Sliding) -> Tensor:
+        # A shapelet sums to zero, so its product with a window is that with the centred window.
+        products = windows.products(self.shapelets)
+        norms, padded = (part.view(len(products), -1, 1) for part in _centred(windows.taps)[1:])
+        return products.mul_(-2 / padded).add_((norms / padded).square_()).amin(1)
 
 
 def draw_shapelets(sample: Tensor, rng: np.random.Generator) -> list[nn.Module]:
@@ -57,14 +57,18 @@ def draw_shapelets(sample: Tensor, rng: np.random.Generator) -> list[nn.Module]:
     return [ShapeletBank.draw(sample, size, one, rng) for one in spacings(widest, _SPACINGS)]
 
 
-def _normalised(taps: Tensor) -> tuple[Tensor, Tensor]:
-    """A row for each window, centred and near unit length, and the rows' lengths.
+def _windows(signal: Tensor, channels: list[int], size: int, spacing: tuple) -> Sliding:
+    factor, dilation = spacing
+    return Sliding.over(coarsened(of_channels(signal, channels), factor), size, dilation)
 
-    A flat window stays near zero, and its noise small.
+
+def _centred(taps: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """A column for each window less its mean, its length, and what normalises it.
+
+    That is a little more than the length, so a flat window stays near zero, and its noise small.
     """
     # With the windows on the last axis, the sums below run over long contiguous rows.
     columns = taps.permute(2, 3, 0, 1).clone(memory_format=torch.contiguous_format).flatten(2)
     centred = columns.sub_(columns.mean(1, keepdim=True)).flatten(0, 1)
     norms = centred.square().sum(0).sqrt_()
-    padded = norms + 0.03 * math.sqrt(len(centred))
-    return centred.div_(padded).T, norms.div_(padded)
+    return centred, norms, norms + 0.03 * math.sqrt(len(centred))

@@ -1,6 +1,8 @@
 """Windows over series, served in pieces that fit the processor's cache."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 import torch
@@ -9,17 +11,32 @@ from torch.nn import functional as F
 
 _MAX_CHANNELS = 12  # that one bank of filters reads, so that its cost does not grow with more
 _ENOUGH_POSITIONS = 256
+_POSITIONS_AT_ONCE = 2**14
 _MAX_STRIDE = 5  # so that every step stays in some window
 
 
 def shortened(signal: Tensor, steps: int) -> Tensor:
     """Averaged down to at most this many steps."""
-    return F.adaptive_avg_pool1d(signal, steps) if signal.shape[2] > steps else signal
+    if signal.shape[2] <= steps:
+        return signal
+    factor, rest = divmod(signal.shape[2], steps)
+    return F.adaptive_avg_pool1d(signal, steps) if rest else coarsened(signal, factor)
 
 
 def coarsened(signal: Tensor, factor: int) -> Tensor:
-    """The means of runs of `factor` steps."""
-    return F.avg_pool1d(signal, factor, ceil_mode=True) if factor > 1 else signal
+    """The means of runs of `factor` steps, the last of which may be shorter."""
+    if factor == 1:
+        return signal
+    whole = signal.shape[2] // factor * factor
+    runs = signal[..., :whole].unflatten(2, (-1, factor)).contiguous()
+    means = runs @ signal.new_full((factor,), 1 / factor)  # several times as fast as avg_pool1d
+    if whole == signal.shape[2]:
+        return means
+    return torch.cat([means, signal[..., whole:].mean(2, keepdim=True)], 2)
+
+
+def of_channels(signal: Tensor, channels: list[int]) -> Tensor:
+    return signal if len(channels) == signal.shape[1] else signal[:, channels]
 
 
 def spacings(widest: float, count: int) -> list[tuple[int, int]]:
@@ -38,22 +55,52 @@ def draw_channels(
     return sorted(rng.permutation(n_channels)[:most].tolist())
 
 
-def windows(signal: Tensor, size: int, dilation: int, padding: int = 0) -> Tensor:
-    """A view of shape (n, positions, channels, size), in which a long series skips positions."""
-    stride = min(max(signal.shape[2] // _ENOUGH_POSITIONS, 1), _MAX_STRIDE)
-    padded = F.pad(signal, (padding, padding)) if padding else signal
-    return padded.unfold(2, (size - 1) * dilation + 1, stride)[..., ::dilation].transpose(1, 2)
+@dataclass(frozen=True)
+class Sliding:
+    """The windows of `size` taps over some series. A long series skips positions."""
 
+    signal: Tensor  # (n, channels, steps)
+    size: int
+    dilation: int
+    stride: int
 
-def pool_windows(
-    taps: Tensor, pool: Callable[[Tensor], Tensor], join: Callable[[Tensor, Tensor], Tensor]
-) -> Tensor:
-    """Apply `pool` to pieces of `windows`, and `join` the pieces of one long series."""
-    positions = 4096 * torch.get_num_threads() if taps.device.type == "cpu" else 2**19
-    pooled = []
-    for series in taps.split(max(1, positions // taps.shape[1])):
-        first, *others = map(pool, series.split(positions, dim=1))
-        for other in others:
-            first = join(first, other)
-        pooled.append(first)
-    return torch.cat(pooled)
+    @classmethod
+    def over(cls, signal: Tensor, size: int, dilation: int, padding: int = 0) -> "Sliding":
+        stride = min(max(signal.shape[2] // _ENOUGH_POSITIONS, 1), _MAX_STRIDE)
+        return cls(F.pad(signal, (padding, padding)) if padding else signal, size, dilation, stride)
+
+    @property
+    def n_positions(self) -> int:
+        return (self.signal.shape[2] - self._span) // self.stride + 1
+
+    @property
+    def taps(self) -> Tensor:
+        """A view of shape (n, positions, channels, size)."""
+        return self.signal.unfold(2, self._span, self.stride)[..., :: self.dilation].transpose(1, 2)
+
+    def products(self, filters: Tensor, bias: Tensor | None = None) -> Tensor:
+        """Of each window with filters (count, channels × size), as (n, positions, count)."""
+        # Only a two-dimensional convolution keeps the filters on the last axis, as is fastest.
+        weight = filters.unflatten(1, (-1, 1, self.size)).clone(memory_format=torch.channels_last)
+        found = F.conv2d(
+            self.signal[:, :, None], weight, bias, (1, self.stride), dilation=(1, self.dilation)
+        )
+        return found[:, :, 0].mT
+
+    def pool(
+        self, pool: Callable[["Sliding"], Tensor], join: Callable[[Tensor, Tensor], Tensor]
+    ) -> Tensor:
+        """Apply `pool` to pieces of the windows, and `join` the pieces of one long series."""
+        on_cpu = self.signal.device.type == "cpu"
+        at_once = _POSITIONS_AT_ONCE * torch.get_num_threads() if on_cpu else 2**19
+        steps = (at_once - 1) * self.stride + self._span
+        starts = range(0, self.n_positions * self.stride, at_once * self.stride)
+        pooled = []
+        for series in self.signal.split(max(1, at_once // self.n_positions)):
+            pieces = (replace(self, signal=series[..., start : start + steps]) for start in starts)
+            pooled.append(reduce(join, map(pool, pieces)))
+        return torch.cat(pooled)
+
+    @property
+    def _span(self) -> int:
+        return (self.size - 1) * self.dilation + 1

@@ -1,0 +1,116 @@
+"""The targets of familiarity: new kinds are found, junk is flagged, and known kinds are not.
+
+    python benchmarks/familiarity.py DATA [--seeds 5] [--questions pair group] [kinds beats]
+
+DATA has the folders ucr15, uea10 and beats, each with an .npz file of X and y per set.
+The exit status is 1 if a target is missed.
+"""
+
+import argparse
+import sys
+import time
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
+from support import Targets, default_model
+
+FITTED_SHARE = 0.6
+VENTRICULAR = 2
+
+
+def fit(X: np.ndarray, y: np.ndarray, seed: int, question: str) -> Any:
+    """Pair questions are told the number of kinds if there are several; group questions never."""
+    n_kinds = len(np.unique(y))
+    n_clusters = n_kinds if question == "pair" and n_kinds > 1 else "auto"
+    settings = {"n_clusters": n_clusters, "question": question, "random_state": seed}
+    return default_model(max(30, len(y) // 10), **settings).fit(X, y)
+
+
+def split(rows: np.ndarray, seed: int) -> list[np.ndarray]:
+    shuffled = np.random.default_rng(seed).permutation(rows)
+    return np.split(shuffled, [int(FITTED_SHARE * len(rows))])
+
+
+def junk(X: np.ndarray, seed: int) -> dict[str, np.ndarray]:
+    """Each with the length of a real series; the noise also with its level and scale."""
+    level, scale = np.nanmean(X, 2, keepdims=True), np.nanstd(X, 2, keepdims=True)
+    noise = np.random.default_rng(seed).normal(size=X.shape)
+    return {"noise": 0 * X + level + scale * noise, "flat": 0 * X + level, "×1000": 1000 * X}
+
+
+def timed(method: Any, X: np.ndarray) -> tuple[Any, float]:
+    start = time.process_time()
+    return method(X), time.process_time() - start
+
+
+def leave_kind_out(X: np.ndarray, y: np.ndarray, kind: int, seed: int, question: str) -> dict:
+    fitted, rest = split(np.arange(len(y)), seed)
+    fitted, is_new = fitted[y[fitted] != kind], y[rest] == kind
+    model = fit(X[fitted], y[fitted], seed, question)
+    without = timed(model.predict, X[rest])[1]
+    found, with_familiarity = timed(model.assess, X[rest])
+    made_up = junk(X[rest[~is_new][:20]], seed)
+    return {
+        "AUROC": roc_auc_score(is_new, -found.score) if is_new.any() else np.nan,
+        "known": found.unfamiliar[~is_new].mean(),
+        "new": found.unfamiliar[is_new].mean() if is_new.any() else np.nan,
+        **{name: model.is_unfamiliar(series).mean() for name, series in made_up.items()},
+        "time": with_familiarity / without,
+    }
+
+
+def kinds(data: Path, seeds: int, question: str, targets: Targets) -> None:
+    for suite in "ucr15", "uea10":
+        rows = []
+        for path in sorted((data / suite).glob("*.npz")):
+            X, y = (np.load(path)[key] for key in "Xy")
+            for seed, kind in np.ndindex(seeds, 3 if y.max() >= 2 else 0):
+                rows.append({"set": path.stem, **leave_kind_out(X, y, kind, seed, question)})
+        trials = pd.DataFrame(rows)
+        by_set, what = trials.groupby("set").mean(), f"{suite}, {question} questions"
+        mean = by_set.mean()
+        print(f"\n{what}: AUROC, shares flagged, and time with familiarity over time without")
+        print(pd.concat([by_set, mean.to_frame("mean").T]).round(3))
+        targets.check(f"{what}: AUROC for a kind left out", mean["AUROC"], at_least=0.86)
+        targets.check(f"{what}: known kinds flagged", mean["known"], 0.02)
+        for name in "noise", "flat", "×1000":
+            targets.check(f"{what}: {name} flagged", mean[name], at_least=0.95)
+        targets.check(f"{what}: assess / predict, median", trials["time"].median(), 1.25)
+
+
+def beats(data: Path, seeds: int, question: str, targets: Targets) -> None:
+    for path in sorted((data / "beats").glob("*.npz")):
+        X, y = (np.load(path)[key] for key in "Xy")
+        if VENTRICULAR not in y:
+            continue
+        shares = []
+        for seed in range(seeds):
+            fitted, rest = split(np.flatnonzero(y == 0), seed)
+            model = fit(X[fitted], y[fitted], seed, question)
+            shares.append(
+                [model.is_unfamiliar(X[rows]).mean() for rows in (rest, y == VENTRICULAR)]
+            )
+        normal, ventricular = np.mean(shares, axis=0)
+        what = f"{path.stem}, {question} questions"
+        targets.check(f"{what}: normal beats flagged", normal, 0.02)
+        count = (y == VENTRICULAR).sum()
+        targets.check(f"{what}: its {count} ventricular beats flagged", ventricular, at_least=0.9)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (kinds, beats)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--questions", nargs="+", default=["pair", "group"])
+    options, targets = parser.parse_intermixed_args(), Targets()
+    warnings.simplefilter("ignore")  # that the answers show fewer kinds than were given
+    for part in options.parts:
+        for question in options.questions:
+            parts[part](options.data, options.seeds, question, targets)
+    sys.exit(targets.missed)
