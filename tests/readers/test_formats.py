@@ -79,8 +79,7 @@ def test_excel(tmp_path):
     with pytest.raises(ValueError, match=r"'good', 'broken'.*--sheet"):
         read_series(path)
     assert read_series(path, sheet="Good").X.shape == (2, 1, 3)
-    with pytest.raises(ValueError, match="Row 10, column 'kwh': '#DIV/0!'"):
-        read_series(path, sheet=2)
+    assert np.isnan(read_series(path, sheet=2).X[1, 0, 3])
 
 
 @pytest.mark.parametrize("n_steps", [3, 1500])

@@ -2,6 +2,6 @@
 
 from datc.data.axes import TimeAxes
 from datc.data.series import SeriesData, Windows
-from datc.readers.read import read_series
+from datc.readers.read import read_pieces, read_series
 
-__all__ = ["SeriesData", "TimeAxes", "Windows", "read_series"]
+__all__ = ["SeriesData", "TimeAxes", "Windows", "read_pieces", "read_series"]

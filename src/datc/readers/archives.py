@@ -1,73 +1,127 @@
-"""The .ts and .arff formats of the UCR and UEA archives, parsed by sktime."""
+"""The formats of the UCR, UEA and Monash archives: .ts, .arff and .tsf."""
 
 import re
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
+from datc.data.axes import TimeAxes
 from datc.data.series import SeriesData, channel_names, row_numbers, stack
+from datc.data.spans import parse_span
+from datc.data.wording import quoted
 from datc.readers.assembly import from_long
 from datc.readers.loading import Texts
+from datc.readers.names import role_of
 from datc.readers.options import Options
 from datc.readers.readings import Readings
 from datc.readers.result import as_labels
 from datc.readers.stamps import Stamps
-from datc.readers.text import TextFile, format_suffix
+from datc.readers.text import TextFile, format_suffix, split
+
+_ATTRIBUTE = re.compile(r"""@attribute\s+('.*?'|".*?"|\S+)\s*(.*)""", re.I)
+_FREQUENCIES = {"yearly": "1Y", "quarterly": "3M", "monthly": "1M", "weekly": "1W", "daily": "1D"}
+_FREQUENCIES |= {"hourly": "1h", "half_hourly": "30min", "10_minutes": "10min", "minutely": "1min"}
 
 
-def read_archive(path: Path, scratch: Path, options: Options, notes: list[str]) -> SeriesData:
+def read_archive(path: Path, options: Options, notes: list[str]) -> SeriesData:
     suffix = format_suffix(path)
     with TextFile(path, options, notes).open() as file:
         lines = [text for line in file if (text := line.strip()) and text[0] not in "%#"]
     start = next((i + 1 for i, line in enumerate(lines) if line.lower() == "@data"), len(lines))
     if start == len(lines):
         raise ValueError(f"It has no series after an @data line, as a {suffix} file must.")
-    header = "\n".join(lines[:start]).lower()
-    if suffix == ".ts":
-        has_labels = bool(re.search(r"^@(class|target)label\s+true", header, re.M))
-    else:
-        has_labels = bool(re.search(r"^@attribute.*(\}|\sstring)\n@data", header, re.M))
-    # sktime reads only plain UTF-8 under its own suffix, and no comments among the data.
-    copy = scratch / f"series{suffix}"
-    copy.write_text("\n".join(lines), encoding="utf-8")
-    cases = _parse(copy, has_labels)
+    reader = {".ts": _read_ts, ".arff": _read_arff, ".tsf": _read_tsf}[suffix]
+    try:
+        return reader(lines[:start], lines[start:], options, notes)
+    except (OSError, ValueError, TypeError, IndexError) as error:
+        raise ValueError(f"It is not a valid {suffix} file ({error}). Correct it.") from None
 
-    # Taken from the lines, because sktime puts labels in lower case.
-    separator = ":" if suffix == ".ts" else ","
-    labels = [line.rpartition(separator)[2].strip(" '\"") for line in lines[start:]]
-    channels = channel_names(len(cases[0]))
+
+def _read_ts(head: list[str], rows: list[str], options: Options, notes: list[str]) -> SeriesData:
+    from sktime.datasets import load_from_tsfile_to_dataframe
+
+    # sktime reads only plain UTF-8, and no comments among the data.
+    with TemporaryDirectory(prefix="datc-") as folder:
+        (copy := Path(folder, "series.ts")).write_text("\n".join(head + rows), encoding="utf-8")
+        loaded = load_from_tsfile_to_dataframe(str(copy))
+    cases = (loaded[0] if isinstance(loaded, tuple) else loaded).to_numpy().tolist()
+    header = "\n".join(head).lower()
     if re.search(r"^@timestamps\s+true", header, re.M):
-        data = from_long(_stamped(cases), channels, options, notes)
+        data = from_long(_stamped(cases), options, notes)
     else:
-        data = SeriesData(stack([_joined(c) for c in cases]), row_numbers(len(cases)), channels)
-    if has_labels:
-        data.y = as_labels(labels)
+        data = _from_cases(cases)
+    if re.search(r"^@(class|target)label\s+true", header, re.M):
+        # Taken from the lines, because sktime puts labels in lower case.
+        data.y = as_labels([row.rpartition(":")[2].strip(" '\"") for row in rows])
         notes.append("labels from the end of each row")
     return data
 
 
-def _parse(path: Path, has_labels: bool) -> list[list[pd.Series]]:
-    """The channels of each series."""
-    from sktime.datasets import load_from_arff_to_dataframe, load_from_tsfile_to_dataframe
+def _read_arff(head: list[str], rows: list[str], options: Options, notes: list[str]) -> SeriesData:
+    """The attributes' types and names say which are the class and the id, wherever they stand."""
+    outer = re.sub(r"(?is)(\srelational\n).*?@end.*?\n", r"\1", "\n".join(head))
+    names, types = zip(
+        *((n.strip("'\""), t.lower()) for n, t in _ATTRIBUTE.findall(outer)), strict=True
+    )
+    cells = split("\n".join(rows), ",", quote="'" if "'" in rows[0] or '"' not in rows[0] else '"')
+    if any(len(row) != len(names) for row in cells):
+        raise ValueError(f"each row must have a cell for each of the {len(names)} attributes")
+    texts = [i for i, kind in enumerate(types) if kind.startswith(("{", "string", "date"))]
+    ids = [i for i, name in enumerate(names) if role_of(name) in ("id", "code")]
+    labels = [i for i, name in enumerate(names) if name == options.label_column]
+    labels += [i for i, name in enumerate(names) if role_of(name) == "label" or name == "y"]
+    labels += sorted((i for i in texts[::-1] if i not in ids), key=lambda i: types[i][0] != "{")
+    values = sorted(set(range(len(names))) - {*texts, *ids, *labels[:1]})
+    if "relational" in types:  # one cell holds the channels, a line each
+        lines = (row[types.index("relational")].split("\\n") for row in cells)
+        data = _from_cases([[_numbers(line.split(",")) for line in case] for case in lines])
+    else:
+        data = _from_cases([[_numbers([row[i] for i in values])] for row in cells])
+    if labels:
+        data.y = as_labels([row[labels[0]].strip(" '\"") for row in cells])
+        notes.append(f"labels from attribute {quoted(names[labels[0]])}")
+    if ids and len({row[ids[0]] for row in cells}) == len(cells):
+        data.ids = np.array([row[ids[0]].strip() for row in cells], object)
+    return data
 
-    try:
-        if path.suffix == ".ts":
-            loaded = load_from_tsfile_to_dataframe(str(path))
-        else:
-            loaded = load_from_arff_to_dataframe(str(path), has_class_labels=has_labels)
-    except (OSError, ValueError, TypeError, IndexError) as error:
-        raise ValueError(f"It is not a valid {path.suffix} file ({error}). Correct it.") from None
-    frame = loaded[0] if isinstance(loaded, tuple) else loaded
-    return frame.to_numpy().tolist()
+
+def _read_tsf(head: list[str], rows: list[str], options: Options, notes: list[str]) -> SeriesData:
+    """Each row gives the attributes and then the values, with colons between."""
+    header = "\n".join(head)
+    types = [kind.lower() for _, kind in _ATTRIBUTE.findall(header)]
+    cells = [row.split(":", len(types)) for row in rows]
+    data = _from_cases([[_numbers(row[-1].split(","))] for row in cells], trims=False)
+    for n_parts in range(len(types), 0, -1):  # the fewest attributes that tell the series apart
+        if len(set(ids := ["/".join(row[:n_parts]) for row in cells])) == len(rows):
+            data.ids = np.array(ids, object)
+    frequency = re.search(r"@frequency\s+(\w+)", header)
+    step = parse_span("step", _FREQUENCIES.get(frequency[1] if frequency else ""))
+    if "date" in types and isinstance(step, np.timedelta64):
+        unit = np.datetime_data(step.dtype)[0]
+        dates = [
+            re.sub(r"(\d\d)-(\d\d)-(\d\d)$", r"\1:\2:\3", r[types.index("date")]) for r in cells
+        ]
+        starts = np.array(dates, "datetime64[us]").astype(f"datetime64[{unit}]").view(np.int64)
+        data.times = TimeAxes(starts, data.lengths, int(step.astype(np.int64)), unit)
+    return data
 
 
-def _joined(channels: list[pd.Series]) -> np.ndarray:
-    """The channels as one array, without the NaN that pads them all."""
-    joined = np.full((len(channels), max(map(len, channels))), np.nan)
-    for row, channel in zip(joined, channels, strict=True):
-        row[: len(channel)] = channel.to_numpy(float)
-    return joined[:, : joined.shape[1] - int(np.isnan(joined).all(axis=0)[::-1].argmin())]
+def _numbers(cells: list[str]) -> np.ndarray:
+    return np.array([np.nan if cell.strip() in ("?", "") else float(cell) for cell in cells])
+
+
+def _from_cases(cases: list[list[np.ndarray]], trims: bool = True) -> SeriesData:
+    """Each case's channels as one array, without the NaN that pads them all."""
+    series = []
+    for channels in cases:
+        joined = np.full((len(channels), max(map(len, channels))), np.nan)
+        for row, channel in zip(joined, channels, strict=True):
+            row[: len(channel)] = channel
+        n_padded = int(np.isnan(joined).all(axis=0)[::-1].argmin()) if trims else 0
+        series.append(joined[:, : joined.shape[1] - n_padded])
+    return SeriesData(stack(series), row_numbers(len(cases)), channel_names(len(cases[0])))
 
 
 def _stamped(cases: list[list[pd.Series]]) -> Readings:
@@ -77,9 +131,8 @@ def _stamped(cases: list[list[pd.Series]]) -> Readings:
     has_dates = isinstance(long.index, pd.DatetimeIndex)
     return Readings(
         long.to_numpy(float),
+        channel_names(long.shape[1]),
         Stamps(long.index.to_numpy("datetime64[us]" if has_dates else float)),
         Texts(series, row_numbers(len(frames))),
-        None,
-        lambda row: f"series {series[row]}",
-        lambda row: (f"Series {series[row]}", str(long.index[row])),
+        time_place=lambda row: (f"Series {series[row]}", str(long.index[row])),
     )

@@ -1,17 +1,22 @@
-"""NumPy's .npy and .npz files. Nothing is ever unpickled."""
+"""NumPy's .npy and .npz files, and MATLAB's .mat. Nothing is ever unpickled."""
 
+import math
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from datc.data.limits import check_values
-from datc.data.series import SeriesData, channel_names, row_numbers
-from datc.data.wording import listed, quoted
+from datc.data.series import SeriesData, channel_names, row_numbers, stack
+from datc.data.spans import with_rate
+from datc.data.wording import listed, quoted, spell
 from datc.readers import limits
 from datc.readers.options import Options
 from datc.readers.result import without_padding
 
 _RESAVE = "Save an array of numbers with numpy.save, padding short series with NaN."
+_ROLES = {"y": "labels", "labels": "labels", "ids": "ids", "fs": "rate", "t": "", "time": ""}
 
 
 def map_npy(path: Path) -> np.ndarray:
@@ -22,42 +27,98 @@ def map_npy(path: Path) -> np.ndarray:
 
 
 def read_npy(path: Path, options: Options, notes: list[str]) -> SeriesData:
-    return _from_array(map_npy(path), options, notes)
+    return _from_array(map_npy(path), options.for_arrays("layout"), notes)
 
 
 def read_npz(path: Path, options: Options, notes: list[str]) -> SeriesData:
+    def member(key: str) -> np.ndarray:
+        try:
+            return np.asarray(archive[key])
+        except (ValueError, MemoryError) as error:
+            raise ValueError(f"Array {quoted(key)} cannot be read ({error}). {_RESAVE}") from None
+
     limits.check_zip(path)
     with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-        keys = {key.lower(): key for key in archive.files}
-        if "x" not in keys and len(archive.files) != 1:
-            found = listed([quoted(key) for key in archive.files]) or "none"
-            raise ValueError(f"It has no array 'X' (found: {found}). Save the series as 'X'.")
-        values_key = keys.get("x", archive.files[0])
-        data = _from_array(_member(archive, values_key), options, notes)
-        extras = {name: _member(archive, keys[name]) for name in ("y", "ids") if name in keys}
-    for name, array in extras.items():
-        if array.shape not in ((len(data.X),), (len(data.X), 1)):
+        key = _choose(archive.files, archive.files, options)
+        data = _from_array(member(key), options.for_arrays("layout"), notes)
+        return _with_extras(data, [other for other in archive.files if other != key], member, notes)
+
+
+def read_mat(path: Path, options: Options, notes: list[str]) -> SeriesData:
+    from scipy.io import matlab
+
+    try:
+        check_values(sum(math.prod(shape) for _, shape, _ in matlab.whosmat(path)))
+        arrays = dict(_variables(matlab.loadmat(path, simplify_cells=True)))
+    except NotImplementedError:
+        raise ValueError("It is in MATLAB's HDF5 format. Save it with the flag -v7.") from None
+    except (matlab.MatReadError, OSError, TypeError, IndexError, KeyError) as error:
+        raise ValueError(f"It is not a readable MATLAB file ({error}). Save it again.") from None
+    large = [key for key, each in arrays.items() if each.size > 1 and each.dtype.kind in "fiubO"]
+    values = arrays[key := _choose(list(arrays), large, options)]
+    notes.append(f"variable {quoted(key)}")
+    if values.dtype == object:  # a cell for each series
+        series = [np.atleast_2d(as_floats(np.asarray(cell))) for cell in values.ravel()]
+        series = [each.T if each.shape[0] > each.shape[1] else each for each in series]
+        if len({each.shape[:-1] for each in series}) > 1 or series[0].ndim > 2:
+            raise ValueError(f"The cells of {quoted(key)} differ in channels. Save them alike.")
+        data = SeriesData(stack(series), row_numbers(len(series)), channel_names(len(series[0])))
+    else:
+        # MATLAB's habit is a column for each signal, which shows where there are only a few.
+        is_tall = values.ndim == 2 and values.shape[1] < min(8, len(values))
+        layout = options.for_arrays("layout") or ("columns" if is_tall else "rows")
+        data = _from_array(values, layout, notes)
+    return _with_extras(
+        data, [other for other in arrays if other != key], arrays.__getitem__, notes
+    )
+
+
+def _variables(struct: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, np.ndarray]]:
+    for name, value in struct.items():
+        if isinstance(value, dict):
+            yield from _variables(value, f"{prefix}{name}.")
+        elif not name.startswith("__"):
+            yield prefix + name, np.asarray(value)
+
+
+def _role(key: str) -> str | None:
+    return _ROLES.get(key.rpartition(".")[2].lower())
+
+
+def _choose(keys: list[str], large: list[str], options: Options) -> str:
+    """The array of the series: the one asked for, or X, or the only one without another role."""
+    named = [name for name in (options.for_arrays("value_columns"), "X", "x") if name in keys]
+    found = named[:1] or [key for key in large if _role(key) is None] or large
+    if len(found) != 1:
+        raise ValueError(
+            f"It has no array 'X' (found: {listed([quoted(key) for key in keys]) or 'none'}). "
+            f"Save the series as 'X', or name their array with {spell('value_columns')}."
+        )
+    return found[0]
+
+
+def _with_extras(
+    data: SeriesData, keys: list[str], member: Callable[[str], np.ndarray], notes: list[str]
+) -> SeriesData:
+    for key in filter(_role, keys):
+        role, array = _role(key), member(key).squeeze()
+        if role == "rate" and array.size == 1:
+            data.times = with_rate(data, float(array)).times
+        elif array.size != len(data.X) or array.ndim > 1:
             raise ValueError(
-                f"Array {name!r} has shape {array.shape}. Give one entry for each of the "
-                f"{len(data.X)} series."
+                f"Array {key!r} has shape {array.shape}. Give one entry for each of the "
+                f"{len(data.X)} series, or another name."
             )
-        notes.append(f"{'labels' if name == 'y' else name} from {keys[name]!r}")
-    if "y" in extras:
-        data.y = extras["y"].ravel()
-    if "ids" in extras:
-        data.ids = extras["ids"].ravel().astype(str)
-        if len(np.unique(data.ids)) < len(data.ids):
-            raise ValueError("Array 'ids' has repeats. Give each series its own id.")
-    if unused := [quoted(k) for name, k in keys.items() if name not in extras and k != values_key]:
+        elif role == "labels":
+            data.y = array.ravel()
+        else:
+            data.ids = np.char.strip(array.ravel().astype(str))
+        notes.append(f"{role} from {key!r}")
+    if len(np.unique(data.ids)) < len(data.ids):
+        raise ValueError("Array 'ids' has repeats. Give each series its own id.")
+    if unused := [quoted(key) for key in keys if not _role(key)]:
         notes.append(f"left out array {listed(unused)}")
     return without_padding(data)
-
-
-def _member(archive: np.lib.npyio.NpzFile, key: str) -> np.ndarray:
-    try:
-        return np.asarray(archive[key])
-    except (ValueError, MemoryError) as error:
-        raise ValueError(f"Array {quoted(key)} cannot be read ({error}). {_RESAVE}") from None
 
 
 def as_floats(array: np.ndarray) -> np.ndarray:
@@ -74,12 +135,13 @@ def as_floats(array: np.ndarray) -> np.ndarray:
     return np.array(array, dtype=np.result_type(array.dtype, np.float32))
 
 
-def _from_array(array: np.ndarray, options: Options, notes: list[str]) -> SeriesData:
+def _from_array(array: np.ndarray, layout: str | None, notes: list[str]) -> SeriesData:
     X = as_floats(array)
     if X.ndim < 3:
-        X = X.T if options.layout in ("columns", "long") else X
+        notes += ["a column per series"] * (layout == "columns")
+        X = X.T if layout in ("columns", "long") else X
         X = np.atleast_2d(X)
-        X = X[np.newaxis] if options.layout == "long" else X[:, np.newaxis]
+        X = X[np.newaxis] if layout == "long" else X[:, np.newaxis]
     elif X.shape[1] > 4 * X.shape[2]:
         notes.append("far more channels than steps: the axes must be (series, channels, length)")
     return SeriesData(X, row_numbers(len(X)), channel_names(X.shape[1]))

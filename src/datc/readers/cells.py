@@ -1,4 +1,4 @@
-"""What the text of one cell is: missing, a number, a date, a time of day or a word."""
+"""What the text of one cell is: missing, a number, an amount, a date, a time of day or a word."""
 
 import math
 import re
@@ -7,20 +7,35 @@ from enum import Enum, auto
 
 from datc.data.wording import spell
 
-MISSING = frozenset(
-    ["", "na", "n/a", "n.a.", "nan", "null", "none", "<na>", "#n/a", "#nv", "?", "-", "--", "–"]
+BLANKS = frozenset(["", "na", "n/a", "n.a.", "nan", "null", "none", "<na>", "#n/a", "?", "-", "--"])
+# These are gaps among numbers, but may well be labels. From "#" on they are spreadsheets' errors.
+_GAP = re.compile(
+    r"un(available|known|defined)|missing|no ?data|not available|n[/.]?[dev]\.?|nil|nat|[-–—.:*]+"
+    r"|#\S*[!?]|#n/?[dv]|#+|err:\d+"
 )
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+MONTH = (
+    r"(?:(?:jan|febr?)(?:uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|(?:sept?|nov|dec)(?:ember)?|oct(?:ober)?)"
+)
+COMPACT_DAY = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 _YEAR = r"(?:1[6-9]|2[0-2])\d\d"
 _NUMBER = re.compile(
     r"[-+−]?(\d+|\d*[.,]\d+|\d+\.|\d{1,3}([.,'’\s])\d{3}(\2\d{3})*((?!\2)[.,]\d+)?)(e[-+]?\d+)?",
     re.I,
 )
-_CLOCK = re.compile(r"\d{1,2}:\d\d(:\d\d(\.\d+)?)?( ?[ap]m)?", re.I)
+_PRICE = re.compile(r"([-−(]?)([A-Z]{0,2}[$€£¥₹]|[A-Z]{3}(?= [-\d]+[.,]))\s?(-?[\d.,]+)\)?")
+_MEASURE = re.compile(
+    r"([-+−]?\d[\d.,'’\s]*?)(\s?[%‰°$€£]\S{0,5}|\s[^\W\d]\S{0,7}|[a-zA-Zµ][a-zA-Z/²³]+|[WVmsg])"
+)
+_CLOCK = re.compile(r"(\d+ days? )?\d{1,4}:\d\d(\.\d+|:\d\d([.,]\d+)?)?( ?[ap]m)?", re.I)
 _DATE = re.compile(
     rf"({_YEAR}[-/.]\d\d?([-/.]\d\d?)?|\d\d?([-/.])\d\d?\3(\d\d|{_YEAR})|\d\d?/{_YEAR}"
-    rf"|(\d\d?[- ])?{MONTH}[- ](\d\d?, )?(\d\d|{_YEAR}))([T ,]+\d\d?:.*)?",
+    rf"|(\d\d?[- ])?{MONTH}[- ](\d\d?, )?(\d\d|{_YEAR})|{COMPACT_DAY}([:T_ ]\d+Z?)?)"
+    r"([T ,]+\d\d?:.*)?",
     re.I,
+)
+_RANGE = re.compile(
+    r"(\d.{3,30}?) (?:[-–]|to|bis) \d.{3,40}|(.{0,11}?\d\d?:\d\d)[-–]\d\d?:\d\d|(\d{4}-.+)/\d{4}-.+"
 )
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,'’\s]\d{3})+(\.\d*)?"),
@@ -32,39 +47,53 @@ _EITHER_MARK = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 class Kind(Enum):
     MISSING = auto()
     NUMBER = auto()
+    AMOUNT = auto()  # a number with a unit or a currency
     DATE = auto()
     CLOCK = auto()
     WORD = auto()
 
 
 def is_missing(cell: str) -> bool:
-    return cell.strip().lower() in MISSING
+    text = cell.strip().lower()
+    return text in BLANKS or bool(_GAP.fullmatch(text))
 
 
 def kind_of(cell: str) -> Kind:
-    if is_missing(cell):
-        return Kind.MISSING
     if _NUMBER.fullmatch(cell):
         return Kind.NUMBER
-    if _DATE.fullmatch(cell):
+    if is_missing(cell):
+        return Kind.MISSING
+    if _DATE.fullmatch(start := start_of(cell)):
         return Kind.DATE
-    return Kind.CLOCK if _CLOCK.fullmatch(cell) else Kind.WORD
+    if _CLOCK.fullmatch(start):
+        return Kind.CLOCK
+    return Kind.AMOUNT if split_unit(cell)[1] else Kind.WORD
+
+
+def start_of(cell: str) -> str:
+    """The start of a range of times. 10:00-05:00 after a date is a UTC offset instead."""
+    if not (match := _RANGE.fullmatch(cell)):
+        return cell
+    start = match[match.lastindex or 0]
+    return cell if match[2] and re.match(r"\d{4}-", start) else start
+
+
+def split_unit(cell: str) -> tuple[str, str]:
+    """The number and the unit of ``12 kWh`` or ``-$0.26``. Any other cell has no unit."""
+    if match := _PRICE.fullmatch(cell):
+        number, unit = "-" * len(match[1]) + match[3], match[2]
+    elif len(cell) < 50 and (match := _MEASURE.fullmatch(cell)):
+        number, unit = match[1].strip(), match[2].strip()
+    return (number, unit) if match and _NUMBER.fullmatch(number) else (cell, "")
 
 
 def parse_number(cell: str, decimal: str) -> float:
     """The value of a cell, NaN if it is missing. Raises ValueError for anything else."""
-    try:
-        if decimal == ".":
-            return float(cell)
-        if "." not in cell:
-            return float(cell.replace(",", "."))
-    except ValueError:
-        pass
-    if is_missing(cell):
-        return math.nan
     text = cell.strip().replace("−", "-")
     if _GROUPED[decimal].fullmatch(text):
         text = re.sub(rf"[^-\d{decimal}]", "", text)
+    elif is_missing(text):
+        return math.nan
     elif decimal == "," and "." in text:
         raise ValueError(cell)
     return float(text.replace(decimal, "."))
@@ -78,14 +107,14 @@ def rough_number(cell: str) -> float:
         return math.nan
 
 
-def decimal_mark(cells: Iterable[str], usual: str) -> str | None:
+def decimal_mark(cells: Iterable[str], usual: str, remembered: str | None) -> str | None:
     """The decimal mark that most cells show, or None if they have none.
 
     `usual` is the mark that goes with the file's separator. It settles ``1,234``.
     """
     votes = {".": 0, ",": 0}
     doubtful, has_whole = "", False
-    for cell in map(str.strip, cells):
+    for cell, _ in map(split_unit, map(str.strip, cells)):
         if not _NUMBER.fullmatch(cell):
             continue
         marks = [character for character in cell if character in ".,"]
@@ -102,8 +131,8 @@ def decimal_mark(cells: Iterable[str], usual: str) -> str | None:
     if not doubtful:
         return None
     mark = doubtful[-4]
-    if mark == usual or (mark == "." and not has_whole):
-        return mark
+    if remembered or mark == usual or (mark == "." and not has_whole):
+        return remembered or mark
     raise ValueError(
         f"The {mark!r} in {doubtful!r} could mark decimals or thousands. "
         f"Name the decimal mark: {spell('decimal', '.')} or {spell('decimal', ',')}"

@@ -1,52 +1,41 @@
 """A folder with a file for each series."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-import duckdb
 import numpy as np
-import pandas as pd
 
 from datc.data.limits import check_values
 from datc.data.series import SeriesData, channel_names
 from datc.data.wording import listed, quoted, spell
 from datc.readers import limits
 from datc.readers.arrays import as_floats, map_npy
-from datc.readers.assembly import from_long, value_names
-from datc.readers.layout import plan_table
+from datc.readers.assembly import from_long
 from datc.readers.loading import Texts
-from datc.readers.names import role_of
 from datc.readers.options import Options
-from datc.readers.readings import Readings, read_table
+from datc.readers.pieces import load_pieces
+from datc.readers.readings import Readings, read_rows
 from datc.readers.result import as_labels
 from datc.readers.sources import PARQUET, WORKBOOKS, errors_naming, open_table
-from datc.readers.stamps import Stamps
 from datc.readers.text import format_suffix
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".npy", *PARQUET, *WORKBOOKS)
 
 
-def read_folder(
-    folder: Path,
-    scratch: Path,
-    options: Options,
-    connection: duckdb.DuckDBPyConnection,
-    notes: list[str],
-) -> SeriesData:
+def read_folder(folder: Path, options: Options, notes: list[str]) -> SeriesData:
     files = _series_files(folder, notes)
     names = [file.relative_to(folder).as_posix() for file in files]
     parts: list[Readings] = []
-    channels: list[str] = []
     file_notes: list[str] = []
     n_values = 0
     for file, name in zip(files, names, strict=True):
         with errors_naming(name):
-            part, found = _read_file(file, scratch, options, connection, file_notes)
-            channels = channels or found
-            parts.append(_like_first(part, found, parts[0] if parts else part, channels))
+            part = _read_file(file, options, file_notes)
+            parts.append(_like_first(part, parts[0]) if parts else part)
         check_values(n_values := n_values + part.values.size)
     # The ids come from the files' names, whatever a column inside says.
     distinct_notes = [note for note in dict.fromkeys(file_notes) if not note.startswith("ids ")]
@@ -54,7 +43,7 @@ def read_folder(
 
     stems = [re.sub(r"\.\w+(\.gz)?$", "", name, flags=re.I) for name in names]
     ids = np.array(stems if len(set(stems)) == len(stems) else names, object)
-    data = from_long(_concatenate(parts, names, ids), channels, options, notes)
+    data = from_long(_concatenate(parts, names, ids), options, notes)
     if data.y is None and all("/" in name for name in names):
         data.y = as_labels([name.partition("/")[0] for name in names])
         notes.append("labels from the subfolders")
@@ -84,34 +73,26 @@ def _series_files(folder: Path, notes: list[str]) -> list[Path]:
     return sorted(files, key=lambda p: (re.sub(r"\d+", lambda n: n[0].zfill(20), str(p)), p))
 
 
-def _read_file(
-    file: Path,
-    scratch: Path,
-    options: Options,
-    connection: duckdb.DuckDBPyConnection,
-    notes: list[str],
-) -> tuple[Readings, list[str]]:
-    """The readings of one series, and its channels' names."""
+def _read_file(file: Path, options: Options, notes: list[str]) -> Readings:
     if file.suffix.lower() == ".npy":
         values = np.atleast_2d(np.array(as_floats(map_npy(file)), dtype=float)).T
         if values.ndim > 2:
             raise ValueError("It holds several series. Save (length,) or (channels, length).")
-        readings = Readings(values, None, None, None, str, lambda row: ("", ""))
-        return readings, channel_names(values.shape[1])
-    table = open_table(file, scratch, options, connection, notes)
+        return Readings(values, channel_names(values.shape[1]))
+    table = open_table(file, options, notes)
     table.is_archive = False
-    plan = plan_table(table, replace(options, layout="long"), notes)
-    readings = read_table(table, plan, options, connection, notes)
-    has_several = readings.ids is not None and len(readings.ids.distinct) > 1
-    if has_several and role_of(table.names[plan.ids[0]]) == "id":
+    [(loader, plan, loaded)] = load_pieces(table, replace(options, layout="long"), math.inf)
+    readings = read_rows(loader, plan, loaded, notes)
+    if readings.ids is not None and len(readings.ids.distinct) > 1 and plan.ids[0].is_named_id:
         raise ValueError("It holds several ids. Read it alone, or split it into a file for each.")
     if len(readings.values) == 1 and not table.has_header:
-        return replace(readings, values=readings.values.T), channel_names(1)
-    return readings, value_names(table, plan)
+        return replace(readings, values=readings.values.T, names=channel_names(1))
+    return readings
 
 
-def _like_first(part: Readings, found: list[str], first: Readings, wanted: list[str]) -> Readings:
+def _like_first(part: Readings, first: Readings) -> Readings:
     """The readings with their channels in the first file's order."""
+    found, wanted = part.names, first.names
     have, want = ([name.casefold() for name in names] for names in (found, wanted))
     if sorted(have) != sorted(want) and not len(have) == len(want) == 1:
         raise ValueError(
@@ -143,19 +124,15 @@ def _concatenate(parts: list[Readings], names: list[str], ids: np.ndarray) -> Re
     stamps = None
     if every := [part.stamps for part in parts if part.stamps is not None]:
         utc = [each.utc for each in every if each.utc is not None]
-        stamps = Stamps(
-            np.concatenate([e.wall for e in every]), np.concatenate(utc) if utc else None
-        )
-    labels = None
-    if len(texts := [p.labels for p in parts if p.labels is not None]) == len(parts):
-        spelled = np.concatenate([each.distinct[each.codes] for each in texts])
-        labels = Texts(*pd.factorize(spelled))
+        wall = np.concatenate([each.wall for each in every])
+        stamps = replace(every[0], wall=wall, utc=np.concatenate(utc) if utc else None)
+    texts = [part.labels for part in parts if part.labels is not None]
+    labels = Texts.concatenate(texts) if len(texts) == len(parts) else None
 
     def time_place(row: int) -> tuple[str, str]:
         where, text = parts[series[row]].time_place(row - starts[series[row]])
         return f"{where} of {names[series[row]]}", text
 
     values = np.concatenate([part.values for part in parts])
-    return Readings(
-        values, stamps, Texts(series, ids), labels, lambda row: names[series[row]], time_place
-    )
+    whole = replace(parts[0], values=values, stamps=stamps, ids=Texts(series, ids), labels=labels)
+    return replace(whole, place=lambda row: names[series[row]], time_place=time_place)

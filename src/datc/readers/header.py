@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
-from itertools import zip_longest
+from collections.abc import Sequence
+from itertools import accumulate, zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,91 +13,157 @@ from datc.readers.cells import Kind, kind_of, rough_number
 from datc.readers.names import role_of
 from datc.readers.options import Options
 
-_MAX_TITLE_ROWS = 50
-_DATA_KINDS = (Kind.NUMBER, Kind.DATE, Kind.CLOCK)
+Row = list[str]
+_MAX_TITLE_ROWS, _MAX_HEADER_ROWS = 100, 6
+_TIMES = (Kind.DATE, Kind.CLOCK)
+_DATA = (Kind.NUMBER, Kind.AMOUNT, *_TIMES)
 
 
-def find_header(rows: list[list[str]], options: Options) -> tuple[int | None, int]:
-    """The positions in `rows`, none of them blank, of the header and of the first data row."""
+class Header(NamedTuple):
+    top: int  # the number of title rows
+    start: int  # the first row of data
+    names: Row  # empty without a header
+    units: Row
+
+
+def find_header(rows: list[Row], options: Options) -> Header:
+    """No row is blank, and every cell is stripped."""
     body = _Body(rows)
     top = 0
     if options.skip_rows is None:
         top = next((i for i, row in enumerate(rows) if not body.is_title(row)), 0)
-        if options.header is not False and (found := _header_of_words(rows, body)) is not None:
+        if options.header is not False and (found := _row_of_names(rows, body)) is not None:
             top = found
     has_header = options.header
-    if has_header is None:
-        has_header = _is_header(rows[top], rows[top + 1 :], body)
-    if not has_header:
-        # Names over longer rows are a header with a fault to report, not a title to skip.
-        above = [cell for cell in rows[top - 1] if cell] if top and options.header is None else []
-        are_names = len(above) > 2 or (len(above) == 2 and _names_keys(above))
-        return top - 1 if are_names else None, top
-    has_units = len(rows) > top + 2 and body.is_units(rows[top + 1])
-    return top, top + 1 + has_units
+    if not (_is_header(rows[top], rows[top + 1 :], body) if has_header is None else has_header):
+        # Names over longer rows are a header, not a title to skip.
+        above = [cell for cell in rows[top - 1] if cell] if top and has_header is None else []
+        fits = _names_keys(above) or _lacks_corner(above, rows[top:])
+        if len(above) < (2 if fits else 3):
+            return Header(top, top, [], [])
+        top -= 1
+    start = top + 1
+    while start < min(len(rows) - 1, top + _MAX_HEADER_ROWS) and body.is_subheader(rows[start]):
+        start += 1
+    if _lacks_corner(rows[top], rows[start:]):
+        return Header(top, start, ["", *rows[top]], [])
+    return _merged(rows, top, start, body)
 
 
 class _Body:
     """The usual kind of each column, taken from rows far enough down to be data."""
 
-    def __init__(self, rows: list[list[str]]) -> None:
-        lower = rows[len(rows) // 2 :][-20:]
+    def __init__(self, rows: list[Row]) -> None:
+        lower = rows[len(rows) // 2 :][-60:]
+        lower = [row for row in lower if any(kind_of(cell) in _DATA for cell in row)] or lower
         self.kinds = [
             Counter(map(kind_of, cells)).most_common(1)[0][0]
             for cells in zip_longest(*lower, fillvalue="")
         ]
 
-    def pairs(self, row: list[str]) -> list[tuple[Kind, Kind]]:
+    def pairs(self, row: Row) -> list[tuple[Kind, Kind]]:
         """The kinds found and expected, in the columns that hold numbers or times."""
-        cells = zip_longest(row[: len(self.kinds)], self.kinds, fillvalue="")
-        return [(kind_of(str(cell)), Kind(kind)) for cell, kind in cells if kind in _DATA_KINDS]
+        cells = zip(row + [""] * len(self.kinds), self.kinds, strict=False)
+        found = [(kind_of(cell), usual) for cell, usual in cells if usual in _DATA]
+        # Over plain numbers, "10 m" is a name.
+        return [(Kind.WORD if k is Kind.AMOUNT and k is not u else k, u) for k, u in found]
 
-    def is_title(self, row: list[str]) -> bool:
+    def cells(self, row: Row, *kinds: Kind) -> Row:
+        return [cell for cell, kind in zip(row, self.kinds, strict=False) if kind in kinds]
+
+    def is_title(self, row: Row) -> bool:
         kinds = [kind_of(cell) for cell in row if cell]
-        if Kind.WORD not in kinds or sum(kind in _DATA_KINDS for kind in kinds) >= 2:
+        if Kind.WORD not in kinds or sum(kind in _DATA for kind in kinds) >= 2:
             return False
         filled = [i for i, kind in enumerate(self.kinds) if kind is not Kind.MISSING]
         return any(i >= len(row) or not row[i] for i in filled if i)
 
-    def is_data(self, row: list[str]) -> bool:
+    def is_data(self, row: Row) -> bool:
         pairs = self.pairs(row)
         has_value = any(found is usual for found, usual in pairs)
         return has_value and all(found in (usual, Kind.MISSING) for found, usual in pairs)
 
-    def is_words(self, row: list[str]) -> bool:
+    def is_words(self, row: Row) -> bool:
         found = [found for found, _ in self.pairs(row)]
-        return Kind.WORD in found and not any(kind in _DATA_KINDS for kind in found)
+        return Kind.WORD in found and not any(kind in _DATA for kind in found)
 
-    def is_units(self, row: list[str]) -> bool:
-        """Words under the header, without the id or the time that a row of data would have."""
-        keys = [c for c, kind in zip(row, self.kinds, strict=False) if kind is Kind.WORD]
-        unnamed = all(re.fullmatch(r"-?|[(\[].*[)\]]", cell) for cell in keys)
-        has_key = bool(keys) or Kind.DATE in self.kinds or not row[0] or row[0][0] in "(["
-        return self.is_words(row) and unnamed and has_key
+    def is_subheader(self, row: Row) -> bool:
+        """Whether a row under the names lacks the time or the id that a row of data would have."""
+        if times := self.cells(row, *_TIMES):
+            return self.is_words(row) or bool(re.fullmatch(r"\D{3,}", times[0]))
+        keys = self.cells(row, Kind.WORD)
+        unnamed = all(re.fullmatch(r"-?|[(\[].*[)\]]|units?|einheit", key.lower()) for key in keys)
+        return self.is_words(row) and unnamed and (len(self.kinds) > 1 or row[0][0] in "([")
 
 
-def _header_of_words(rows: list[list[str]], body: _Body) -> int | None:
-    """Among the full rows of words above the data, the one most like column names."""
-    scores: dict[int, tuple[bool, int]] = {}
+def _row_of_names(rows: list[Row], body: _Body) -> int | None:
+    """Among the last run of full rows of words above the data, the one most like column names."""
+    scores: dict[int, tuple[int, ...]] = {}
+    is_run = False
     for position, row in enumerate(rows[:_MAX_TITLE_ROWS]):
+        below = rows[position + 1 : position + 20]
         if body.is_title(row):
             continue
-        if body.is_data(row):
-            break
-        if not scores and position == 0 and _names_keys(row) and not body.is_words(row):
-            return position
         if body.is_words(row):
-            scores[position] = (_names_keys(row), len(set(row)))
-        elif Kind.WORD not in (found for found, _ in body.pairs(row)):
+            names_time = any(role_of(cell) == "time" for cell in body.cells(row, *_TIMES))
+            score = (not row[0].startswith("#"), names_time, _names_keys(row), len(set(row)))
+            scores, is_run = (scores if is_run else {}) | {position: score}, True
+            continue
+        is_run, pairs = False, body.pairs(row)
+        has_times = 2 * sum(found in _TIMES and found is not usual for found, usual in pairs)
+        is_only_one = below and len(row) == len(below[0]) and not any(map(_names_keys, below))
+        if has_times > len(pairs) or (_names_keys(row) and is_only_one):
+            return position
+        # Numbers above another header, early in the file, are a small table about the readings.
+        firsts = {rows[earlier][0] for earlier in scores}
+        later = [r for r in below[: len(rows) // 2 - position] if r[0] not in firsts]
+        if Kind.WORD not in (found for found, _ in pairs) and not any(
+            body.is_words(r) and _names_keys(r) and r[0][:1] != "#" and not body.is_title(r)
+            for r in later
+        ):
             break
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def _names_keys(row: list[str]) -> bool:
-    return any(role_of(cell) in ("id", "time", "label") for cell in row[:5] + row[-2:])
+def _merged(rows: list[Row], top: int, start: int, body: _Body) -> Header:
+    """Neighbouring rows complete names that repeat. Of the rest, the first below gives units."""
+    parts, below = [rows[top]], rows[top + 1 : start]
+    above = [row for row in rows[max(top - 1, 0) : top] if any(row[1:]) and row[0][:1] != "#"]
+    for row in [*below, *above]:
+        names = zip(*(body.cells(part, Kind.NUMBER, Kind.AMOUNT) for part in parts), strict=False)
+        if all(n == 1 for n in Counter(names).values()) or not any(row[1:]):
+            continue
+        # A merged cell stands for the blank ones after it.
+        filled: Row = [*accumulate(row + [""] * (len(rows[top]) - len(row)), lambda a, b: b or a)]
+        parts = [*parts, filled] if row in below else [filled, *parts]
+        below = [other for other in below if other is not row]
+    merged = list(rows[top])
+    for i, kind in enumerate(body.kinds[: len(merged)]):
+        if kind in _TIMES:
+            times = (row[i] for row in rows[top:start] if row[i:] and role_of(row[i]) == "time")
+            merged[i] = next(times, merged[i])
+        elif kind is not Kind.WORD and role_of(merged[i]) in (None, "index"):
+            merged[i] = " ".join(part[i] for part in parts).strip()
+    units = [cell.strip("[]()") for cell in below[0]] if below else []
+    return Header(top, start, merged, units)
 
 
-def _is_header(row: list[str], below: list[list[str]], body: _Body) -> bool:
+def _lacks_corner(names: Row, below: list[Row]) -> bool:
+    """Whether the rows start with names of their own that the header leaves out, as R's do."""
+    below = below[:50]
+    if not below or not names or any(len(row) != len(names) + 1 for row in below) or not all(names):
+        return False
+    # Decimal commas without quotes also make rows too long, but leave no decimal points.
+    is_sound = role_of(names[0]) is None or any("." in row[-1] for row in below)
+    is_sound |= all(row[0].isdigit() and not row[1].isdigit() for row in below)
+    return is_sound and any(row[-1] for row in below) and len({r[0] for r in below}) == len(below)
+
+
+def _names_keys(row: Row) -> bool:
+    return any(role_of(cell) in ("id", "code", "time", "label") for cell in row[:5] + row[-2:])
+
+
+def _is_header(row: Row, below: list[Row], body: _Body) -> bool:
     pairs = body.pairs(row)
     if not below or not pairs:
         return not any(kind_of(cell) is Kind.NUMBER for cell in row)
@@ -109,9 +177,9 @@ def _is_header(row: list[str], below: list[list[str]], body: _Body) -> bool:
     return _counts_steps(row, below[:20], has_name=bool(unlike) or not row[0])
 
 
-def _counts_steps(row: list[str], below: list[list[str]], has_name: bool) -> bool:
+def _counts_steps(row: Row, below: list[Row], has_name: bool) -> bool:
     """Whether a row of numbers, such as 0, 1, 2, names the steps of the rows below."""
-    numbers, others = _numbers(row), [_numbers(other) for other in below]
+    numbers, others = numbers_in(row), [numbers_in(other) for other in below]
     if len(numbers) < 3 or (np.diff(numbers) <= 0).any():
         return False
     is_whole = not any("." in cell or "," in cell for cell in row[1:])
@@ -130,7 +198,7 @@ def _counts_steps(row: list[str], below: list[list[str]], has_name: bool) -> boo
     )
 
 
-def _numbers(row: list[str]) -> np.ndarray:
+def numbers_in(row: Sequence[str]) -> np.ndarray:
     numbers = np.array([rough_number(cell) for cell in row])
     return numbers[np.isfinite(numbers)]
 

@@ -25,6 +25,14 @@ def check_bytes(unpacked: int, stored: int) -> None:
         )
 
 
+def check_line(block: bytes) -> None:
+    if len(block) > MAX_LINE_BYTES and b"\r" not in block:
+        raise ValueError(
+            f"A line is past the limit of {MAX_LINE_BYTES // 10**6} MB. "
+            "Save it with a row for each time step."
+        )
+
+
 def check_zip(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         check_bytes(sum(member.file_size for member in archive.infolist()), path.stat().st_size)

@@ -4,35 +4,46 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-_ID = re.compile(
-    r"(.* )?(id|ids|uuid|key|name|code|no|nr|serial)|id .*|(series|meter|sensor|device|station"
-    r"|subject|patient|customer|client|user|item|product|sku|store|site|machine|unit|case"
-    r"|instance|sample|trial|run|household|account|symbol|ticker|zip) ?(id|number|num)?"
+from datc.readers.cells import MONTH
+
+# In the order in which they are tried. A "code" is often an id, but as often a tariff or a state.
+_ROLES = {
+    "index": r"|index|row|record|unnamed 0|index level 0",
+    "label": r"(.* )?(label|labels|class)|class .*|target|category|group|cluster|kind|type",
+    "time": r"(.* )?(date|datetime|timestamp)( .*)?|(time|t|elapsed) (s|ms|sec|utc|local|idx|index"
+    r"|step)|time ?(step|stamp|point)?|t|ts|ds|step|frame|epoch|period|cycle|tick"
+    r"|(second|minute|hour|day|week|month|quarter|year)s?|zeit|datum|fecha",
+    "id": r"id|ids|uuid|serial|(series|meter|sensor|device|station|subject|patient|customer|client"
+    r"|user|item|product|sku|store|site|machine|unit|case|instance|sample|trial|run|household"
+    r"|account|symbol|ticker|zip|unique|entity) ?(id|number|num|no|name)?",
+    "code": r"(.* )?(id|ids|uuid|key|name|code|no|nr|serial)|id .*",
+    "field": r"field|variable|parameter|metric",
+    "total": r"(grand )?totals?|sum|summe|gesamt|average",
+    "remark": r"(.* )?(notes?|comments?|remarks?|flags?)",
+}
+# The parts of a time from the year down: their names, and their least and greatest values.
+TIME_PARTS = (
+    (r"year|yr|yy|yyyy|jahr|a[nñ]o|ann[eé]e", 1800, 2200),
+    (r"month|mo|mm|mon|monat|mes|mois", 1, 12),
+    (r"day( of (year|month))?|doy|dy|dd|tag|d[ií]a|jour", 1, 366),
+    (r"hour( ending)?|hr|hh|stunde|hora|heure", 0, 24),
+    (r"minute|min|mi|mm|mn", 0, 59),
+    (r"second|sec|ss", 0, 59),
 )
-_TIME = re.compile(
-    r"(.* )?(date|datetime|timestamp)( .*)?|(time|t|elapsed) (s|ms|sec|utc|local|idx|index|step)"
-    r"|time ?(step|stamp|point)?|t|ts|ds|step|frame|epoch|period|cycle|tick"
-    r"|(second|minute|hour|day|week|month|quarter|year)s?|zeit|datum|fecha"
-)
-_LABEL = re.compile(r"(.* )?(label|labels|class)|class .*|target|category|group|cluster|kind|type")
-_INDEX = re.compile(r"|index|row|unnamed 0|index level 0")
-_TOTAL = re.compile(r"(grand )?totals?|sum|summe|gesamt")
-_TIME_PREFIX = re.compile(
-    r"t|x|v|h|hh|d|w|m|att|val|value|time|step|hour|day|week|month|year|period|lag"
-)
+_CALENDAR = r"h|hh|d|w|hour|day|week|month|year"
+_SECONDS = {"ns": 1e-9, "us": 1e-6, "μs": 1e-6, "ms": 1e-3, "min": 60, "h": 3600}
+_SECONDS |= {"millisecond": 1e-3, "minute": 60, "hour": 3600, "day": 86_400}
 
 
-def _words(name: str) -> str:
+def words(name: str) -> str:
     """``meterID``, ``Meter_Id`` and ``meter id (new)`` are all ``meter id``."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z])|[(\[].*", " ", name[:200])
     return " ".join(re.findall(r"[^\W_]+", name.casefold()))
 
 
 def role_of(name: str) -> str | None:
-    """One of "index", "label", "time", "id" and "total", or None for any other name."""
-    words = _words(name)
-    roles = {"index": _INDEX, "label": _LABEL, "time": _TIME, "id": _ID, "total": _TOTAL}
-    return next((role for role, pattern in roles.items() if pattern.fullmatch(words)), None)
+    text = words(name)
+    return next((role for role, pattern in _ROLES.items() if re.fullmatch(pattern, text)), None)
 
 
 def may_be_a_quantity(name: str) -> bool:
@@ -40,19 +51,28 @@ def may_be_a_quantity(name: str) -> bool:
     return bool(re.fullmatch(r"T|(?i:(second|minute|hour|day)s)", name.partition(" (")[0]))
 
 
+def seconds_in(name: str) -> float:
+    """The seconds that 1 stands for in a column such as ``time (ms)``."""
+    last = words(re.sub(r"[(\[]", " ", name)).rpartition(" ")[2]
+    return _SECONDS.get(last, _SECONDS.get(last.removesuffix("s"), 1.0))
+
+
+def are_periods(names: Sequence[str]) -> bool:
+    """Whether the names are those of a clock or a calendar: h0, h1 or Jan, Feb."""
+    period = rf"({_CALENDAR}) ?\d+|{MONTH}|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?"
+    return all(re.fullmatch(period, words(name)) for name in names)
+
+
 def numbered(names: Sequence[str]) -> tuple[dict[int, int], bool]:
     """The largest family of names like t0, t1, t2.
 
     Returns each member's number by its position, and whether the family is named for time.
     """
-    matches = [re.fullmatch(r"(\D+?) ?(\d{1,9})(\D*)", _words(name)) for name in names]
+    matches = [re.fullmatch(r"(\D+?) ?(\d{1,9})(\D*)", words(name)) for name in names]
     families = Counter((match[1], match[3]) for match in matches if match)
     if not families:
         return {}, False
     family = families.most_common(1)[0][0]
-    members = {
-        position: int(match[2])
-        for position, match in enumerate(matches)
-        if match and (match[1], match[3]) == family
-    }
-    return members, bool(_TIME_PREFIX.fullmatch(family[0]))
+    members = {i: int(m[2]) for i, m in enumerate(matches) if m and (m[1], m[3]) == family}
+    prefixes = rf"{_CALENDAR}|t|x|v|m|att|val|value|time|step|period|lag"
+    return members, bool(re.fullmatch(prefixes, family[0]))

@@ -1,40 +1,48 @@
 """A Parquet file as a table."""
 
+import glob
 from collections.abc import Iterator
 from pathlib import Path
 
-import duckdb
+import pandas as pd
 
 from datc.data.limits import check_values
 from datc.readers import limits
-from datc.readers.table import Record, Scan, Table, literal_path, take_sample
+from datc.readers.stamps import database
+from datc.readers.table import Table
 
-_FILE = "read_parquet(?, hive_partitioning = false)"
+_NUMERIC = r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|FLOAT|DOUBLE|DECIMAL\(.*"
 
 
-def parquet_table(path: Path, connection: duckdb.DuckDBPyConnection) -> Table:
-    parameters: list[object] = [literal_path(path)]
-    described = connection.execute(f"DESCRIBE FROM {_FILE}", parameters).fetchall()
-    names = [column[0].strip() for column in described]
-    [(n_rows,)] = connection.execute(f"SELECT count(*) FROM {_FILE}", parameters).fetchall()
-    check_values(n_rows * len(names))
-    [(unpacked,)] = connection.execute(
-        "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)", parameters
-    ).fetchall()
-    # Run-length coding hides a file's size from its byte counts, so each value counts too.
-    limits.check_bytes(max(unpacked, n_rows * len(names)), path.stat().st_size)
-    source = f"{_FILE} AS file({', '.join(f'c{column}' for column in range(len(names)))})"
+class ParquetTable(Table):
+    def __init__(self, path: Path) -> None:
+        # Absolute and escaped, so that DuckDB takes no name for a URL or a pattern.
+        self.path = glob.escape(str(path.resolve()))
+        with database() as cursor:
+            rows = cursor.read_parquet(self.path, hive_partitioning=False)
+            self.names = [name.strip() for name in rows.columns]
+            self.is_numeric = pd.Index(map(str, rows.types)).str.fullmatch(_NUMERIC)
+            check_values(n_values := len(rows) * len(self.names))
+            sizes = "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)"
+            [(unpacked,)] = cursor.execute(sizes, [self.path]).fetchall()
+        # Run-length coding hides a file's size from its byte counts, so each value counts too.
+        limits.check_bytes(max(unpacked, n_values), path.stat().st_size)
+        frames = self.frames(list(range(len(self.names))), [], ".")
+        self.sample = self.take_sample(enumerate(r for f in frames for r in f.to_numpy()))[1]
 
-    def records() -> Iterator[Record]:
-        with connection.cursor() as cursor:
-            cursor.execute("SET TimeZone = 'UTC'")
-            cursor.execute(f"SELECT coalesce(COLUMNS(*)::VARCHAR, '') FROM {source}", parameters)
-            for number, cells in enumerate(iter(cursor.fetchone, None), 1):
-                yield number, list(cells)
-
-    head, is_complete = take_sample(records())
-    if not head:
-        raise ValueError("It has no rows. Export it again.")
-    sample = [cells for _, cells in head]
-    scan = Scan(source, parameters, n_rows)
-    return Table(names, True, sample, is_complete, records, scan=lambda numbers, decimal: scan)
+    def frames(self, texts: list[int], numbers: list[int], decimal: str) -> Iterator[pd.DataFrame]:
+        columns, number = [*texts, *numbers], 1
+        selected = ", ".join(
+            f"#{c + 1}::DOUBLE" if i >= len(texts) and self.is_numeric[c]
+            else f"coalesce(#{c + 1}::VARCHAR, '')"
+            for i, c in enumerate(columns)
+        )  # fmt: skip
+        with database() as cursor:
+            source = "read_parquet(?, hive_partitioning = false)"
+            cursor.execute(f"SELECT {selected} FROM {source}", [self.path])
+            while len(
+                frame := cursor.fetch_df_chunk(max(1, 128 // len(columns)) if numbers else 1)
+            ):
+                frame.columns, frame.index = columns, frame.index + number
+                number += len(frame)
+                yield frame

@@ -1,19 +1,18 @@
 """Put readings on their grid: a step with none is a gap, and one with two needs a reason."""
 
-from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from datc.data.axes import DAY, TimeAxes
+from datc.data.axes import DAY
 from datc.data.limits import check_padding
 from datc.data.series import Series
 from datc.data.wording import counted, quoted, spell
 from datc.readers.grid import Grid, by_time, in_order
 from datc.readers.options import Options
-from datc.readers.stamps import Stamps, localised
-
-Locate = Callable[[int], tuple[str, str]]  # a reading's place in the file, and its time's text
+from datc.readers.readings import Readings
+from datc.readers.stamps import Locate, Stamps, localised
 
 # Between them, these zones have the clock changes of nearly every place that has any.
 _ZONES = (
@@ -24,20 +23,18 @@ _ZONES = (
 
 
 def place(
-    series: np.ndarray,
-    values: np.ndarray,
-    stamps: Stamps | None,
-    locate: Locate,
-    options: Options,
-    notes: list[str],
-) -> tuple[Series, TimeAxes | None]:
-    """Arrange `values`, of shape (readings, channels), by each reading's series and time."""
-    if stamps is not None:
-        stamps = localised(stamps, options)
+    series: np.ndarray, readings: Readings, options: Options, notes: list[str]
+) -> tuple[Series, Grid]:
+    """Arrange the values by each reading's series and time, with a channel for each column."""
+    values, is_empty = readings.values, np.isnan(readings.values).all(axis=1)
+    stamps = readings.stamps and localised(readings.stamps, options)
+    if stamps and stamps.is_clock and not series.any():
+        gaps = np.diff(hours := np.unwrap(stamps.wall, period=24))  # 23:00, 23:30, 00:00
+        stamps = replace(stamps, wall=hours) if (gaps > 0).all() else stamps
     if stamps is None or options.align == "order":
         grid = in_order(series, stamps)
     else:
-        grid = by_time(series, stamps, options, notes)
+        grid = by_time(series, stamps, is_empty, options, notes)
     lengths, n_channels = grid.lengths, values.shape[1]
     check_padding(
         lengths.sum(dtype=float) * n_channels,
@@ -54,13 +51,20 @@ def place(
         joined = np.full((n_channels, ends[-1]), np.nan)
         joined[:, slots] = values.T
         if stamps is not None and len(shared := _sharing_a_slot(slots, ends[-1])):
-            _explain_sharing(shared, slots, stamps, grid, locate, options, notes)
-            means = pd.DataFrame(values[shared]).groupby(slots[shared]).mean()
-            joined[:, means.index] = means.to_numpy().T
+            groups = pd.DataFrame(values[shared]).groupby(slots[shared])
+            lows, highs = groups.min(), groups.max()
+            joined[:, lows.index] = groups.mean().where(lows < highs, lows).to_numpy().T
+            shared = shared[~is_empty[shared]]
+            clashes = np.isin(slots[shared], lows.index[(lows < highs).any(axis=1)])
+            if n_copies := np.count_nonzero(np.diff(slots[shared[~clashes]]) == 0):
+                notes.append(f"merged {counted(n_copies, 'repeated row')}")
+            if clashes.any():
+                locate = readings.time_place
+                notes.append(_why_shared(shared[clashes], slots, stamps, grid, locate, options))
     if lengths.min() < lengths.max():
-        return np.split(joined, ends[:-1], axis=1), grid.axes
+        return np.split(joined, ends[:-1], axis=1), grid
     by_channel = joined.reshape(n_channels, len(lengths), lengths[0])
-    return np.ascontiguousarray(by_channel.transpose(1, 0, 2)), grid.axes
+    return np.ascontiguousarray(by_channel.transpose(1, 0, 2)), grid
 
 
 def _sharing_a_slot(slots: np.ndarray, n_slots: int) -> np.ndarray:
@@ -73,19 +77,17 @@ def _sharing_a_slot(slots: np.ndarray, n_slots: int) -> np.ndarray:
     return shared[np.argsort(slots[shared], kind="stable")]
 
 
-def _explain_sharing(
+def _why_shared(
     shared: np.ndarray,
     slots: np.ndarray,
     stamps: Stamps,
     grid: Grid,
     locate: Locate,
     options: Options,
-    notes: list[str],
-) -> None:
-    """Note why readings are averaged, or refuse if there is no reason."""
+) -> str:
+    """Say why readings are averaged, or refuse if there is no reason."""
     if options.repeats or options.step is not None:
-        notes.append(f"averaged {len(shared):,} readings that share a step")
-        return
+        return f"averaged {len(shared):,} readings that share a step"
     is_pair = slots[shared[1:]] == slots[shared[:-1]]
     earlier, later = shared[:-1][is_pair], shared[1:][is_pair]
     is_repeat = stamps.wall[earlier] == stamps.wall[later]
@@ -96,10 +98,7 @@ def _explain_sharing(
         is_third = np.isin(earlier, later)
         is_explained = ~is_third & _clock_goes_back(stamps.wall[later], options.timezone)
     if (is_fine := is_repeat & is_explained).all():
-        notes.append(
-            f"averaged {counted(len(later), 'pair')} of readings where the clock went back"
-        )
-        return
+        return f"averaged {counted(len(later), 'pair')} of readings where the clock went back"
     worst = np.flatnonzero(~is_fine)[later[~is_fine].argmin()]
     (where, text), (other, _) = locate(int(later[worst])), locate(int(earlier[worst]))
     other = other[0].lower() + other[1:]

@@ -1,28 +1,30 @@
 """`read_series`: choose the reader, cut the windows and say what was done."""
 
+import math
 import os
 import sys
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 
 from datc.data.limits import check_padding
 from datc.data.series import SeriesData, channel_names
-from datc.data.spans import parse_span
-from datc.data.windows import cut_windows
+from datc.data.spans import with_rate
 from datc.data.wording import counted, listed, quoted, spell
 from datc.readers.archives import read_archive
-from datc.readers.arrays import read_npy, read_npz
+from datc.readers.arrays import read_mat, read_npy, read_npz
 from datc.readers.assembly import assemble
 from datc.readers.folder import read_folder
-from datc.readers.options import ColumnName, ColumnNames, Options
+from datc.readers.options import CUTTING, ColumnName, ColumnNames, Options
 from datc.readers.signals import is_signal_file, read_signals
 from datc.readers.sources import errors_naming, open_table
-from datc.readers.table import connect
 from datc.readers.text import format_suffix
 
-_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+_PIECE_VALUES = 2**20
+_READERS = {".npy": read_npy, ".npz": read_npz, ".mat": read_mat}
+_READERS |= dict.fromkeys((".ts", ".arff", ".tsf"), read_archive)
 
 
 def read_series(
@@ -33,8 +35,12 @@ def read_series(
     time_column: ColumnNames | None = None,
     value_columns: ColumnNames | None = None,
     label_column: ColumnName | None = None,
-    window: int | str | None = None,
-    min_coverage: float = 0.5,
+    missing: str | float | Sequence[str | float] | None = None,
+    window: int | str | Sequence[int | str] | None = None,
+    stride: int | str | None = None,
+    at: Any = None,
+    rate: float | None = None,
+    min_coverage: float | None = None,
     step: float | str | None = None,
     align: str | None = None,
     repeats: str | None = None,
@@ -46,6 +52,7 @@ def read_series(
     separator: str | None = None,
     decimal: str | None = None,
     encoding: str | None = None,
+    like: Mapping[str, Any] | None = None,
     quiet: bool = False,
 ) -> SeriesData:
     """Read time series from a file or a folder, and say on stderr how it was read.
@@ -57,24 +64,22 @@ def read_series(
     Parameters
     ----------
     path : str or path-like
-        Delimited text, ``.ts`` or ``.arff`` (each plain or ``.gz``), an Excel workbook, Parquet,
-        ``.npy``, ``.npz``, or a folder with a file per series.
+        Delimited text, ``.ts``, ``.tsf`` or ``.arff`` (each plain or ``.gz``), a workbook, Parquet,
+        ``.npy``, ``.npz``, ``.mat``, WFDB, EDF, or a folder with a file per series.
     layout : {"rows", "columns", "long"}, optional
         A row per series, a column per series, or a row per reading.
     id_column : str, int or list, optional
         The column of ids. Several are joined with ``/``.
     time_column : str, int or list, optional
-        The column of times, or a column of dates and one of times of day.
+        The column of times, or those of their parts from the largest to the smallest.
     value_columns : str, int or list, optional
         The columns of values. In a long table each is a channel.
     label_column : str or int, optional
         The column of labels, which become ``y``.
-    window : int or str, optional
-        Cut each series into windows of so many steps, or by the calendar: ``"6h"``, ``"1D"``,
-        ``"1W"``, ``"1M"``, ``"1Y"``.
-    min_coverage : float, default=0.5
-        A window is not ``usable`` with less than this share of the values in the fullest window
-        of its series. That sets aside the stubs at a recording's ends and around an outage.
+    missing : str, float or list, optional
+        Further words or numbers that stand for a gap. ``"none"`` keeps codes such as -9999.
+    window, stride, at, rate, min_coverage : optional
+        Cut each series into windows, as `cut_windows` does.
     step : float or str, optional
         The spacing of the time grid, such as ``"15min"``. Readings within a step are averaged.
     align : {"time", "start", "order"}, optional
@@ -98,14 +103,16 @@ def read_series(
         The decimal mark.
     encoding : str, optional
         The encoding of a text file.
+    like : dict, optional
+        The ``reading`` of another file or the ``reading_`` of a model. Its choices stand in for
+        options that are not given, as far as they fit this file.
     quiet : bool, default=False
         Leave it to the caller to show ``description``.
 
     Returns
     -------
     SeriesData
-        ``X``, ``y``, ``ids``, ``channels``, ``times``, ``usable`` and ``description``.
-        Its ``only_usable()`` leaves out the series that a model cannot judge.
+        The values ``X`` with their ids, labels, channels and times, to pass to a model as it is.
 
     Raises
     ------
@@ -124,62 +131,56 @@ def read_series(
     >>> data.ids.tolist(), data.X[:, 0].tolist()
     (['007', '008'], [[1.5, nan, 2.5], [nan, 4.0, 5.0]])
     """
-    options = Options(
-        layout=layout,
-        id_column=id_column,
-        time_column=time_column,
-        value_columns=value_columns,
-        label_column=label_column,
-        header=header,
-        skip_rows=skip_rows,
-        separator=_SEPARATOR_NAMES.get(separator or "", separator),
-        decimal=decimal,
-        encoding=encoding,
-        sheet=sheet,
-        day_first=day_first,
-        timezone=timezone,
-        step=parse_span("step", step),
-        align=align,
-        repeats=repeats,
-        window=parse_span("window", window),
-        min_coverage=min_coverage,
-    )
-    path = Path(path).expanduser()
-    path.stat()  # so that a missing file is an OSError in every format
-    notes: list[str] = []
-    with errors_naming(path.name or str(path)):
-        if not (path.is_file() or path.is_dir()):
-            raise ValueError("It is a pipe or a device. Save its contents to a file first.")
-        data = _read(path, options, notes)
-        if options.window is not None:
-            data = cut_windows(data, window, min_coverage=min_coverage)
-            notes.append(data.description)
-        _check_lengths(data)
-    data.description = f"{path.name or path}: {'; '.join(_summary(data) + notes)}."
+    keywords = {name: value for name, value in locals().items() if name not in ("path", "quiet")}
+    [data] = _pieces(Path(path), Options.of(keywords), math.inf)
     if not quiet:
         print(data.description, file=sys.stderr)
     return data
 
 
-def _read(path: Path, options: Options, notes: list[str]) -> SeriesData:
+def read_pieces(path: str | os.PathLike[str], **options: Any) -> Iterator[SeriesData]:
+    """Read a large table in pieces, with memory that does not grow with the number of series.
+
+    It takes the options of `read_series`, and prints nothing. Each piece holds whole series, about
+    a million values of them, in the file's order. Formats other than tables come in one piece.
+    """
+    return _pieces(Path(path), Options.of(options | {"quiet": None}), _PIECE_VALUES)
+
+
+def _pieces(path: Path, options: Options, size: float) -> Iterator[SeriesData]:
+    path = path.expanduser()
+    path.stat()  # so that a missing file is an OSError in every format
+    notes: list[str] = []
+    with errors_naming(path.name or str(path)):
+        for data in _read(path, options, size, notes):
+            data.reading = options.keywords() | data.reading
+            if options.cuts:
+                from datc.data.windows import cut_windows  # slow to import
+
+                cutting = {name: getattr(options, name) for name in CUTTING}
+                data = cut_windows(data, **{k: v for k, v in cutting.items() if v is not None})
+            else:
+                data = with_rate(data, options.rate)
+            _check_lengths(data)
+            said = _summary(data) + notes + [data.description] * options.cuts
+            data.description = f"{path.name or path}: {'; '.join(said)}."
+            yield data
+
+
+def _read(path: Path, options: Options, size: float, notes: list[str]) -> Iterator[SeriesData]:
     if is_signal_file(path):
-        return read_signals(path, options.value_columns, notes)
-    is_array = path.is_file() and path.suffix.lower() in (".npy", ".npz")
-    is_archive = path.is_file() and format_suffix(path) in (".ts", ".arff")
-    # These formats have one place for labels, so whatever name is given means that.
-    ignored = [name for name in options.column_options if name != "label_column"]
-    if (is_array or is_archive) and ignored:
-        notes.append(f"ignored {listed(ignored)}, as it is not a table")
-    if is_array:
-        return (read_npy if path.suffix.lower() == ".npy" else read_npz)(path, options, notes)
-    with TemporaryDirectory(prefix="datc-") as name, connect() as connection:
-        scratch = Path(name)
-        if path.is_dir():
-            return read_folder(path, scratch, options, connection, notes)
-        if is_archive:
-            return read_archive(path, scratch, options, notes)
-        table = open_table(path, scratch, options, connection, notes)
-        return assemble(table, options, connection, notes)
+        options.value_columns = options.value_columns or options.for_arrays("value_columns")
+        yield read_signals(path, options.value_columns, notes)
+    elif path.is_dir():
+        yield read_folder(path, options, notes)
+    elif not path.is_file():
+        raise ValueError("It is a pipe or a device. Save its contents to a file first.")
+    elif reader := _READERS.get(format_suffix(path)):
+        if ignored := [n for n in ("id_column", "time_column", "sheet") if getattr(options, n)]:
+            notes.append(f"ignored {listed(ignored)}, as it is not a table")
+        yield reader(path, options, notes)
+    else:
+        yield from assemble(open_table(path, options, notes), options, size, notes)
 
 
 def _check_lengths(data: SeriesData) -> None:
@@ -195,8 +196,7 @@ def _check_lengths(data: SeriesData) -> None:
 
 
 def _summary(data: SeriesData) -> list[str]:
-    shapes = [series.shape for series in data.X] if isinstance(data.X, list) else [data.X.shape]
-    shortest, longest = (extreme(shape[-1] for shape in shapes) for extreme in (min, max))
+    shortest, longest = int(data.lengths.min()), int(data.lengths.max())
     steps = counted(longest, "step")
     if shortest < longest:
         steps = f"{shortest:,} to {steps}"
@@ -207,11 +207,11 @@ def _summary(data: SeriesData) -> list[str]:
         channels += f" ({listed([quoted(name) for name in data.channels])})"
     summary = [f"{len(data.ids):,} series, {channels}, {steps}"]
     # A memory-mapped file is not read until its values are needed.
-    if not isinstance(data.X, np.memmap):
-        blocks = data.X if isinstance(data.X, list) else [data.X]
+    if not isinstance(X := (data.windows.source if data.windows else data).X, np.memmap):
+        blocks = X if isinstance(X, list) else [X]
         if n_gaps := sum(np.count_nonzero(np.isnan(block)) for block in blocks):
             summary.append(counted(n_gaps, "missing value"))
-        if n_gaps and not data.has_values.all():
+        if (n_gaps or data.windows) and not data.has_values.all():
             summary.append(f"{np.count_nonzero(~data.has_values):,} series with no values")
     if data.windows and (n_sparse := np.count_nonzero(data.windows.sparse)):
         summary.append(f"{counted(n_sparse, 'window')} with too few values")

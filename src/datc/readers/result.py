@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from datc.data.series import SeriesData
-from datc.readers.cells import is_missing
+from datc.readers.cells import BLANKS
 
 
 def without_padding(data: SeriesData) -> SeriesData:
@@ -33,4 +33,4 @@ def as_labels(texts: Sequence[str] | np.ndarray) -> np.ndarray:
         numbers = distinct.astype(float)
         if (np.abs(numbers) < 1e15).all() and not (numbers % 1).any():
             return numbers.astype(np.int64)[codes]
-    return np.array([None if is_missing(text) else text for text in distinct], object)[codes]
+    return np.array([None if t.lower() in BLANKS else t for t in distinct], object)[codes]

@@ -11,27 +11,19 @@ import duckdb
 
 from datc.data.wording import spell
 from datc.readers.options import Options
-from datc.readers.parquet import parquet_table
+from datc.readers.parquet import ParquetTable
 from datc.readers.table import Table
-from datc.readers.text import text_table
-from datc.readers.workbook import sheet_table
+from datc.readers.text import TextTable
+from datc.readers.workbook import SheetTable
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
 
 
-def open_table(
-    path: Path,
-    scratch: Path,
-    options: Options,
-    connection: duckdb.DuckDBPyConnection,
-    notes: list[str],
-) -> Table:
-    if path.suffix.lower() in WORKBOOKS:
-        return sheet_table(path, options, notes)
+def open_table(path: Path, options: Options, notes: list[str]) -> Table:
     if path.suffix.lower() in PARQUET:
-        return parquet_table(path, connection)
-    return text_table(path, scratch, options, notes)
+        return ParquetTable(path)
+    return (SheetTable if path.suffix.lower() in WORKBOOKS else TextTable)(path, options, notes)
 
 
 @contextmanager

@@ -1,34 +1,29 @@
-"""Delimited text, plain or gzipped, as a table."""
+"""Delimited text, plain or gzipped, as a table. `parse` is the one place that splits cells."""
 
-import csv
 import gzip
+import io
 import re
 from collections.abc import Iterator
-from functools import partial
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import IO, Any
 
-import chardet
-import numpy as np
+import pandas as pd
 
 from datc.data.limits import check_padding
+from datc.data.text import encoding_of
 from datc.data.wording import spell
 from datc.readers import limits
-from datc.readers.cells import MISSING, Kind, kind_of
+from datc.readers.cells import BLANKS, Kind, kind_of
+from datc.readers.header import Row
 from datc.readers.options import Options
-from datc.readers.table import Record, Scan, Table, find_table, literal_path
+from datc.readers.table import Table
 
-_BLOCK = 2**18
+_BLOCK = 2**21
 _SEPARATORS = "\t;|, "  # a comma may be a decimal mark and a space part of a date: they come last
-# Those that spreadsheets write. Among all encodings, a few accents amid numbers are misjudged.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp932", "cp949", "gb18030"),
-)
-_NUMERIC = {Kind.NUMBER, Kind.MISSING}
-_NOT_DATA = (Kind.WORD, Kind.MISSING)
-_NULLS = sorted({case(text) for text in MISSING for case in (str.lower, str.upper)} | {"NaN"})
+_BLANKS = {case(text) for text in BLANKS for case in (str.lower, str.upper, str.title)} | {"NaN"}
+_NO_TABLES = {r"\s*[\[{]\s*[\[{\"]": "JSON", r"\s*<[?!a-zA-Z]\w*[\s>]": "XML or HTML"}
+_SAVE_AS = "Save it as CSV, Excel, Parquet, .npy or .mat, with the suffix of that format."
 
 
 def format_suffix(path: Path) -> str:
@@ -36,152 +31,174 @@ def format_suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def _open(path: Path, mode: str, **arguments: Any) -> IO[Any]:
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    return opener(path, mode, **arguments)
-
-
-def _count_lines(block: bytes) -> tuple[int, bool]:
-    """The number of lines, and whether some may be empty or end in a bare CR."""
-    ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))
-    n_unended = bool(block) and not block.endswith(b"\n")
-    if not len(ends):
-        return block.count(b"\r") + n_unended, b"\r" in block
-    return len(ends) + n_unended, bool(np.diff(ends, prepend=-1).min() <= 2)
-
-
 class TextFile:
     """A text file that is within the limits of size, and its encoding."""
 
     def __init__(self, path: Path, options: Options, notes: list[str]) -> None:
-        self.path, self.n_bytes, self.n_lines = path, 0, 0
-        # DuckDB can read a tidy file in place: plain UTF-8 without empty lines.
-        self.is_tidy = path.suffix.lower() != ".gz"
-        stored = path.stat().st_size
+        self.path = path
+        self._open: Any = gzip.open if path.suffix.lower() == ".gz" else open
+        stored, n_bytes = path.stat().st_size, 0
         limits.check_bytes(stored, stored)
-        telling = b""  # the first block that is not plain ASCII, as only that shows an encoding
-        with _open(path, "rb") as file:
-            while block := file.read(_BLOCK) + file.readline(limits.MAX_LINE_BYTES):
-                if len(block) >= _BLOCK + limits.MAX_LINE_BYTES and b"\r" not in block:
-                    raise ValueError(
-                        f"A line is past the limit of {limits.MAX_LINE_BYTES // 10**6} MB. "
-                        "Save it with a row for each time step."
-                    )
-                self.n_bytes += len(block)
-                n_lines, is_untidy = _count_lines(block)
-                self.n_lines += n_lines
-                self.is_tidy &= not is_untidy
-                limits.check_bytes(self.n_bytes, stored)
-                if not telling or (telling.isascii() and not block.isascii()):
-                    telling = block
-        self.encoding = options.encoding or chardet.detect(
-            telling, max_bytes=len(telling) + 1, include_encodings=_ENCODINGS
-        ).get("encoding")
-        if self.encoding is None:
-            raise ValueError("It is not text. Save it as CSV, Excel, Parquet or .npy.")
-        self.is_tidy &= self.encoding.lower() in ("ascii", "utf-8", "utf-8-sig")
-        if not self.encoding.lower().startswith(("utf", "ascii")):
+        telling = b""  # the start, and the first blocks that show an encoding by not being ASCII
+        with self._open(path, "rb") as file:
+            while block := file.read(2**18) + file.readline(limits.MAX_LINE_BYTES):
+                limits.check_line(block)
+                limits.check_bytes(n_bytes := n_bytes + len(block), stored)
+                if not telling or (len(telling) < 2**20 and not block.isascii()):
+                    telling += block if 0 not in telling else b""
+        self.encoding = options.encoding or encoding_of(telling) or "latin-1"
+        if not options.encoding and not self.encoding.startswith(("utf", "UTF", "ascii")):
+            self.encoding = options.like.get("encoding", self.encoding)
             notes.append(f"encoding {self.encoding}")
+        with self.open(errors="replace") as text:
+            start = text.read(2000)
+        if re.search(r"[\0-\x08]", start.rstrip("\0")) or start.startswith("%PDF"):
+            kind = f"{format_suffix(path)} file" if format_suffix(path) else "file"
+            raise ValueError(f"It is a binary {kind}, in a format that is not read. {_SAVE_AS}")
+        for pattern, kind in _NO_TABLES.items():
+            if re.match(pattern, start) and not re.match(r"<\w+>[,;\t]", start):
+                raise ValueError(f"It is {kind}, a format that is not read. {_SAVE_AS}")
 
-    def open(self) -> IO[str]:
+    def open(self, errors: str = "strict") -> IO[str]:
         try:
-            return _open(self.path, "rt", encoding=self.encoding)
+            return self._open(self.path, "rt", encoding=self.encoding, errors=errors)
         except LookupError:
             raise ValueError(
                 f"Unknown encoding {self.encoding!r}. "
                 f"Pass a name such as {spell('encoding', 'cp1252')}."
             ) from None
 
+    def blocks(self, first_row: int, size: int) -> Iterator[str]:
+        """Whole rows, about `size` characters at a time. The last block is never a small rest."""
+        with self.open() as text:
+            for _ in islice(text, first_row - 1):
+                pass
+            block = text.read(size)
+            while block:
+                block += text.readline()
+                is_open = '"' in block and block.count('"') % 2
+                for line in islice(text, 100 * is_open):  # the rest of a cell with line breaks
+                    block += line
+                    if line.count('"') % 2:
+                        break
+                following = text.read(size)
+                if len(following) < size // 4:
+                    block, following = block + following, ""
+                yield block
+                block = following
 
-def text_table(path: Path, scratch: Path, options: Options, notes: list[str]) -> Table:
-    file = TextFile(path, options, notes)
-    separator = options.separator or _find_separator(file, options.skip_rows or 0)
-    table, first_row = find_table(partial(_records, file, separator), options, notes)
-    check_padding(file.n_lines * len(table.names), file.n_bytes / 2, limits.LONG_ROW)
-    table.usual_decimal = "," if separator == ";" else "."
-    is_named_so = bool(re.search(r"_(TRAIN|TEST)\b", path.name))
-    table.is_archive = is_named_so if is_named_so == (format_suffix(path) != ".csv") else None
-    if separator != " ":
-        table.scan = partial(_scan, file, separator, first_row, len(table.names), scratch)
-    return table
+
+class TextTable(Table):
+    def __init__(self, path: Path, options: Options, notes: list[str]) -> None:
+        self.file = TextFile(path, options, notes)
+        top = (options.skip_rows or 0) + 1
+        self.separator = options.separator or _find_separator(self.file, top, options)
+        self.usual_decimal = "," if self.separator == ";" else "."
+        is_named_so = bool(re.search(r"_(TRAIN|TEST)\b", path.name))
+        self.is_archive = is_named_so if is_named_so == (format_suffix(path) != ".csv") else None
+        self.find_data(self._rows(top), options, notes)
+
+    def _rows(self, number: int) -> Iterator[tuple[int, Row]]:
+        for block in self.file.blocks(number, 2**17):
+            rows = split(block, self.separator, number)
+            yield from enumerate(rows, number)
+            number += block.count("\n")
+
+    def widest(self) -> int:
+        blocks = self.file.blocks(self.first_row, _BLOCK)
+        return max(max(_widths(block, self.separator, f" {self.separator}")) for block in blocks)
+
+    def frames(self, texts: list[int], numbers: list[int], decimal: str) -> Iterator[pd.DataFrame]:
+        width, number = len(self.names), self.first_row
+        # Without ids or times, only the first column's text tells a row of NA from a blank row.
+        blanks = {c: _BLANKS if texts or c != min(numbers) else [""] for c in numbers}
+        reading = {
+            "usecols": [*texts, *numbers, width],
+            "dtype": dict.fromkeys(texts, object),
+            "na_values": blanks | {width: [""]},
+            "decimal": decimal,
+        }
+        # Each column of a block has a fixed cost, so wide tables need larger blocks.
+        for block in self.file.blocks(number, min(max(_BLOCK, 4000 * width), 32 * _BLOCK)):
+            frame = parse(block, self.separator, number, width + 1, **reading)
+            number += len(frame)
+            yield frame
 
 
-def _split(lines: Iterator[str], separator: str, strict: bool) -> Any:
+def parse(text: str, separator: str, first_row: int, width: int, **more: Any) -> pd.DataFrame:
+    """A row for every row of the text, blank or short, with the columns named 0 to `width`."""
+    n_lines = text.count("\n") + (not text.endswith("\n"))
+    check_padding(n_lines * (width - 1), len(text) / 2, limits.LONG_ROW)
     if separator == " ":
-        lines = ("" if line[:2] == "# " else line.strip().replace("\t", " ") for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+        text = re.sub(r"(?m)^# .*", "", text)
+    delimiter = r"\s+" if separator == " " else separator
+    # Under a full header, pandas pads short rows however the block starts.
+    data = io.BytesIO((separator.join("h" * width) + "\n" + text).encode())
+    rules = {"skip_blank_lines": False, "skipinitialspace": True, "keep_default_na": False}
+    try:
+        frame = pd.read_csv(
+            data, sep=delimiter, header=0, names=range(width), index_col=False, low_memory=False,
+            **rules, **more,
+        )  # fmt: skip
+    except pd.errors.ParserError:
+        _check_quotes(text, separator, first_row)
+        raise
+    if len(frame) != n_lines:
+        _check_quotes(text, separator, first_row)
+    return frame.set_axis(pd.RangeIndex(first_row, first_row + len(frame)))
 
 
-def _find_separator(file: TextFile, skip_rows: int) -> str:
-    """The first separator that leaves about the most text in cells of numbers or times."""
-    with file.open() as text:
-        filled = (line[:1000] for line in islice(text, skip_rows, None) if line.strip())
-        lines = list(islice(filled, 100))
-
-    def score(separator: str) -> int:
-        rows = list(_split(iter(lines), separator, strict=False))
-        if 2 * sum(len(row) > 1 for row in rows) <= len(rows):
-            return 0
-        cells = (cell.strip() for row in rows[-30:] for cell in row)
-        return sum(len(cell) + 1 for cell in cells if kind_of(cell) not in _NOT_DATA)
-
-    scores = {separator: score(separator) for separator in _SEPARATORS}
-    best = next((each for each in scores if scores[each] > 0.75 * max(scores.values())), ",")
-    # One column of decimal commas: its header, unlike its rows, has no comma.
-    kinds = [kind_of(line.strip()) for line in lines]
-    has_one_name = kinds[:1] == [Kind.WORD] and "," not in lines[0]
-    return ";" if scores[","] and has_one_name and set(kinds[1:]) <= _NUMERIC else best
+def split(text: str, separator: str, first_row: int = 1, quote: str = '"') -> list[Row]:
+    """The cells of each row, as text."""
+    widths = _widths(text, separator, "", quote)
+    width = max(_widths(text, separator, "", "\0")) + 1  # as if no separator were in quotes
+    width = max(width, *widths)
+    frame = parse(
+        text, separator, first_row, width, usecols=range(width), dtype=object, quotechar=quote
+    )
+    rows = zip(frame.to_numpy().tolist(), chain(widths, repeat(width)), strict=False)
+    return [cells if any(cells[n:]) else cells[:n] for cells, n in rows]
 
 
-def _records(file: TextFile, separator: str, first_row: int) -> Iterator[Record]:
-    with file.open() as text:
-        reader = _split(islice(text, first_row - 1, None), separator, strict=True)
-        number = first_row
-        try:
-            for cells in reader:
-                if cells:
-                    yield number, cells
-                number = first_row + reader.line_num
-        except csv.Error as error:
+def _widths(text: str, separator: str, trailing: str, quote: str = '"') -> list[int]:
+    lines = re.sub(f"{quote}[^{quote}]*{quote}", "_", text).split("\n")
+    if separator == " ":
+        return [len(line.split()) for line in lines]
+    return [line.rstrip(trailing).count(separator) + 1 for line in lines]
+
+
+def _check_quotes(text: str, separator: str, first_row: int) -> None:
+    """A quote that is never closed, or closed amid a later cell, would swallow rows."""
+    ends = re.escape(separator)
+    for cell in re.finditer(rf'(?<![^{ends}\n]) *"((?:[^"]|"")*+)("?)([^{ends}\n]*)', text):
+        if not cell[2] or ("\n" in cell[1] and cell[3].strip()):
+            number = first_row + text.count("\n", 0, cell.start())
             raise ValueError(
-                f"Row {number} has a stray quote or an overlong cell ({error}). "
+                f"Row {number} has a stray quote. "
                 f"Correct it, or pass {spell('skip_rows', number)} if it is a title."
             ) from None
 
 
-def _scan(
-    file: TextFile,
-    separator: str,
-    first_row: int,
-    width: int,
-    scratch: Path,
-    numbers: list[int],
-    decimal: str,
-) -> Scan:
-    if file.is_tidy:
-        path, n_skipped, n_rows = file.path, first_row - 1, file.n_lines - (first_row - 1)
-    else:
-        path, n_skipped = scratch / "rows.csv", 0
-        n_rows = _copy_rows(file, first_row, path)
-    types = dict.fromkeys(range(width), "VARCHAR") | dict.fromkeys(numbers, "DOUBLE")
-    columns = {f"c{column}": name for column, name in types.items()}
-    texts = [column for column, name in columns.items() if name == "VARCHAR"]
-    sql = f"""read_csv(?, columns = ?, delim = ?, decimal_separator = ?, nullstr = ?,
-        {f"force_not_null = {texts}," if texts else ""} auto_detect = false, header = false,
-        quote = '"', escape = '"', null_padding = true, hive_partitioning = false,
-        skip = {n_skipped}, compression = 'none', buffer_size = 4_000_000)"""
-    return Scan(sql, [literal_path(path), columns, separator, decimal, _NULLS], n_rows)
+def _find_separator(file: TextFile, top: int, options: Options) -> str:
+    """The first separator that leaves about the most text in cells of numbers or times."""
+    with file.open() as text:
+        filled = (line[:1000].strip("\n") for line in islice(text, top - 1, None) if line.strip())
+        lines = list(islice(filled, 150))
 
+    def score(separator: str) -> int:
+        rows = [line.split(separator) for line in lines[len(lines) // 3 :]]
+        if 2 * sum(len(row) > 1 for row in rows) <= len(rows):
+            return 0
+        cells = (cell.strip().strip('"') for row in rows[-50:] for cell in row)
+        return sum(len(c) + 1 for c in cells if kind_of(c) not in (Kind.WORD, Kind.MISSING))
 
-def _copy_rows(file: TextFile, first_row: int, copy: Path) -> int:
-    """Write the data rows tidily, and count them."""
-    n_rows = 0
-    with file.open() as text, copy.open("wb") as out:
-        for _ in range(first_row - 1):
-            text.readline()
-        while block := (text.read(_BLOCK) + text.readline()).encode():
-            if _count_lines(block)[1]:
-                block = b"".join(line + b"\n" for line in block.split(b"\n") if line)
-            n_rows += _count_lines(block)[0]
-            out.write(block)
-    return n_rows
+    scores = {
+        separator: score(separator)
+        for separator in (*options.like.get("separator", ""), *_SEPARATORS)
+    }
+    best = next((each for each in scores if scores[each] > 0.75 * max(scores.values())), ",")
+    # One column of decimal commas: its header, unlike its rows, has no comma.
+    kinds = [kind_of(line.strip()) for line in lines]
+    has_one_name = kinds[:1] == [Kind.WORD] and "," not in lines[0]
+    is_one_column = has_one_name and set(kinds[1:]) <= {Kind.NUMBER, Kind.MISSING}
+    return ";" if scores[","] and is_one_column else best

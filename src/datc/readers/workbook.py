@@ -5,36 +5,39 @@ import zipfile
 from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
-from typing import cast
 
+import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from datc.data.wording import listed, quoted, spell
 from datc.readers import limits
 from datc.readers.options import Options
-from datc.readers.table import Record, Table, find_table
+from datc.readers.table import Table, extent
 
 
-def sheet_table(path: Path, options: Options, notes: list[str]) -> Table:
-    if zipfile.is_zipfile(path):
-        limits.check_zip(path)
-        _check_extents(path)
-    try:
-        with CalamineWorkbook.from_path(path) as workbook:
-            name = _choose_sheet(workbook, options.sheet)
-            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
-            rows = sheet.to_python(preserve_errors=True)
-    except CalamineError as error:
-        raise ValueError(f"It is not a readable workbook ({error}). Save it again.") from None
-    notes.append(f"sheet {quoted(name)}")
-    top = sheet.start[0] + 1 if sheet.start else 1
+class SheetTable(Table):
+    def __init__(self, path: Path, options: Options, notes: list[str]) -> None:
+        if zipfile.is_zipfile(path):
+            limits.check_zip(path)
+            _check_extents(path)
+        try:
+            with CalamineWorkbook.from_path(path) as workbook:
+                name = _choose_sheet(workbook, options)
+                sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+                rows = sheet.to_python(preserve_errors=True)
+        except CalamineError as error:
+            raise ValueError(f"It is not a readable workbook ({error}). Save it again.") from None
+        notes.append(f"sheet {quoted(name)}")
+        self.cells = pd.DataFrame(rows, dtype=object).map(_as_text).astype(object)
+        self.cells.index += sheet.start[0] + 1 if sheet.start else 1
+        below = self.cells.loc[(options.skip_rows or 0) + 1 :]
+        self.find_data(zip(below.index, map(list, below.to_numpy()), strict=True), options, notes)
 
-    def records_from(first_row: int) -> Iterator[Record]:
-        for number, row in enumerate(rows, top):
-            if number >= first_row:
-                yield number, [_as_text(cell) for cell in cast(list[object], row)]
+    def widest(self) -> int:
+        return max(map(extent, self.cells.loc[self.first_row :].to_numpy()))
 
-    return find_table(records_from, options, notes)[0]
+    def frames(self, texts: list[int], numbers: list[int], decimal: str) -> Iterator[pd.DataFrame]:
+        yield self.cells.loc[self.first_row :]
 
 
 def _check_extents(path: Path) -> None:
@@ -55,24 +58,25 @@ def _check_extents(path: Path) -> None:
                 )
 
 
-def _choose_sheet(workbook: CalamineWorkbook, wanted: str | int | None) -> str:
-    names = workbook.sheet_names
-    if wanted is None:
-        # Cover and notes sheets hold no numbers, so they are no rivals.
-        found = [name for name in names if len(names) == 1 or _has_numbers(workbook, name)]
-        if len(found) <= 1:
-            return (found or names)[0]
+def _choose_sheet(workbook: CalamineWorkbook, options: Options) -> str:
+    names, remembered = workbook.sheet_names, options.like.get("sheet")
+    by_position = {str(position): name for position, name in enumerate(names, 1)}
+    wanted = remembered if options.sheet is None else options.sheet
+    known = by_position | {name.casefold(): name for name in names if isinstance(wanted, str)}
+    if wanted is not None and (name := known.get(str(wanted).casefold())):
+        return name
+    if options.sheet is not None:
+        raise ValueError(
+            f"It has no sheet {wanted!r}. Choose from {listed([quoted(n) for n in names], 20)}."
+        )
+    # Cover and notes sheets hold no numbers, so they are no rivals.
+    found = [name for name in names if len(names) == 1 or _has_numbers(workbook, name)]
+    if len(found) > 1:
         raise ValueError(
             f"Several sheets hold numbers: {listed([quoted(name) for name in found])}. "
             f"Choose one with {spell('sheet')}."
         )
-    by_position = {str(position): name for position, name in enumerate(names, 1)}
-    known = by_position | {name.casefold(): name for name in names if isinstance(wanted, str)}
-    if (name := known.get(str(wanted).casefold())) is None:
-        raise ValueError(
-            f"It has no sheet {wanted!r}. Choose from {listed([quoted(n) for n in names], 20)}."
-        )
-    return name
+    return (found or names)[0]
 
 
 def _has_numbers(workbook: CalamineWorkbook, name: str) -> bool:
@@ -84,6 +88,6 @@ def _as_text(cell: object) -> str:
     if isinstance(cell, float):
         return str(int(cell)) if cell.is_integer() else repr(cell)
     if isinstance(cell, timedelta):
-        minutes, seconds = divmod(round(cell.total_seconds()), 60)
-        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        minutes, seconds = divmod(round(cell.total_seconds(), 3), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}"
     return cell.value if isinstance(cell, CellError) else str(cell)
