@@ -212,14 +212,14 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         network: ClusterNetwork,
         labels: np.ndarray,
         confidence: np.ndarray,
+        unfamiliar: np.ndarray,
         run: Run,
-        unfamiliar: np.ndarray | None = None,
     ) -> Self:
         """Set the fitted attributes from a trained network and its clusters, or -1, for X."""
         self._network = _frozen(network)
         self._clusters = np.unique(labels[labels >= 0])
         self.labels_ = np.where(labels >= 0, np.searchsorted(self._clusters, labels), -1)
-        self.unfamiliar_ = unfamiliar
+        self.unfamiliar_ = None if network.pool_strangeness is None else unfamiliar
         self.confidence_ = confidence.astype(np.float32)
         self.n_clusters_ = len(self._clusters)
         self.cluster_centers_ = self._network.centres.flatten(1).numpy()[self._clusters]
@@ -233,14 +233,11 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
             )
         return self
 
-    def _assign(
-        self, network: ClusterNetwork, panel: Panel, run: Run
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """A trained network's cluster for each series, as `predict` finds it, and its chance."""
+    def _assign(self, network: ClusterNetwork, panel: Panel, run: Run) -> Assessment:
+        """What a trained network makes of each series, as `assess` will find it."""
         network, read = _frozen(network), partial(_chances_and_strangeness, slice(None))
         parts = infer(network, read, panel, self._preparation, run.device, run.track)
-        found = _assessment(network, panel, parts)
-        return found.labels, found.confidence
+        return _assessment(network, panel, parts)
 
     def _fitted_state(self) -> dict[str, Any]:
         own = ("_network", "_preparation", "_clusters", "_fitted_on_table")

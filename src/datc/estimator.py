@@ -85,6 +85,12 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         -1 for a series that is excluded or unusable.
     confidence_ : ndarray of shape (n_series,)
         The probability of each label, given the series and the answers about it.
+    unfamiliar_ : ndarray of bool of shape (n_series,), or None
+        The series that are unlike all the others. Unless an answer placed one, its confidence is
+        that of a guess. None if the encoder has no familiarity.
+    reading_ : dict or None
+        Of a fit on `SeriesData`: the "options" of `read_series`, the "step" in seconds, the
+        "channels" and their "units".
     n_clusters_ : int
     cluster_centers_ : ndarray of shape (n_clusters, d)
         In the space of `transform`.
@@ -264,7 +270,9 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
 
     def _adopt(self, result: Result) -> Self:
         """Set the fitted attributes."""
-        self._publish(result.network, result.labels, result.confidence, result.run)
+        self._publish(
+            result.network, result.labels, result.confidence, result.unfamiliar, result.run
+        )
         groups = {group.cluster: group for group in result.groups}
         self.cluster_names_ = [getattr(groups.get(c), "name", None) for c in self._clusters]
         self.n_queries_ = len(result.answers)

@@ -38,6 +38,7 @@ class Grouping:
         self._looked: tuple[Pool, Posterior] | None = None
         self._labelling: Labelling | None = None
         self._network: ClusterNetwork | None = None
+        self._unfamiliar = np.zeros(len(shared.settings.panel), bool)  # as the network finds them
 
     @property
     def pool(self) -> Pool:
@@ -79,6 +80,13 @@ class Grouping:
                 self._shared.latest = self._labelling = self._with_pool(self._predicted())
             return self._labelling
 
+    def unfamiliar(self) -> np.ndarray:
+        """The mask of the series that are unlike the others, without those left out."""
+        labels, unfamiliar = self.labelling().labels, self._unfamiliar.copy()
+        if (strangeness := self.network.pool_strangeness) is not None:
+            unfamiliar[self.pool.rows] = strangeness.numpy(force=True) > 1
+        return unfamiliar & (labels >= 0)
+
     def pool_labels(self) -> np.ndarray:
         """The labels of the pool's rows, which need no network."""
         return self._with_pool(self._unlabelled()).labels[self.pool.rows]
@@ -115,7 +123,9 @@ class Grouping:
         if self.is_labelled:
             return self._unlabelled()
         settings = self._shared.settings
-        return Labelling(*settings.label(self.network, settings.panel, settings.run))
+        found = settings.label(self.network, settings.panel, settings.run)
+        self._unfamiliar = found.unfamiliar
+        return Labelling(found.labels, found.confidence)
 
     def _carried_over(self, earlier: Labelling) -> Labelling:
         """Each earlier cluster goes where most of its series in the pool have gone."""

@@ -280,8 +280,12 @@ class BaseInterview:
         return self.snapshot().labels()
 
     def confidence(self) -> np.ndarray:
-        """The probability of each of `labels`."""
+        """The probability of each of `labels`; a guess for an unfamiliar series with no answer."""
         return self.snapshot().confidence()
+
+    def unfamiliar(self) -> list[Any]:
+        """The ids of the series that are unlike all the others."""
+        return self.snapshot().unfamiliar()
 
     def cluster_of(self, member: Any) -> int:
         """The entry of `labels` for one id; at once for a series that was in a question."""
@@ -328,6 +332,7 @@ class BaseInterview:
             grouping.pool.run,
             final.labels(),
             final.confidence(),
+            grouping.unfamiliar(),
             final.groups(),
             self.answers(),
             final.doubts(),

@@ -19,6 +19,7 @@ class Result:
     run: Run
     labels: np.ndarray
     confidence: np.ndarray
+    unfamiliar: np.ndarray
     groups: list[Group]
     answers: list[Answer]
     doubts: list[Doubt]

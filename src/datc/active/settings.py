@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from datc.active.inquiry import Strategy
 from datc.active.learner import Encoder
+from datc.assessment import Assessment
 from datc.data.panel import Panel
 from datc.data.preparation import Preparation
 from datc.networks.clustering import ClusterNetwork
@@ -28,4 +27,4 @@ class Settings:
     strategy: Strategy
     loss: PublishedLoss
     # A network's cluster for each series and its chance, just as `predict` will find them.
-    label: Callable[[ClusterNetwork, Panel, Run], tuple[np.ndarray, np.ndarray]]
+    label: Callable[[ClusterNetwork, Panel, Run], Assessment]

@@ -16,6 +16,7 @@ from datc.answers.answer import Answers, PairAnswer
 from datc.answers.constraints import Constraints
 from datc.answers.events import MODEL
 from datc.answers.record import Record
+from datc.assessment import unfamiliar_confidence
 from datc.data.ids import id_at, row_of
 from datc.data.segments import segment_table
 from datc.posterior.result import Accuracy
@@ -43,7 +44,14 @@ class Snapshot:
         return self.grouping.labelling().labels.copy()
 
     def confidence(self) -> np.ndarray:
-        return self.grouping.labelling().confidence.copy()
+        labels, confidence = self.grouping.labelling()
+        is_guess = self.grouping.unfamiliar()
+        is_guess[list(self._confirmed())] = False  # the answers have placed them
+        guess = unfamiliar_confidence(np.count_nonzero(np.bincount(labels[labels >= 0])))
+        return np.where(is_guess, np.minimum(confidence, guess), confidence)
+
+    def unfamiliar(self) -> list[Any]:
+        return self._ids[self.grouping.unfamiliar()].tolist()
 
     def cluster_of(self, member: Any) -> int:
         row, pool = row_of(self._ids, member), self.grouping.pool

@@ -56,7 +56,8 @@ class Baseline(SeriesClusterer, ABC):
         objective = self._objective(job)
         objective.minimise(callback and (lambda step, labels: callback(step, spread(labels))))
         network = objective.predictor()
-        labels, confidence = self._assign(network, panel, run)
+        found = self._assign(network, panel, run)
+        labels, confidence = found.labels, found.confidence
         if self._labels_rest_on_graph:
             by_graph = objective.labels()
             # Where the graph overrules the network, at most the rest of its probability is left.
@@ -65,7 +66,7 @@ class Baseline(SeriesClusterer, ABC):
             )
             labels[pool] = by_graph
         self._describe(objective, pool, len(panel))
-        return self._publish(network, labels, confidence, run)
+        return self._publish(network, labels, confidence, found.unfamiliar, run)
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters. Those of the schedule can be set while it is None."""

@@ -64,8 +64,8 @@ class Views:
         """The network whose embedding is the weighted kernel to the support, times coefficients.
 
         `support` holds the rows of each of `codes` that the coefficients belong to.
-        `familiar_rows` are those that new series are compared with, to tell the unfamiliar ones;
-        a draft needs none. Views without weight are left out, which makes `predict` faster.
+        `familiar_rows` are those that new series are compared with, to tell the unfamiliar ones.
+        Views without weight are left out, which makes `predict` faster.
         """
         terms = zip(weights.tolist(), support, strict=True)
         views, kept = [], []

@@ -47,14 +47,15 @@ class ViewLearner:
         regression = self.groups.inference.regression(verdict.belief)
         coefficients = regression.inverse @ regression.targets[:, :-1]
         centres = torch.eye(coefficients.shape[1]).to(coefficients)
-        return self._network(regression, Head(coefficients, centres, verdict.sharpness / 2))
+        head = Head(coefficients, centres, verdict.sharpness / 2)
+        return self._network(regression, head, answers)
 
     def finish(self, answers: Answers) -> tuple[ClusterNetwork, Posterior]:
         verdict = self._verdict(answers)
         regression = self.groups.inference.regression(verdict.belief, _FINAL_SUPPORT)
         run = self.groups.run_at(len(answers))
         head = train_head(regression, verdict, self._task, self._steps, self._learning_rate, run)
-        network = self._network(regression, head, np.arange(len(self._task.inputs)))
+        network = self._network(regression, head, answers)
         with torch.no_grad():
             z = regression.table.combine(regression.support, head.coefficients)
             parts = z, head.centres, network.log_confidence(z).exp()
@@ -68,12 +69,11 @@ class ViewLearner:
         self.groups.follow(answers.as_pairs())
         return self._seen[1]
 
-    def _network(
-        self, regression: Regression, head: Head, familiar_rows: np.ndarray | None = None
-    ) -> KernelNetwork:
+    def _network(self, regression: Regression, head: Head, answers: Answers) -> KernelNetwork:
         support = [
             code[self.groups.kernels.index(regression.support)] for code in self._views.codes
         ]
+        familiar_rows = np.setdiff1d(np.arange(len(self._task.inputs)), list(answers.excluded))
         return self._views.network(regression.belief.weights, support, *head, familiar_rows)
 
 
