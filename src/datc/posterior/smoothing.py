@@ -1,0 +1,151 @@
+"""Neighbouring windows support each other, as far as the answers show that they should.
+
+The clusters along a recording are a hidden Markov chain, whose transitions are counted from the
+windows' own clusters. So a kind that comes singly, or in no order, is not smoothed. The chain
+gives each window odds from all the others, and the answers decide how much those odds weigh.
+"""
+
+import zlib
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.special import log_softmax, softmax
+
+from datc.data.panel import Panel
+from datc.data.saveable import saveable
+from datc.data.series import Windows
+
+_FLOOR = 0.01  # added to each chance, as a window's mistakes can be confident ones
+_VOICES = 3  # at most so many windows' worth of evidence comes from one window's length
+_PSEUDO_COUNT = 0.5  # changes of cluster seen beforehand, for each cluster
+_MOST_ODDS = 9  # of the neighbours, where windows do not overlap: one that is 0.9 sure stays
+_WEIGHTS = np.linspace(0, 1, 11)
+_LEANING = 3.0  # log-odds for the full weight where windows overlap, and against it elsewhere
+_RUN, _RUN_UP = 256, 64  # windows in each of the runs that are worked out side by side
+
+
+@saveable
+@dataclass(frozen=True)
+class Smoothing:
+    """What a fit learnt about the order of its windows."""
+
+    pairs: np.ndarray  # (clusters, clusters): how often one follows the other
+    lag: float  # between the windows of such a pair, in window lengths
+    weight: float  # of the neighbours' odds, from 0 to 1
+    answered: np.ndarray  # (n, 3): the first step, checksum and cluster of each placed window
+
+    @classmethod
+    def fit(cls, chances: np.ndarray, panel: Panel, placed: dict[int, int]) -> Self | None:
+        """`placed` has the cluster that answers give some rows. None if nothing is to be gained."""
+        if (windows := regular_windows(panel)) is None or chances.shape[1] < 2:
+            return None
+        rows, clusters = np.array(list(placed.items()), int).reshape(-1, 2).T
+        labels, hop = chances.argmax(1), _hop(windows)
+        labels[rows] = clusters
+        # Windows that overlap agree for that reason alone, so pairs are a whole window apart.
+        apart, chains = max(1, round(1 / hop)), np.cumsum(~_links(panel, windows))
+        is_pair = chains[apart:] == chains[:-apart]
+        pairs = np.zeros((chances.shape[1],) * 2)
+        np.add.at(pairs, (labels[:-apart][is_pair], labels[apart:][is_pair]), 1 / apart)
+        answered = np.column_stack([windows.first[rows], _checksums(panel, rows), clusters])
+        found = cls((pairs + pairs.T) / 2, apart * hop, 1.0, answered)
+
+        odds = found._odds(chances, panel, windows, rows, clusters)[rows]
+        shares = np.log(np.bincount(clusters, minlength=len(pairs)) + _PSEUDO_COUNT)
+        predicted = log_softmax(shares + _WEIGHTS[:, None, None] * odds, axis=2)
+        leaning = _LEANING if hop < 1 else -_LEANING
+        fit = predicted[:, np.arange(len(rows)), clusters].sum(1) + leaning * _WEIGHTS
+        weight = float(_WEIGHTS[fit.argmax()])
+        return replace(found, weight=weight) if weight else None
+
+    def of_clusters(self, clusters: np.ndarray) -> Self:
+        """For chances with only these sorted columns."""
+        answered = self.answered[np.isin(self.answered[:, 2], clusters)]
+        answered[:, 2] = np.searchsorted(clusters, answered[:, 2])
+        return replace(self, pairs=self.pairs[np.ix_(clusters, clusters)], answered=answered)
+
+    def __call__(self, chances: np.ndarray, panel: Panel) -> np.ndarray:
+        """The chances of the panel's windows, given their neighbours and the answers."""
+        if (windows := regular_windows(panel)) is None or _hop(windows) > 1.5 * self.lag:
+            return chances
+        rows, clusters = self._answered_in(panel, windows)
+        odds = self._odds(chances, panel, windows, rows, clusters)
+        odds *= self.weight
+        odds += np.log(chances + _FLOOR)
+        # Neighbours may confirm an answer, but not overrule it.
+        odds[rows, clusters] = np.maximum(odds[rows, clusters], odds[rows].max(1) + np.log(99))
+        return softmax(odds, axis=1).astype(chances.dtype, copy=False)
+
+    def _answered_in(self, panel: Panel, windows: Windows) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that are the very windows that were answered, and their clusters."""
+        known = {(first, checksum): cluster for first, checksum, cluster in self.answered.tolist()}
+        rows = np.flatnonzero(np.isin(windows.first, self.answered[:, 0]))
+        keys = zip(windows.first[rows].tolist(), _checksums(panel, rows).tolist(), strict=True)
+        clusters = np.array([known.get(key, -1) for key in keys], int)
+        return rows[clusters >= 0], clusters[clusters >= 0]
+
+    def _odds(
+        self,
+        chances: np.ndarray,
+        panel: Panel,
+        windows: Windows,
+        rows: np.ndarray,
+        clusters: np.ndarray,
+    ) -> np.ndarray:
+        """For each window and cluster, the log of the factor that all other windows give it."""
+        hop, eye = _hop(windows), np.eye(len(self.pairs))
+        counts = self.pairs + _PSEUDO_COUNT / len(eye)
+        shares = counts.sum(1) / counts.sum()
+        moves = eye + min(1, hop / self.lag) * (counts / counts.sum(1, keepdims=True) - eye)
+        evidence = ((chances + _FLOOR) / shares.astype(np.float32)) ** min(1, _VOICES * hop)
+        evidence[rows] = eye[clusters] + 1e-6
+        links = _links(panel, windows)
+        # The counts are symmetric, so the chain reads the same backward.
+        odds = _foresight(evidence, links, moves, shares)
+        odds += _foresight(evidence[::-1], np.append(False, links[:0:-1]), moves, shares)[::-1]
+        odds -= odds.max(1, keepdims=True)
+        return odds if hop < 1 else odds.clip(min=-np.log(_MOST_ODDS))
+
+
+def regular_windows(panel: Panel) -> Windows | None:
+    """Those of the panel, if they follow each other. Beats and other events stand alone."""
+    windows = panel.data.windows if panel.data is not None else None
+    return windows if windows is not None and windows.stride else None
+
+
+def _hop(windows: Windows) -> float:
+    """The stride in window lengths."""
+    return windows.stride / int((windows.stop - windows.first).max())
+
+
+def _links(panel: Panel, windows: Windows) -> np.ndarray:
+    """Whether each window goes on from the one above, with no gap between them."""
+    usable = panel.usable
+    return windows.follows & usable & np.roll(usable, 1)
+
+
+def _checksums(panel: Panel, rows: np.ndarray) -> np.ndarray:
+    return np.array([zlib.crc32(panel[row].astype(np.float32).tobytes()) for row in rows], np.int64)
+
+
+def _foresight(
+    evidence: np.ndarray, links: np.ndarray, moves: np.ndarray, shares: np.ndarray
+) -> np.ndarray:
+    """The forward pass: log P(cluster | the windows before) / P(cluster), for each window.
+
+    A chain soon forgets, so it is cut into runs that each start a little early, and all runs take
+    their steps together. That keeps the loop short for a million windows.
+    """
+    n = len(evidence)
+    heads = np.arange(0, n, _RUN)
+    belief = np.tile(shares, (len(heads), 1))
+    found = np.empty((len(heads), _RUN, len(shares)), np.float32)
+    for offset in range(-_RUN_UP if n > _RUN else 0, min(n, _RUN)):
+        rows = (heads + offset).clip(0, n - 1)
+        belief[~links[rows]] = shares
+        if offset >= 0:
+            found[:, offset] = np.log(belief / shares)
+        belief *= evidence[rows]
+        belief = (belief / belief.sum(1, keepdims=True)) @ moves
+    return found.reshape(-1, len(shares))[:n]
