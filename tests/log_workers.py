@@ -1,7 +1,6 @@
 """What the tests of the answer log run in other processes."""
 
 import os
-import resource
 
 import pytest
 from samples import answer, default, waves
@@ -26,6 +25,8 @@ def answer_together(log, seed, barrier):
 
 
 def tell_on_a_full_disk(log):
+    import resource  # POSIX only
+
     interview = Interview(default(budget=None), X, log=log)
     question = interview.ask()
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))

@@ -1,4 +1,5 @@
 import multiprocessing
+import os
 import shutil
 import sqlite3
 import time
@@ -15,7 +16,7 @@ from datc import AnswerLog, Interview
 X, y = waves()
 ROWS = np.arange(len(X))
 # Workers start with torch already imported.
-PROCESSES = multiprocessing.get_context("forkserver")
+PROCESSES = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
 PROCESSES.set_forkserver_preload(["datc.estimator"])
 
 
@@ -92,16 +93,51 @@ def test_a_newer_or_foreign_database_is_refused(log, statement, message):
 
 
 def test_another_file_is_not_overwritten(tmp_path):
-    (path := tmp_path / "notes.txt").write_text("my notes " * 50)
+    (path := tmp_path / "notes.txt").write_bytes(b"my notes " * 50)
     with pytest.raises(ValueError, match="not a datc answer log"):
         Interview(default(), X, log=path)
-    assert path.read_text() == "my notes " * 50
+    assert path.read_bytes() == b"my notes " * 50
+
+
+def fixture(name, folder):
+    return Path(shutil.copy(Path(__file__).parents[1] / "fixtures" / name, folder))
+
+
+POWERS = np.arange(6)[:, None] ** np.arange(4)
+
+
+def test_format_1_is_read_and_refused_without_a_change(tmp_path):
+    log = fixture("answers-1.db", tmp_path)
+    before = log.read_bytes()
+    assert [one.verdict for one in AnswerLog(log).answers()] == ["same", "different", "unsure"]
+    with pytest.raises(ValueError, match="other data"):
+        Interview(default(), X, log=log)
+    assert log.read_bytes() == before
+
+
+def test_a_migrated_log_keeps_every_entry_and_gains_signatures(tmp_path):
+    log = fixture("answers-1.db", tmp_path)
+    with closing(sqlite3.connect(log)) as db:
+        entries = db.execute("SELECT a_id, b_id, verdict, certain FROM entries").fetchall()
+    Interview(default(2), POWERS, list("abcdef"), log)
+    kept = [one for one in AnswerLog(log).entries() if one.kind != "name"]
+    assert [(one.a_id, one.b_id, one.verdict, one.certain) for one in kept] == entries
+    assert Interview(default(2), POWERS * (1 + 1e-7), list("abcdef"), log).n_queries == 3
+
+
+def test_format_2_opens_whole(tmp_path):
+    interview = Interview(
+        default("auto"), POWERS / 3, list("abcdef"), fixture("answers-2.db", tmp_path)
+    )
+    assert interview.answers() == [("a", "b", True), ("c", None, "steep"), ("d", None, None)]
+    kinds = ["pair", "group", "group", "assign", "merge", "name", "exclude"]
+    assert [(one.kind, one.who) for one in interview.history()] == [(k, "person") for k in kinds]
+    assert ({"c", "e"} <= set(interview.members("steep")), interview.excluded()) == (True, ["f"])
 
 
 def test_format_1_opens_whole(tmp_path):
-    log = shutil.copy(Path(__file__).parents[1] / "fixtures" / "answers-1.db", tmp_path)
-    series = np.arange(6)[:, None] ** np.arange(4)
-    interview = Interview(default(2), series, list("abcdef"), log)
+    log = fixture("answers-1.db", tmp_path)
+    interview = Interview(default(2), POWERS, list("abcdef"), log)
     assert interview.answers() == [("a", "b", True), ("b", "e", False), ("c", "d", None)]
     assert [one.certain for one in AnswerLog(log).answers()] == [False, True, False]
     assert interview.groups()[interview.cluster_of("a")].name == "flat"
@@ -137,6 +173,7 @@ def test_two_processes_share_one_log(tmp_path):
         assert db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs resource limits and file modes")
 @pytest.mark.parametrize(
     ("trial", "n_answers"),
     [(log_workers.tell_on_a_full_disk, 9), (log_workers.open_in_a_read_only_folder, 8)],

@@ -11,7 +11,7 @@ import numpy as np
 _PROJECTIONS = 6
 _COMPARISONS = 128
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-_FLOAT32_NOISE = 1e-5  # of the level, in which rounding drowns a smaller spread
+_FLOAT32_NOISE = 1e-4  # of the level, in which rounding drowns a smaller spread
 
 
 class Mark(NamedTuple):
@@ -90,7 +90,7 @@ class Signatures:
         """The share of rises that only one of the two has: about 2/3 for unrelated series."""
         both = self.rises @ others.rises.T
         either = self.rises.sum(1)[:, None] + others.rises.sum(1) - both
-        return 1 - both / np.maximum(either, 1)
+        return (either - both) / np.maximum(either, 1)
 
 
 def _plain(series: np.ndarray) -> np.ndarray:

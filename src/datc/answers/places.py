@@ -107,7 +107,7 @@ class Places:
         signed = list({mark.key: mark for mark in marks if mark.signature}.values())
         jury = list(self._namesakes(signed))
         jury = [one for one in jury[:: len(jury) // _JURY + 1] if not is_flat(self._panel[one[1]])]
-        if len(jury) < min(_SMALLEST_JURY, len(self._ids)):
+        if len(jury) < min(_SMALLEST_JURY, len(self._ids) / 2):
             return False
         if self.ids_may_shift and isinstance(self._ids, pd.RangeIndex):
             return False
