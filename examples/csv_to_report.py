@@ -26,11 +26,11 @@ pd.DataFrame(
     }
 ).to_csv("demand.csv", index=False)
 
-data = read_series("demand.csv", window="1D", label_column="season").only_usable()
+data = read_series("demand.csv", window="1D", label_column="season")
 
 # The seasons stand in for a person who answers 15 questions.
 model = DeepActiveTimeSeriesClustering(2, oracle="labels", budget=15, random_state=0)
-model.fit(data.X, data.y, sample_ids=data.ids)
+model.fit(data, data.y)
 
 grouping = Grouping(model, data)
 table = pd.DataFrame({"cluster": grouping.labels, "confidence": grouping.confidence}, data.ids)

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.mixture import GaussianMixture
 
-from datc import DeepActiveTimeSeriesClustering, read_series
+from datc import DeepActiveTimeSeriesClustering
 from datc.plots import (
     Grouping,
     plot_clusters,
@@ -17,6 +17,7 @@ from datc.plots import (
     plot_heatmap,
     plot_history,
     plot_timeline,
+    plot_unfamiliar,
 )
 
 
@@ -85,16 +86,34 @@ def test_the_history_has_every_step(grouping):
     assert {line.get_label(): list(line.get_ydata()) for line in ax.lines}["loss"] == losses
 
 
-def test_the_timeline_leaves_a_missing_window_white(tmp_path, waves):
-    X = waves[:8].copy()
-    X[2] = np.nan
-    np.save(tmp_path / "two.npy", X.reshape(2, -1))
-    data = read_series(tmp_path / "two.npy", window=32).only_usable()
-    model = DeepActiveTimeSeriesClustering(2, random_state=0).fit(data.X)
-    cells = plot_timeline(Grouping(model, data), ax=Figure()).images[0].get_array().tolist()
-    slow, fast = cells[0][:2]
-    assert slow != fast
-    assert cells == [[slow, fast, [1, 1, 1], fast], [slow, fast, slow, fast]]
+def test_series_data_gives_its_units_and_its_empty_rows_no_cluster(meters):
+    assert np.flatnonzero(meters.labels < 0).tolist() == [16]
+    assert meters.reasons[15:17].tolist() == [None, "no values"]
+    ax = plot_clusters(meters, ax=Figure())[0]
+    assert (ax.get_ylabel(), ax.get_xlabel()) == ("power\nkW", "hour of the day")
+    with pytest.raises(ValueError, match="no cluster to explain: no values"):
+        plot_heatmap(meters, meters.ids[16])
+
+
+def test_unfamiliar_series_never_stand_for_a_cluster(meters):
+    days = meters.data.X[:14]
+    solar = days - 9 * np.exp(-(((np.arange(24) - 12) / 3) ** 2))
+    grouping = Grouping(meters.model, np.concatenate([days, solar, solar]))
+    assert grouping.unfamiliar.tolist() == [False] * 14 + [True] * 28
+    assert (grouping.labels[14:] == -1).all()
+    assert (grouping.nearest >= 0).all()
+    assert all(ax.get_ylim()[0] > -2 for ax in plot_clusters(grouping, ax=Figure()))
+    assert all(ax.get_ylim()[0] < -5 for ax in plot_unfamiliar(grouping, 3, ax=Figure()))
+
+
+def test_an_odd_fitted_series_keeps_its_cluster_and_is_drawn_apart(meters):
+    X = meters.data.X[-200:].copy()
+    X[7] = np.random.default_rng(0).normal(0, 30, 24)
+    grouping = Grouping(DeepActiveTimeSeriesClustering(1).fit(X), X)
+    assert (grouping.unfamiliar[7], grouping.labels[7]) == (True, 0)
+    assert 7 not in grouping.members(0)
+    titles = [ax.get_title("left") for ax in plot_unfamiliar(grouping, ax=Figure())]
+    assert any(title.startswith("Series 7\n") for title in titles)
 
 
 def test_plots_draw_in_the_axes_given(grouping):
@@ -115,7 +134,8 @@ def test_plots_draw_in_the_axes_given(grouping):
         (plot_embedding, {"method": "umap"}, "tsne"),
         (plot_heatmap, {"ids": ["w99"]}, "'w99'"),
         (plot_doubtful, {"n": 0}, "1 or more"),
-        (plot_timeline, {}, "needs windows"),
+        (plot_timeline, {}, "made of windows"),
+        (plot_unfamiliar, {"n": 0}, "1 or more"),
     ],
 )
 def test_a_wrong_option_is_named(grouping, plot, options, message):

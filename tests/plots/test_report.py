@@ -1,67 +1,189 @@
-import base64
+import shutil
+from dataclasses import replace
 from html.parser import HTMLParser
-from xml.etree import ElementTree
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
+from playwright.sync_api import sync_playwright
 from sklearn.mixture import GaussianMixture
 
-from datc import DeepActiveTimeSeriesClustering, read_series
+import datc
+from datc import DeepActiveTimeSeriesClustering, Interview, read_series
 from datc.plots import Grouping, write_report
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 class Page(HTMLParser):
-    """A report as a browser takes it apart."""
+    """A report as a browser takes it apart: its text by section, and the rows of its tables."""
 
     def __init__(self, folder, grouping, **options):
         super().__init__()
-        self.tags, self.addresses, self.text = set(), [], ""
-        write_report(folder / "report.html", grouping, **options)
-        self.feed((folder / "report.html").read_text("utf-8"))
-        sources = (base64.b64decode(address.partition(",")[2]) for address in self.addresses)
-        self.pictures = ["".join(ElementTree.fromstring(svg).itertext()) for svg in sources]
+        self.tags, self.addresses, self.rows, self.sections = [], [], [], {"": ""}
+        self.path, self._tag, self._heading = folder / "report.html", None, ""
+        write_report(self.path, grouping, **options)
+        self.feed(self.path.read_text("utf-8"))
+        self.text = "".join(self.sections.values())
 
     def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
-        self.addresses += [value for name, value in attrs if name in ("src", "href")]
+        self.tags.append(tag)
+        self.addresses += [value for name, value in attrs if name in ("src", "srcset", "href")]
+        if tag == "tr":
+            self.rows.append([])
+        elif tag in ("td", "th"):
+            self.rows[-1].append("")
+        if tag in ("h2", "td", "th", "style"):
+            self._tag = tag
+
+    def handle_endtag(self, tag):
+        if tag == self._tag:
+            self._tag = None
 
     def handle_data(self, data):
-        self.text += data
+        if self._tag == "h2":
+            self._heading, self.sections[data] = data, ""
+        elif self._tag != "style":
+            self.sections[self._heading] += data
+        if self._tag in ("td", "th"):
+            self.rows[-1][-1] += data
 
 
-def test_the_page_holds_every_plot_and_needs_no_other_file(tmp_path, grouping):
-    page = Page(tmp_path, grouping)
-    assert len(page.pictures) == 5
-    assert all(address.startswith("data:image/svg+xml;") for address in page.addresses)
-    assert "Answers5" in page.text
-    assert "too small to test" in page.text
+@pytest.fixture(scope="module")
+def page(tmp_path_factory, meters):
+    return Page(tmp_path_factory.mktemp("report"), meters)
+
+
+def test_the_page_needs_no_other_file_and_runs_nothing(page):
+    assert page.tags.count("img") == 60
+    assert all(address.startswith(("data:image/png;", "#")) for address in page.addresses)
+    assert "script" not in page.tags
+
+
+def test_every_series_is_named_under_its_cluster_or_its_reason(page, meters):
+    lists = page.sections["Who is in each cluster"].split("Cluster ")[1:]
+    windows = meters.data.windows
+    for recording, start, label in zip(
+        windows.recordings, windows.starts, meters.labels, strict=True
+    ):
+        if label >= 0:
+            assert start in lists[label].split(recording)[1].split("north")[0]
+    assert [text.count("2024-") for text in lists] == meters.sizes.tolist()
+    without = page.sections["Series without a cluster"]
+    assert all(part in without for part in ("No values", "building-01-", "2024-02-28"))
+
+
+def test_shares_by_weekday_and_month_and_time_spent(page, meters):
+    open_shop, heater = meters.title(meters.labels[0]), meters.title(meters.labels[-1])
+    assert [heater, "280", "33%", "280 days", "20"] in page.rows
+    assert ["By weekday", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"] in page.rows
+    assert [open_shop, "67%", "67%", "66%", "67%", "67%", "", ""] in page.rows
+    assert ["By month", "Feb", "Mar"] in page.rows
+    assert [open_shop, "67%", "40%"] in page.rows
+    assert [meters.data.windows.recordings[0], "2024-02-26", "2024-03-02", open_shop] in page.rows
+
+
+def test_no_accuracy_is_shown_without_answers(page):
+    assert "Estimated accuracy" not in page.text
+    assert "no estimate" in page.text
+
+
+def test_panels_stack_on_a_phone_and_follow_dark_mode(page):
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    if program is None:
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program)
+        tab = browser.new_page(viewport={"width": 360, "height": 700}, color_scheme="dark")
+        tab.goto(page.path.as_uri())
+        tab.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
+        assert tab.evaluate("document.documentElement.scrollWidth") == 360
+        assert min(one.bounding_box()["width"] for one in tab.locator(".panels svg").all()) > 300
+        title = tab.locator("svg text", has_text="Cluster 0").first
+        assert title.evaluate("text => getComputedStyle(text).fill") == "rgb(232, 234, 238)"
+
+
+def test_group_answers_give_names_and_intervals(tmp_path, waves):
+    interview = Interview(DeepActiveTimeSeriesClustering(question="group", random_state=0), waves)
+    interview.exclude([29])
+    while question := interview.ask():
+        interview.tell(question, ["slow", "fast"][question.rows[0] % 2])
+    model = interview.finish()
+    page = Page(tmp_path, Grouping(model, waves))
+    low, high = model.accuracy_interval_
+    assert f"likely {int(100 * low)}–{int(np.ceil(100 * high))}%" in page.text
+    header, *rows = page.rows[:3]
+    assert header[-1] == "Estimated accuracy"
+    for row, name, own in zip(rows, model.cluster_names_, model.cluster_accuracy_, strict=True):
+        assert name in row[0]
+        assert f"({int(100 * own.low)}–" in row[-1]
+    assert page.sections["Series without a cluster"].split()[:5] == "Excluded · 1 series 29".split()
+    assert "asked for its group" in page.sections["Map of the series"]
+
+
+def test_a_prediction_names_its_model_and_sets_the_unfamiliar_apart(tmp_path, meters):
+    X = meters.data.X[:28].copy()
+    X[20:] *= 1000
+    data = replace(meters.data, X=X, ids=meters.data.ids[:28], times=None, windows=None)
+    page = Page(tmp_path, Grouping(meters.model, data), model_name="winter.datc")
+    assert "predictions of the model winter.datc" in page.text
+    assert "8 of 28 series are unlike any group" in page.sections["Unfamiliar series"]
+    for heading in ("Who is in each cluster", "The most doubtful series"):
+        assert not any(name in page.sections[heading] for name in data.ids[20:])
+    assert "By weekday" in page.text  # from the dates in the ids
+
+
+def test_a_file_in_other_units_has_a_report_with_no_cluster(tmp_path, meters):
+    page = Page(tmp_path, Grouping(meters.model, replace(meters.data, X=meters.data.X * 1000)))
+    assert list(page.sections)[1:] == [
+        "Unfamiliar series",
+        "When they occur",
+        "Series without a cluster",
+    ]
+
+
+def test_a_model_without_familiarity_says_so(tmp_path):
+    model = datc.load(FIXTURES / "MODEL")
+    X = np.random.default_rng(0).normal(size=(12, model.n_features_in_))
+    page = Page(tmp_path, Grouping(model, X, fitted_here=False))
+    assert "cannot tell an unfamiliar series" in page.text
+    assert "accuracy" not in page.text
+
+
+def test_past_the_limit_the_longest_lists_are_cut(tmp_path):
+    X = np.random.default_rng(0).normal(size=(60_000, 4))
+    X[-9:] += 50
+    model = GaussianMixture(2, means_init=[[0] * 4, [50] * 4], init_params="random").fit(X)
+    text = Page(tmp_path, Grouping(model, X)).sections["Who is in each cluster"]
+    assert "and 10,000 more" in text
+    assert all(str(row) in text for row in range(59_991, 60_000))
+
+
+def test_lengths_are_given_where_they_differ(tmp_path, waves):
+    X = [series[: 32 - row % 3] for row, series in enumerate(waves)]
+    page = Page(tmp_path, Grouping(DeepActiveTimeSeriesClustering(1).fit(X), X))
+    assert page.rows[1] == ["Cluster 0", "30", "100%", "31 steps", "30 steps to 32 steps"]
+    assert "What sets them apart" not in page.sections
 
 
 def test_markup_shows_as_text(tmp_path, waves):
     ids = [f"<script>{row}</script>" for row in range(10)]
-    channel, name, title = r"<b>$\x$</b>", "<i>{{ 7 * 7 }}\x07", "<u>&amp;"
+    channel, name, title = r"<u>$\x$</u>", "<i>{{ 7 * 7 }}\x07", "<u>&amp;"
     index = pd.MultiIndex.from_product([ids, range(32)], names=["id", "time"])
     pd.Series(waves[:10].ravel(), index, name=channel).to_csv(tmp_path / "odd.csv")
-    data = read_series(tmp_path / "odd.csv")
-    model = DeepActiveTimeSeriesClustering(2, random_state=0).fit(data.X)
+    data = read_series(tmp_path / "odd.csv", window=16)
+    model = DeepActiveTimeSeriesClustering(2, random_state=0).fit(data)
     model.cluster_names_ = [name, None]
     page = Page(tmp_path, Grouping(model, data), title=title)
-    assert not page.tags & {"script", "b", "i", "u"}
-    assert all(text in page.text for text in (ids[0], title, r"<i>{{ 7 * 7 }}\x07"))
-    assert all(text in "".join(page.pictures) for text in (channel, "</script>", "<i>{{ 7 * 7 }}"))
+    assert not set(page.tags) & {"script", "i", "u"}
+    assert all(text in page.text for text in (ids[0], title, r"<i>{{ 7 * 7 }}\x07", channel))
 
 
 def test_any_model_with_probabilities_is_explained(tmp_path, waves):
     sizes = np.geomspace(1, 100, 30)[:, None]
     model = GaussianMixture(2, covariance_type="diag", random_state=0).fit(waves)
     page = Page(tmp_path, Grouping(model, waves + sizes / 10))
-    assert "What sets them apart" in page.text
+    assert "too small to test" in page.sections["What sets them apart"]
     assert "z-normalised" in page.text
-    assert "Training" not in page.text
-
-
-def test_one_cluster_has_nothing_to_set_it_apart(tmp_path, waves):
-    model = DeepActiveTimeSeriesClustering(1).fit(waves)
-    page = Page(tmp_path, Grouping(model, waves))
-    assert "Cluster 0 · 30 series" in page.pictures[0]
-    assert "What sets them apart" not in page.text
+    assert "Training" not in page.sections

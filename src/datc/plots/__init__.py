@@ -15,6 +15,7 @@ _HOME = {
     "plot_heatmap": ".stretches",
     "plot_history": ".history",
     "plot_timeline": ".timeline",
+    "plot_unfamiliar": ".unfamiliar",
     "write_report": ".report",
 }
 __all__ = sorted(_HOME)

@@ -4,21 +4,20 @@ import warnings
 
 import numpy as np
 
+from datc.data.axes import DAY
 from datc.data.panel import Panel
-from datc.readers import TimeAxes
+from datc.plots.durations import fitting_unit, step_length
 
 _POINTS = 200
-_HOUR = 3_600 * 10**6
-_ELAPSED = {"seconds": 10**6, "minutes": 60 * 10**6, "hours": _HOUR, "days": 24 * _HOUR}
 
 
 class Curves:
     """The axis runs from `start` to `stop`. Unequal series are stretched to it, as models do."""
 
-    def __init__(self, panel: Panel, times: TimeAxes | None, normalize: bool) -> None:
+    def __init__(self, panel: Panel, normalize: bool) -> None:
         self._panel, self._normalize = panel, normalize
         self._points = int(min(panel.lengths.max(), _POINTS))
-        self.start, self.stop, self.label = _axis(panel.lengths, times)
+        self.start, self.stop, self.label = _axis(panel)
 
     @property
     def has_dates(self) -> bool:
@@ -63,21 +62,22 @@ class Curves:
         return values / np.where(deviation > 0, deviation, 1)
 
 
-def _axis(lengths: np.ndarray, times: TimeAxes | None) -> tuple:
+def _axis(panel: Panel) -> tuple:
     """The first place, the last, and what they count."""
-    last = int(lengths.max()) - 1
-    if lengths.min() <= last:
+    data, lengths = panel.data, panel.lengths[panel.usable]
+    last = int(lengths.max(initial=1)) - 1
+    if lengths.min(initial=last + 1) <= last:
         return 0, 100, "% of each series' length"
+    length, unit = step_length(data)
+    size, name = fitting_unit(last * length, unit)
+    step, times = length / size, data.times if data else None
+    if data and data.windows and data.windows.events is not None:
+        first = int(data.windows.first[0] - data.windows.events[0])
+        return first * step, (first + last) * step, f"{name} from the event"
     if times is None or not last:
         return 0, max(last, 1), "step"
     if (times.starts == times.starts[0]).all():
-        return times[0][0], times[0][last], "time"
-    span = last * times.step
-    if not isinstance(times.unit, str):
-        return 0, span / times.unit, "time from the start"
-    if times.unit == "M":
-        return 0, span, "months from the start"
-    if span < 24 * _HOUR and not (times.starts % (24 * _HOUR)).any():
-        return 0, span / _HOUR, "hour of the day"
-    name = next((name for name in reversed(_ELAPSED) if span >= 3 * _ELAPSED[name]), "seconds")
-    return 0, span / _ELAPSED[name], f"{name} from the start"
+        return *times.at(0, [0, last]), "time"
+    if times.unit == "us" and last * times.step < DAY and not (times.starts % DAY).any():
+        return 0, last * length / 3600, "hour of the day"
+    return 0, last * step, f"{name} from the start"

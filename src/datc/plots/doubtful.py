@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.lines import Line2D
 
 from datc.plots.grouping import Grouping
-from datc.plots.lanes import Lanes
-from datc.plots.panels import INK, MUTED, Target, add_key, colour, plain, room, set_title
+from datc.plots.lanes import Lanes, check_has_clusters, short_ids, short_title
+from datc.plots.panels import INK, MUTED, Target, add_key, colour, room, set_title
 
 
 def plot_doubtful(
@@ -42,23 +42,28 @@ def plot_doubtful(
     """
     if n < 1:
         raise ValueError(f"n must be 1 or more, not {n}.")
+    check_has_clusters(grouping)
     rows, lanes = grouping.doubtful(n), Lanes(grouping, channels, normalize)
     rivals = grouping.rivals(rows)
     involved = {*grouping.labels[rows], *dict(rivals)} & set(grouping.clusters)
     spreads = {cluster: lanes.spread(grouping.members(cluster)) for cluster in involved}
     lines = [lanes.line(row) for row in rows]
     panels = lanes.panels(len(rows), ax, extra_height=0.15)
-    for panel, row, line, (rival, chance) in zip(panels, rows, lines, rivals, strict=True):
+    most = room(panels[0])
+    names = short_ids(grouping, rows, most - 7)
+    for panel, row, name, line, (rival, chance) in zip(
+        panels, rows, names, lines, rivals, strict=True
+    ):
         own = grouping.labels[row]
         lanes.shade(panel, spreads[own], color=colour(own), alpha=0.15)
         lanes.draw(panel, [spreads[own][1]], color=colour(own), linewidth=1.5)
-        chances = f"cluster {own}: {grouping.confidence[row]:.0%}"
+        chances = f"{short_title(grouping, own, most // 2 - 6)}: {grouping.confidence[row]:.0%}"
         if rival != own:
-            chances += f", cluster {rival}: {chance:.0%}"
+            chances += f", {short_title(grouping, rival, most // 2 - 6)}: {chance:.0%}"
             if rival in spreads:
                 lanes.draw(panel, [spreads[rival][1]], color=colour(rival), linestyle="--")
         lanes.draw(panel, [line], color=INK, linewidth=0.9)
-        set_title(panel, f"Series {plain(grouping.ids[row], room(panel) - 7)}\n{chances}")
+        set_title(panel, f"Series {name}\n{chances}")
     key = {
         "the series": Line2D([], [], color=INK, linewidth=0.9),
         "its cluster": Line2D([], [], color=colour(grouping.labels[rows[0]]), linewidth=1.5),

@@ -1,4 +1,4 @@
-"""The embedding in two dimensions, with the pairs that were asked about."""
+"""The embedding in two dimensions, with the series that were asked about."""
 
 from typing import Any
 
@@ -10,6 +10,7 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 
 from datc.plots.grouping import Grouping
+from datc.plots.lanes import check_has_clusters
 from datc.plots.panels import (
     FONT_SIZE,
     INK,
@@ -29,14 +30,15 @@ _ANSWER_STYLES: dict[bool | None, tuple[str, dict[str, Any]]] = {
     False: ("answered different", {"color": MUTED, "linewidth": 0.7, "alpha": 0.5, "ls": "--"}),
     None: ("unsure", {"color": MUTED, "linewidth": 0.9, "alpha": 0.7, "ls": ":"}),
 }
-_PCA_CLUSTERS = 5
+_PCA_CLUSTERS, _NAMED_CLUSTERS = 5, 12
 _TSNE_POINTS = 600
 
 
 def plot_embedding(grouping: Grouping, *, method: str = "auto", ax: Target = None) -> Axes:
-    """Draw a map of the series as the model sees them, and join the pairs that were asked about.
+    """Draw a map of the series as the model sees them, and mark those that were asked about.
 
-    A large data set is drawn by an equal sample of each cluster, and the last 150 answers.
+    Pairs are joined, and a series that was given its group is ringed. A large data set is drawn by
+    an equal sample of each cluster, and the last 150 answers.
 
     Parameters
     ----------
@@ -60,9 +62,13 @@ def plot_embedding(grouping: Grouping, *, method: str = "auto", ax: Target = Non
     """
     if method not in ("auto", "pca", "tsne"):
         raise ValueError(f'method must be "auto", "pca" or "tsne", not {method!r}.')
+    check_has_clusters(grouping)
     many = len(grouping.clusters) > _PCA_CLUSTERS
-    use_tsne = (many if method == "auto" else method == "tsne") and len(grouping.sample) > 3
-    rows, points = _tsne(grouping) if use_tsne else (grouping.sample, _pca(grouping.embedding))
+    # The model's embedding holds an unfamiliar series no further out than any other.
+    kept = np.flatnonzero(grouping.labels[grouping.sample] >= 0)
+    use_tsne = (many if method == "auto" else method == "tsne") and len(kept) > 3
+    kept, points = _tsne(grouping) if use_tsne else (kept, _pca(grouping.embedding[kept]))
+    rows = grouping.sample[kept]
     panels = make_panels(1, ax, 5.6 if many else 4)
     panel, labels = panels[0], grouping.labels[rows]
     for cluster in grouping.clusters:
@@ -90,22 +96,22 @@ def _pca(z: np.ndarray, dimensions: int = 2) -> np.ndarray:
 
 
 def _tsne(grouping: Grouping) -> tuple[np.ndarray, np.ndarray]:
-    """Its time grows faster than the sample, so it takes a smaller one."""
+    """Its time grows faster than the sample, so it takes a smaller one, by places in that."""
     rng = np.random.default_rng(0)
     kept = sample_evenly(grouping.labels[grouping.sample], _TSNE_POINTS, rng)
-    asked = np.isin(grouping.sample, [pair[:2] for pair in grouping.asked])
+    asked = np.isin(grouping.sample, grouping.asked_rows)
     kept = np.union1d(kept, np.flatnonzero(asked))
     z = _pca(grouping.embedding[kept], 30)
     if not z.any():
-        return grouping.sample[kept], z[:, :2]
+        return kept, z[:, :2]
     tsne = TSNE(perplexity=min(20, (len(z) - 1) / 3), max_iter=400, angle=0.8, random_state=0)
-    return grouping.sample[kept], tsne.fit_transform(z)
+    return kept, tsne.fit_transform(z)
 
 
 def _name_cluster(ax: Axes, grouping: Grouping, cluster: int, points: np.ndarray) -> None:
     """Above a member, since the middle of a cluster in two parts may lie in another."""
     middle = points[np.square(points - np.median(points, axis=0)).sum(axis=1).argmin()]
-    name = grouping.names[cluster]
+    name = grouping.names[cluster] if len(grouping.clusters) <= _NAMED_CLUSTERS else None
     ax.annotate(
         f"{cluster} {plain(name, 18)}" if name else str(cluster),
         tuple(middle),
@@ -123,7 +129,10 @@ def _draw_answers(
 ) -> dict[str, Artist]:
     key: dict[str, Artist] = {}
     for verdict, (text, style) in _ANSWER_STYLES.items():
-        if pairs := [(a, b) for a, b, same in grouping.asked if same is verdict]:
+        if pairs := [(a, b) for a, b, same in grouping.asked if b is not None and same is verdict]:
             lines = LineCollection(list(points[np.searchsorted(rows, pairs)]), **style)
             key[text] = ax.add_collection(lines)
+    if alone := [a for a, b, _ in grouping.asked if b is None]:
+        ring: dict[str, Any] = {"facecolors": "none", "edgecolors": INK, "linewidths": 0.7}
+        key["asked for its group"] = ax.scatter(*points[np.searchsorted(rows, alone)].T, 60, **ring)
     return key

@@ -1,26 +1,23 @@
 """Series with the clusters that a model gives them: what every plot and table is made from."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
-from sklearn.utils import _safe_indexing
 
 from datc.data.ids import check_ids
-from datc.data.panel import Panel, check_panel
-from datc.data.series import SeriesData, channel_names
+from datc.data.panel import check_panel
+from datc.data.series import channel_names
 from datc.plots.curves import Curves
 from datc.plots.heatmap import Heatmap
+from datc.plots.outcome import Applied
 from datc.plots.sampling import sample_evenly
 
-_PROBABILITIES_AT_ONCE = 2**24
 _SAMPLE = 1200
 _SAMPLE_VALUES = 2**24
-_DRAWN_ANSWERS = 150
-_COMPARED, _FITTED_AGREEMENT = 200, 0.75
+MAX_DRAWN_ANSWERS = 150
 
 
 class Grouping:
@@ -31,17 +28,25 @@ class Grouping:
     model : fitted clusterer
         Any with `predict_proba`.
     X : SeriesData, array, list of arrays or DataFrame
-        What `read_series` returns also gives the plots its ids, channel names and times.
+        A `SeriesData` also gives the plots its ids, channel names, units and times.
     sample_ids : sequence, optional
         Those given to `fit`. By default the ids of X, or else the row numbers.
     fitted_here : bool, optional
         Whether the model was fitted on X, so that its `labels_` and answers apply. By default,
         true if its predictions for X mostly match its `labels_`.
+    assessment : Assessment, optional
+        `model.assess(X)`, if you have it already.
 
     Attributes
     ----------
     labels, confidence : ndarray of shape (n_series,)
-        Each series' cluster, and the probability that the model gives it.
+        Each series' cluster, and the probability that the model gives it. The label is -1 for
+        a series that is unusable or excluded, and for a new series that is unfamiliar.
+    unfamiliar : ndarray of bool, shape (n_series,)
+        True for a new series unlike those fitted, and for an odd one among the fitted. Such a
+        series never stands for a cluster that has other members.
+    nearest : ndarray of shape (n_series,)
+        `labels`, with the nearest cluster for an unfamiliar series.
     sizes : ndarray of shape (n_clusters,)
     clusters : list of int
         Those that have members.
@@ -56,31 +61,28 @@ class Grouping:
     """
 
     def __init__(
-        self, model: Any, X: Any, sample_ids: Any = None, *, fitted_here: bool | None = None
+        self,
+        model: Any,
+        X: Any,
+        sample_ids: Any = None,
+        *,
+        fitted_here: bool | None = None,
+        assessment: Any = None,
     ) -> None:
-        self.model = model
-        self.data = X if isinstance(X, SeriesData) else None
-        self._X: Any = self.data.X if self.data else X
-        self._given_ids = self.data.ids if self.data and sample_ids is None else sample_ids
-        self._n = len(self.panel if isinstance(X, pd.DataFrame | pd.Series) else self._X)
-        known: Any = getattr(model, "labels_", ())
-        if fitted_here and len(known) != self._n:
-            raise ValueError(
-                f"X has {self._n} series, but the model was fitted on {len(known)}. "
-                "Leave out fitted_here."
-            )
-        may_apply = fitted_here is not False and len(known) == self._n
-        some = np.unique(np.linspace(0, self._n - 1, _COMPARED if may_apply else 1).astype(int))
-        chances = self._probabilities(some)
-        n_clusters = chances.shape[1]
-        self.fitted_here = may_apply and bool(
-            fitted_here or np.mean(chances.argmax(1) == known[some]) >= _FITTED_AGREEMENT
-        )
-        if self.fitted_here and hasattr(model, "confidence_"):
-            self.labels, self.confidence = known, model.confidence_
-        else:
-            self.labels, self.confidence = self._predict(known if self.fitted_here else None)
-        self.sizes = np.bincount(self.labels, minlength=n_clusters)
+        self.model, self.panel, self._given_ids = model, check_panel(X), sample_ids
+        self.data = self.panel.data
+        self._applied = applied = Applied(model, X, self.panel)
+        self.fitted_here = applied.was_fitted_here(fitted_here)
+        found = applied.fitted() if self.fitted_here else applied.predicted(assessment)
+        self.nearest, self.confidence, self.off = found.nearest, found.confidence, found.off or {}
+        self.knows_unfamiliar = found.unfamiliar is not None
+        nothing = np.zeros(len(self.panel), bool)
+        self.unfamiliar = nothing if found.unfamiliar is None else found.unfamiliar
+        self.set_apart = nothing if self.fitted_here else self.unfamiliar
+        self.labels = np.where(self.set_apart, -1, self.nearest)
+        n_clusters = getattr(model, "n_clusters_", None)
+        n_clusters = n_clusters or applied.probabilities(self.panel.usable.argmax()[None]).shape[1]
+        self.sizes = np.bincount(self.labels[self.labels >= 0], minlength=n_clusters)
         self.clusters: list[int] = np.flatnonzero(self.sizes).tolist()
         self.names = getattr(model, "cluster_names_", None) or [None] * n_clusters
 
@@ -91,7 +93,7 @@ class Grouping:
 
     def typical(self, cluster: int, n: int = 3) -> np.ndarray:
         """The rows of members near the middle of the cluster, and of its usual level and size."""
-        members = np.flatnonzero(self.labels[self.sample] == cluster)
+        members = np.flatnonzero(self.usual_labels[self.sample] == cluster)
         z, ranges = self.embedding[members], self.ranges[:, members]
         remoteness = rankdata(np.square(z - np.median(z, axis=0)).sum(axis=1)) / len(members)
         # The model may ignore level and size, but a member far off in them looks like a stray.
@@ -100,12 +102,13 @@ class Grouping:
         return self.sample[members[np.argsort(remoteness + oddness, kind="stable")[:n]]]
 
     def doubtful(self, n: int) -> np.ndarray:
-        """The rows of the series with the least confidence, the least first."""
-        return np.argsort(self.confidence, kind="stable")[:n]
+        """The rows of the familiar series with the least confidence, the least first."""
+        rows = np.flatnonzero(self.usual_labels >= 0)
+        return rows[np.argsort(self.confidence[rows], kind="stable")[:n]]
 
     def rivals(self, rows: np.ndarray) -> list[tuple[int, float]]:
         """For each of these series, the likeliest of the other clusters, and its probability."""
-        chances = self._probabilities(rows).copy()
+        chances = self._applied.probabilities(rows).copy()
         chances[np.arange(len(rows)), self.labels[rows]] = -1
         # Answers may have made the model surer of a series than its looks alone do.
         left = chances.max(1).clip(0, 1 - self.confidence[rows])
@@ -114,16 +117,28 @@ class Grouping:
     @cached_property
     def heatmap(self) -> Heatmap:
         """Fitted on first use."""
-        return Heatmap().fit(self.panel, self.labels)
+        return Heatmap().fit(self.panel, self.usual_labels)
 
     @cached_property
-    def panel(self) -> Panel:
-        return check_panel(self._X)
+    def usual_labels(self) -> np.ndarray:
+        """`labels`, with -1 for the odd members of each cluster that has others."""
+        has_others = np.isin(self.labels, np.unique(self.labels[~self.unfamiliar]))
+        return np.where(self.unfamiliar & has_others, -1, self.labels)
+
+    @cached_property
+    def reasons(self) -> np.ndarray:
+        """For each series, None or why it has no cluster."""
+        reasons = np.where(self.labels < 0, np.array("excluded", object), np.array(None))
+        reasons[self.set_apart] = "unlike any group"
+        if self.data:
+            reasons[~self.panel.usable] = "too few values"
+            reasons[~self.data.has_values] = "no values"
+        return reasons
 
     @cached_property
     def ids(self) -> pd.Index:
         ids = check_ids(self._given_ids, self.panel)
-        return pd.RangeIndex(self._n) if ids is None else ids
+        return pd.RangeIndex(len(self.panel)) if ids is None else ids
 
     @cached_property
     def channels(self) -> list[str]:
@@ -131,28 +146,37 @@ class Grouping:
         return named or channel_names(self.panel.n_channels)
 
     @cached_property
-    def asked(self) -> list[tuple[int, int, bool | None]]:
-        """The latest answers, by rows."""
+    def asked(self) -> list[tuple[int, int | None, Any]]:
+        """The latest answers, by rows. A group answer has None for its second."""
         answers = getattr(self.model, "answers_", []) if self.fitted_here else []
+        found = [
+            (self.ids.get_loc(a), None if b is None else self.ids.get_loc(b), said)
+            for a, b, said in answers[-MAX_DRAWN_ANSWERS:]
+            if a in self.ids and (b is None or b in self.ids)
+        ]
+        has_cluster = self.labels >= 0
         return [
-            (self.ids.get_loc(a), self.ids.get_loc(b), same)
-            for a, b, same in answers[-_DRAWN_ANSWERS:]
-            if a in self.ids and b in self.ids
+            (a, b, said) for a, b, said in found if has_cluster[[a, a if b is None else b]].all()
         ]
 
     @cached_property
+    def asked_rows(self) -> np.ndarray:
+        return np.array([row for one in self.asked for row in one[:2] if row is not None], int)
+
+    @cached_property
     def sample(self) -> np.ndarray:
-        """The sorted rows that stand for all: some of each cluster, and those in `asked`."""
+        """The sorted rows that stand for all: some of each cluster, unfamiliar and asked ones."""
         per_series = self.panel.n_channels * int(self.panel.lengths.mean())
         size = min(_SAMPLE, _SAMPLE_VALUES // per_series)
-        rows = sample_evenly(self.labels, size, np.random.default_rng(0))
-        return np.union1d(rows, np.array([pair[:2] for pair in self.asked], dtype=int))
+        strata = np.where(self.usual_labels < 0, len(self.sizes), self.usual_labels)
+        strata[self.nearest < 0] = -1
+        return np.union1d(sample_evenly(strata, size, np.random.default_rng(0)), self.asked_rows)
 
     @cached_property
     def embedding(self) -> np.ndarray:
         """Of the sample. For a model without `transform`, the series' own shapes."""
         if hasattr(self.model, "transform"):
-            return np.asarray(self._apply(self.model.transform, self.sample))
+            return self._applied.call(self.model.transform, self.sample)
         shapes = self.curves(normalize=True).outlines(self.sample)
         return np.nan_to_num(shapes).reshape(len(shapes), -1)
 
@@ -164,29 +188,8 @@ class Grouping:
         return np.nan_to_num(np.array(ends, dtype=float))
 
     def curves(self, normalize: bool) -> Curves:
-        return Curves(self.panel, self.data.times if self.data else None, normalize)
+        return Curves(self.panel, normalize)
 
     def members(self, cluster: int) -> np.ndarray:
-        """The rows of the cluster's members in the sample."""
-        return self.sample[self.labels[self.sample] == cluster]
-
-    def _predict(self, known: Any) -> tuple[np.ndarray, np.ndarray]:
-        """The known clusters, or else the likeliest, and their probabilities."""
-        size = _PROBABILITIES_AT_ONCE // getattr(self.model, "n_clusters_", 1)
-        parts = []
-        for start in range(0, self._n, size):
-            rows = slice(start, start + size)
-            p = self._probabilities(rows)
-            labels = p.argmax(1) if known is None else known[rows]
-            parts.append((labels, p[np.arange(len(p)), labels]))
-        labels, chances = map(np.concatenate, zip(*parts, strict=True))
-        return labels, chances
-
-    def _probabilities(self, rows: Any) -> np.ndarray:
-        return np.asarray(self._apply(self.model.predict_proba, rows))
-
-    def _apply(self, method: Callable[[Any], Any], rows: Any) -> Any:
-        """A model may insist on the form that it was fitted on, so X is indexed as given."""
-        if len(self._X) != self._n:  # a frame with a row per reading
-            return np.asarray(method(self._X))[rows]
-        return method(_safe_indexing(self._X, rows))
+        """The rows of the cluster's usual members in the sample."""
+        return self.sample[self.usual_labels[self.sample] == cluster]

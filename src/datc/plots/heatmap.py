@@ -64,9 +64,13 @@ class Heatmap:
         self.random_state = random_state
 
     def fit(self, X: Any, labels: Any) -> Self:
-        """Train on at most 3,000 of the series, drawn evenly from the clusters."""
-        panel = _check(X, labels)
-        self._clusters, codes = np.unique(labels, return_inverse=True)
+        """Train on at most 3,000 of the series, drawn evenly from the clusters.
+
+        Series labelled -1 are left out.
+        """
+        panel, labels = _check(X, labels), np.asarray(labels)
+        known, codes = panel.usable & (labels != -1), np.full(len(labels), -1)
+        self._clusters, codes[known] = np.unique(labels[known], return_inverse=True)
         if len(self._clusters) < 2:
             raise ValueError("A heatmap shows how clusters differ, and there is only one.")
         run = Run(torch.device("cpu"), torch.float32, make_rng(self.random_state), Tracker("auto"))

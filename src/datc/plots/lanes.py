@@ -9,13 +9,17 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.ticker import MaxNLocator
 
+from datc.data.shortening import shortened
 from datc.plots.grouping import Grouping
 from datc.plots.panels import (
     FONT_SIZE,
     MUTED,
+    RULE,
+    Cards,
     Target,
     is_first_column,
     is_lowest,
+    literal,
     make_panels,
     plain,
 )
@@ -25,8 +29,14 @@ MAX_CHANNELS = 12
 _FILL = 0.86  # of a lane's height
 
 
+def check_has_clusters(grouping: Grouping) -> None:
+    if not grouping.clusters:
+        raise ValueError("No series is in a cluster. See grouping.reasons and plot_unfamiliar.")
+
+
 def choose_clusters(grouping: Grouping, wanted: Sequence[int] | None) -> list[int]:
     """Those wanted, or else as many of the largest as can be drawn."""
+    check_has_clusters(grouping)
     if wanted is None:
         return sorted(sorted(grouping.clusters, key=lambda c: -grouping.sizes[c])[:MAX_CLUSTERS])
     if not len(wanted) or not set(wanted) <= set(grouping.clusters):
@@ -42,6 +52,13 @@ def short_title(grouping: Grouping, cluster: int, most: int) -> str:
     return plain(title, len(title) + most)
 
 
+def short_ids(grouping: Grouping, rows: np.ndarray, most: int) -> list[str]:
+    """The series' ids in about `most` characters, with what tells them from others."""
+    others = grouping.ids[grouping.sample].tolist()
+    short = shortened([*grouping.ids[rows].tolist(), *others], most)
+    return [literal(text) for text in short[: len(rows)]]
+
+
 class Lanes:
     """One channel keeps its own vertical axis. Several are stacked, each on a scale of its own."""
 
@@ -49,7 +66,9 @@ class Lanes:
         self, grouping: Grouping, channels: Sequence[int | str] | None, normalize: bool
     ) -> None:
         self._channels = _choose_channels(grouping.channels, channels)
-        self._names = [grouping.channels[channel] for channel in self._channels]
+        self._names = shortened((grouping.channels[channel] for channel in self._channels), 18)
+        units = grouping.data.units if grouping.data else None
+        self._units = [units[channel] if units else None for channel in self._channels]
         self._curves, self._normalize = grouping.curves(normalize), normalize
         ends = np.array([self._curves.start, self._curves.stop])
         self._start, self._stop = dates.date2num(ends) if self._curves.has_dates else ends
@@ -65,16 +84,24 @@ class Lanes:
 
     def panels(self, count: int, target: Target, extra_height: float = 0) -> np.ndarray:
         """Axes whose scales cover every line and spread taken so far."""
+        panels = self.grid(count, target, extra_height)
+        for ax in panels:
+            self.set_axes(ax, names_time=is_lowest(ax, panels), names_values=is_first_column(ax))
+        return panels
+
+    def grid(self, count: int, target: Target, extra_height: float = 0) -> np.ndarray:
+        """Bare axes, high enough for the lanes."""
+        single, lane = (2.1, 0.38) if count <= 4 else (1.5, 0.3) if count <= 9 else (1.05, 0.27)
+        if isinstance(target, Cards):
+            single = 1.55
+        return make_panels(count, target, max(single, lane * len(self._channels)) + extra_height)
+
+    def set_axes(self, ax: Axes, *, names_time: bool, names_values: bool) -> None:
         self._low, self._high = np.nan_to_num(self._low), np.nan_to_num(self._high)
         margin = np.where(self._high > self._low, 0, np.maximum(abs(self._low) / 10, 0.5))
         self._low, self._high = self._low - margin, self._high + margin
-        n_lanes = len(self._channels)
-        single, lane = (2.1, 0.38) if count <= 4 else (1.5, 0.3) if count <= 9 else (1.05, 0.27)
-        panels = make_panels(count, target, max(single, lane * n_lanes) + extra_height)
-        for ax in panels:
-            self._set_time_axis(ax, labelled=is_lowest(ax, panels))
-            self._set_value_axis(ax, labelled=is_first_column(ax))
-        return panels
+        self._set_time_axis(ax, labelled=names_time)
+        self._set_value_axis(ax, labelled=names_values)
 
     def draw(self, ax: Axes, lines: Iterable[np.ndarray], **style: Any) -> LineCollection:
         paths = [path for line in lines for path in self._paths(line)]
@@ -131,21 +158,24 @@ class Lanes:
             ax.set_ylim(low - (high - low) / 20, high + (high - low) / 20)
             ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
             if labelled:
-                name = plain(self._names[0], 16) + ("\nz-score" if self._normalize else "")
+                unit = "z-score" if self._normalize else self._units[0]
+                name = literal(self._names[0]) + (f"\n{plain(unit, 18)}" if unit else "")
                 ax.set_ylabel(name, fontsize=FONT_SIZE, color=MUTED)
         else:
             ax.set_ylim(0.5 - n_lanes, 0.5)
-            ax.hlines(0.5 - np.arange(1, n_lanes), *ax.get_xlim(), "#dfe3e9", linewidth=0.6)
+            ax.hlines(0.5 - np.arange(1, n_lanes), *ax.get_xlim(), RULE, linewidth=0.6)
             if labelled:
                 ax.set_yticks(-np.arange(n_lanes), self._lane_labels(), linespacing=1)
         if not labelled:
             ax.set_yticks([])  # the scales are shared, and ticks take most of the time
 
     def _lane_labels(self) -> list[str]:
-        ranges = zip(self._low.ravel(), self._high.ravel(), strict=True)
+        if self._normalize:
+            return [literal(name) for name in self._names]
+        lanes = zip(self._names, self._units, self._low.ravel(), self._high.ravel(), strict=True)
         return [
-            plain(name, 18) + ("" if self._normalize else f"\n{_short(low)} to {_short(high)}")
-            for name, (low, high) in zip(self._names, ranges, strict=True)
+            f"{literal(name)}\n{_short(low)} to {_short(high)} {plain(unit or '', 8)}".rstrip()
+            for name, unit, low, high in lanes
         ]
 
 

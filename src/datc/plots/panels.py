@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,18 +13,31 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
 from datc.data.output import printable
+from datc.data.shortening import cut_middle
 
-Target = Axes | Figure | Sequence[Axes] | np.ndarray | None
 
-INK, MUTED = "#1f2430", "#5b6472"
+@dataclass
+class Cards:
+    """A target that gives each panel, and the key, a figure of its own, for a page to arrange."""
+
+    width: float = 3.4  # inches
+    height: float | None = None
+    share_scales: bool = True
+    key: Figure | None = None
+
+
+Target = Axes | Figure | Cards | Sequence[Axes] | np.ndarray | None
+
+INK, MUTED, AXIS, RULE, PAPER = "#1f2430", "#5b6472", "#b6bcc6", "#dfe3e9", "#ffffff"
 FONT_SIZE = 8.5
+# Of middling lightness, so that they show on a light page and on a dark one.
 _COLOURS = (
-    *("#2a6fbb", "#e07b1a", "#1b9467", "#c9403f", "#8659c0"),
-    *("#8c6239", "#cf559f", "#4f5d6b", "#8f9418", "#1597ad"),
+    *("#3379c6", "#e07b1a", "#1b9467", "#c9403f", "#8659c0"),
+    *("#9a6d42", "#cf559f", "#718191", "#8f9418", "#1597ad"),
 )
 # From the eleventh cluster on they return lighter, and then darker: (towards, how far).
-_SHADES = ((0, 0), (1, 0.38), (0, 0.42))
-_KEY_COLUMNS = 15
+_SHADES = ((0, 0), (1, 0.42), (0, 0.3))
+_KEY_ROOM = 150  # characters
 _WIDTH = 10.5  # inches
 _MARGINS = 0.45  # inches of a panel's height for its title and ticks
 
@@ -42,10 +56,12 @@ def marker(cluster: int) -> str:
 
 def plain(text: object, most: int = 30) -> str:
     """A user's text for matplotlib: never a formula, and cut in the middle if it is long."""
-    shown = printable(str(text))
-    if len(shown) > most:
-        shown = f"{shown[: most // 2]}…{shown[1 - most // 2 :]}"
-    return shown.replace("$", r"\$")
+    return literal(cut_middle(printable(str(text)), most))
+
+
+def literal(text: str) -> str:
+    """Text that matplotlib does not take for a formula."""
+    return printable(text).replace("$", r"\$")
 
 
 def make_panels(count: int, target: Target, height: float) -> np.ndarray:
@@ -56,7 +72,10 @@ def make_panels(count: int, target: Target, height: float) -> np.ndarray:
         import matplotlib.pyplot as plt  # late, as it chooses a backend for the whole process
 
         target = plt.figure()
-    if isinstance(target, Figure):
+    if isinstance(target, Cards):
+        size = target.width, (target.height or height) + _MARGINS
+        panels = [Figure(size).add_subplot() for _ in range(count)]
+    elif isinstance(target, Figure):
         target.set_size_inches(_WIDTH, rows * (height + _MARGINS) + _MARGINS)
         target.set_layout_engine("constrained")
         grid: Any = target.add_gridspec(rows, columns)
@@ -71,8 +90,8 @@ def make_panels(count: int, target: Target, height: float) -> np.ndarray:
             raise ValueError(f"This plot has {count} panels, but ax holds {len(panels)} axes.")
     for ax in panels:
         ax.spines[["top", "right"]].set_visible(False)
-        ax.spines[["left", "bottom"]].set_color("#b6bcc6")
-        ax.tick_params(labelsize=FONT_SIZE - 0.5, color="#b6bcc6", labelcolor=MUTED, length=2.5)
+        ax.spines[["left", "bottom"]].set_color(AXIS)
+        ax.tick_params(labelsize=FONT_SIZE - 0.5, color=AXIS, labelcolor=MUTED, length=2.5)
     return np.array(panels, dtype=object)
 
 
@@ -94,7 +113,7 @@ def is_first_column(ax: Axes) -> bool:
 def is_lowest(ax: Axes, panels: np.ndarray) -> bool:
     """Whether no other panel is below it."""
     box = ax.get_position()
-    boxes = (other.get_position() for other in panels)
+    boxes = (other.get_position() for other in panels if other.figure is ax.figure)
     return not any(abs(other.x0 - box.x0) < 1e-3 and other.y0 < box.y0 - 1e-3 for other in boxes)
 
 
@@ -104,8 +123,16 @@ def add_key(
     """Above the panels of a figure of our own, or else inside the first of the caller's."""
     look: dict[str, Any] = {"fontsize": FONT_SIZE, "frameon": False, "labelcolor": MUTED}
     look |= {"title": title, "title_fontsize": FONT_SIZE, "alignment": "left"}
+    if isinstance(target, Cards):
+        target.key = Figure()
+        look |= {"loc": "center", "ncols": 3, "columnspacing": 1, "handletextpad": 0.5}
+        return target.key.legend(entries.values(), entries, borderpad=0, **look)
     if target is None or isinstance(target, Figure):
-        look |= {"loc": "outside upper right", "ncols": min(len(entries), _KEY_COLUMNS)}
+        longest = max(map(len, entries))
+        look |= {
+            "loc": "outside upper right",
+            "ncols": min(len(entries), _KEY_ROOM // (longest + 9)),
+        }
         return panels[0].figure.legend(entries.values(), entries, **look)
     look |= {"frameon": True, "framealpha": 0.85, "edgecolor": "none"}  # it may cover data
     return panels[0].legend(entries.values(), entries, loc="upper right", **look)

@@ -6,11 +6,12 @@ _LEAST = 5
 
 
 def sample_evenly(labels: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
-    """Sorted rows: all if they fit, else an equal share of `size` from each cluster."""
-    if len(labels) <= size:
-        return np.arange(len(labels))
-    order = rng.permutation(len(labels))
+    """Sorted rows, none labelled -1: all if they fit, else a share of `size` from each cluster."""
+    rows = np.flatnonzero(labels >= 0)
+    if len(rows) <= size:
+        return rows
+    order = rng.permutation(rows)
     shuffled = labels[order]
-    clusters = np.unique(labels)
+    clusters = np.unique(shuffled)
     share = max(_LEAST, size // len(clusters))
     return np.sort(np.concatenate([order[shuffled == cluster][:share] for cluster in clusters]))

@@ -8,11 +8,11 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.patches import Patch
 
 from datc.plots.grouping import Grouping
-from datc.plots.lanes import Lanes, choose_clusters, short_title
-from datc.plots.panels import INK, Target, add_key, plain, room, set_title
+from datc.plots.lanes import Lanes, choose_clusters, short_ids, short_title
+from datc.plots.panels import INK, Target, add_key, room, set_title
 
-# Never so dark that the line is lost, and ordered by lightness alone.
-_HEAT = LinearSegmentedColormap.from_list("heat", ["#ffffff", "#ffe9a8", "#ffb257", "#f2683c"])
+# From clear to never so dense that the line is lost, on a light ground or a dark one.
+_HEAT = LinearSegmentedColormap.from_list("heat", ["#ffb40000", "#ff961e66", "#f25a28c8"])
 _MAX_CELLS = 512
 
 
@@ -53,15 +53,16 @@ def plot_heatmap(
     maps = grouping.heatmap.maps(grouping.panel.take(rows), grouping.labels[rows])
     lines = [lanes.line(row) for row in rows]
     panels = lanes.panels(len(rows), ax, extra_height=0.15)
-    for panel, row, line, heat in zip(panels, rows, lines, maps, strict=True):
+    names = short_ids(grouping, rows, room(panels[0]) - 7)
+    for panel, row, name, line, heat in zip(panels, rows, names, lines, maps, strict=True):
         cells = heat[np.linspace(0, len(heat) - 1, _MAX_CELLS).round().astype(int)]
         extent = (*panel.get_xlim(), *panel.get_ylim())
         look = {"vmin": 0, "vmax": 1, "aspect": "auto", "interpolation": "none", "extent": extent}
         panel.imshow(cells[None], _HEAT, **look)
         lanes.draw(panel, [line], color=INK, linewidth=0.9)
         cluster = short_title(grouping, grouping.labels[row], room(panel))
-        set_title(panel, f"{cluster}\nseries {plain(grouping.ids[row], room(panel) - 7)}")
-    shades = {"some evidence for the cluster": 0.33, "strong evidence": 1.0}
+        set_title(panel, f"{cluster}\nseries {name}")
+    shades = {"some evidence": 0.33, "strong evidence": 1.0}
     add_key(panels, ax, {text: Patch(color=_HEAT(shade)) for text, shade in shades.items()})
     return panels
 
@@ -76,4 +77,8 @@ def _choose_rows(grouping: Grouping, ids: Sequence[Any] | None) -> np.ndarray:
         raise ValueError(f"No series has the id {unknown[0]!r}.")
     if not len(ids):
         raise ValueError("ids is empty. Name a series, or leave it out.")
-    return np.array([grouping.ids.get_loc(name) for name in ids])
+    rows = np.array([grouping.ids.get_loc(name) for name in ids])
+    for name, row in zip(ids, rows, strict=True):
+        if reason := grouping.reasons[row]:
+            raise ValueError(f"Series {name!r} has no cluster to explain: {reason}.")
+    return rows

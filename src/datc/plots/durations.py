@@ -1,0 +1,41 @@
+"""Lengths of time in words, in seconds and hours only where the data's times are known to be."""
+
+from datc.data.axes import TimeAxes
+from datc.data.series import SeriesData
+from datc.data.spans import is_duration
+
+_SECONDS = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}
+
+
+def step_length(data: SeriesData | None) -> tuple[float, str]:
+    """The length of a step, in "seconds", "months", "time units" or "steps"."""
+    times = data.times if data else None
+    if data is None or times is None:
+        return 1, "steps"
+    if times.rate is None:
+        return times.step, "months"
+    if _counts_seconds(times) or is_duration(data.reading.get("window")):
+        return 1 / times.rate, "seconds"
+    return 1 / times.rate, "time units"  # a column of plain numbers may as well count years
+
+
+def fitting_unit(amount: float, unit: str) -> tuple[float, str]:
+    """The size and name of the largest unit of which the amount has three."""
+    if unit != "seconds":
+        return 1, unit
+    name = next((name for name, size in _SECONDS.items() if amount >= 3 * size), unit)
+    return _SECONDS[name], name
+
+
+def duration(steps: float, data: SeriesData | None) -> str:
+    """Such as "12.5 minutes" or "96 steps"."""
+    length, unit = step_length(data)
+    size, name = fitting_unit(steps * length, unit)
+    amount = steps * length / size
+    number = f"{amount:,.0f}" if amount >= 100 else f"{amount:.3g}"
+    return f"{number} {name.removesuffix('s') if number == '1' else name}"
+
+
+def _counts_seconds(times: TimeAxes) -> bool:
+    from_a_rate = TimeAxes.from_rate(times.lengths[:0], 1).unit
+    return times.unit in ("us", from_a_rate) or times.seconds != 1
