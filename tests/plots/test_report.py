@@ -1,3 +1,4 @@
+import json
 import shutil
 from dataclasses import replace
 from html.parser import HTMLParser
@@ -118,7 +119,7 @@ def test_group_answers_give_names_and_intervals(tmp_path, waves):
     for row, name, own in zip(rows, model.cluster_names_, model.cluster_accuracy_, strict=True):
         assert name in row[0]
         assert f"({int(100 * own.low)}–" in row[-1]
-    assert page.sections["Series without a cluster"].split()[:5] == "Excluded · 1 series 29".split()
+    assert page.sections["Series without a cluster"].split()[:5] == ["Excluded", "·", "1", "series", "29"]
     assert "asked for its group" in page.sections["Map of the series"]
 
 
@@ -144,8 +145,8 @@ def test_a_file_in_other_units_has_a_report_with_no_cluster(tmp_path, meters):
 
 
 def test_a_model_without_familiarity_says_so(tmp_path):
-    model = datc.load(FIXTURES / "MODEL")
-    X = np.random.default_rng(0).normal(size=(12, model.n_features_in_))
+    model = datc.load(FIXTURES / "multiscale-1.datc")
+    X = np.array(json.loads((FIXTURES / "models-1.json").read_text("utf-8"))["X"])
     page = Page(tmp_path, Grouping(model, X, fitted_here=False))
     assert "cannot tell an unfamiliar series" in page.text
     assert "accuracy" not in page.text
