@@ -202,6 +202,7 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
             self.n_features_in_ = panel.n_channels
         self._preparation = Preparation.fit(panel, bool(self.normalize))
         self.reading_ = reading_of(panel.data)
+        self.checksum_ = panel.checksum()
         dtype = getattr(torch, self._preparation.float_type)
         return panel, Run(
             device, dtype, make_rng(self.random_state), Tracker(self.verbose, listener)

@@ -29,7 +29,6 @@ def test_a_mapped_array_is_labelled_and_written_in_parts(datc, waves, monkeypatc
     X = waves.to_numpy(copy=True)
     X[5], expected[5] = np.nan, ""
     np.save("waves.npy", X)
-    monkeypatch.setattr("datc.plots.grouping._PROBABILITIES_AT_ONCE", 14)
     monkeypatch.setattr("datc.cli.label_table._ROWS_AT_ONCE", 5)
     assert [row["cluster"] for row in datc("predict model.datc waves.npy").rows] == expected
 

@@ -30,6 +30,7 @@ def test_a_grouping_tells_fitted_series_from_new_ones(grouping, waves):
     rivals, chances = np.transpose(grouping.rivals(np.arange(len(waves))))
     assert_array_equal(rivals, 1 - grouping.labels)
     assert_allclose(np.median(grouping.confidence + chances), 1, atol=1e-4)
+    assert not Grouping(grouping.model, waves + 0.01).fitted_here  # though every label is the same
     moved = Grouping(grouping.model, np.roll(waves, 1, axis=0))
     assert (moved.fitted_here, moved.asked) == (False, [])
     assert_array_equal(moved.labels[1:], grouping.labels[:-1])
@@ -53,7 +54,8 @@ def test_a_sample_keeps_a_rare_cluster():
 
 def test_clusters_show_their_median_and_band(grouping, waves):
     for cluster, ax in enumerate(plot_clusters(grouping, ax=Figure())):
-        low, median, high = np.percentile(waves[grouping.labels == cluster], [10, 50, 90], axis=0)
+        members = waves[(grouping.labels == cluster) & ~grouping.unfamiliar]
+        low, median, high = np.percentile(members, [10, 50, 90], axis=0)
         assert_allclose(drawn(ax, LineCollection)[-1].get_segments()[0][:, 1], median)
         band = ax.collections[0].get_paths()[0].vertices[:64, 1]
         assert_allclose(band, np.concatenate([low, high[::-1]]))

@@ -119,7 +119,7 @@ def test_group_answers_give_names_and_intervals(tmp_path, waves):
     for row, name, own in zip(rows, model.cluster_names_, model.cluster_accuracy_, strict=True):
         assert name in row[0]
         assert f"({int(100 * own.low)}–" in row[-1]
-    assert page.sections["Series without a cluster"].split()[:5] == ["Excluded", "·", "1", "series", "29"]
+    assert "Excluded · 1 series 29" in " ".join(page.sections["Series without a cluster"].split())
     assert "asked for its group" in page.sections["Map of the series"]
 
 

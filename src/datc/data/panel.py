@@ -1,6 +1,7 @@
 """A checked set of series, kept as the user gave them."""
 
 import warnings
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -55,6 +56,14 @@ class Panel:
     def float_type(self) -> str:
         """The narrower of float32 and float64 that holds the values."""
         return np.result_type(self.series[0].dtype, np.float32).name.replace("128", "64")
+
+    def checksum(self) -> int:
+        """Of the values of up to 200 series, which tells this data from other of its size."""
+        total = len(self)
+        for row in range(0, len(self), len(self) // 200 + 1):
+            values = self[row][:, :: self.lengths[row] // 1000 + 1].astype("<f8")
+            total = zlib.crc32(np.nan_to_num(values).tobytes(), total)
+        return total
 
     def take(self, rows: np.ndarray) -> "Panel":
         """The given series, in memory."""

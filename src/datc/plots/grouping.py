@@ -33,7 +33,7 @@ class Grouping:
         Those given to `fit`. By default the ids of X, or else the row numbers.
     fitted_here : bool, optional
         Whether the model was fitted on X, so that its `labels_` and answers apply. By default,
-        true if its predictions for X mostly match its `labels_`.
+        datc's models know, and for others it is true if their predictions mostly match `labels_`.
     assessment : Assessment, optional
         `model.assess(X)`, if you have it already.
 
@@ -81,7 +81,9 @@ class Grouping:
         self.set_apart = nothing if self.fitted_here else self.unfamiliar
         self.labels = np.where(self.set_apart, -1, self.nearest)
         n_clusters = getattr(model, "n_clusters_", None)
-        n_clusters = n_clusters or applied.probabilities(self.panel.usable.argmax()[None]).shape[1]
+        n_clusters = (
+            n_clusters or applied.probabilities(np.flatnonzero(self.panel.usable)[:1]).shape[1]
+        )
         self.sizes = np.bincount(self.labels[self.labels >= 0], minlength=n_clusters)
         self.clusters: list[int] = np.flatnonzero(self.sizes).tolist()
         self.names = getattr(model, "cluster_names_", None) or [None] * n_clusters
@@ -102,8 +104,8 @@ class Grouping:
         return self.sample[members[np.argsort(remoteness + oddness, kind="stable")[:n]]]
 
     def doubtful(self, n: int) -> np.ndarray:
-        """The rows of the familiar series with the least confidence, the least first."""
-        rows = np.flatnonzero(self.usual_labels >= 0)
+        """The rows of the clustered series with the least confidence, the least first."""
+        rows = np.flatnonzero(self.labels >= 0)
         return rows[np.argsort(self.confidence[rows], kind="stable")[:n]]
 
     def rivals(self, rows: np.ndarray) -> list[tuple[int, float]]:

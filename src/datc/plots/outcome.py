@@ -46,7 +46,7 @@ class Applied:
         return np.asarray(method(_safe_indexing(X, rows)))
 
     def was_fitted_here(self, claimed: bool | None) -> bool:
-        """Unless it is claimed or denied, whether predictions mostly match the `labels_`."""
+        """As claimed or denied, or by the model's checksum, or else by its predictions."""
         known: Any = getattr(self._model, "labels_", ())
         if claimed and len(known) != len(self._panel):
             raise ValueError(
@@ -55,6 +55,8 @@ class Applied:
             )
         if claimed is not None or len(known) != len(self._panel):
             return bool(claimed)
+        if (checksum := getattr(self._model, "checksum_", None)) is not None:
+            return bool(checksum == self._panel.checksum())
         rows = np.flatnonzero(self._panel.usable & (np.asarray(known) >= 0))
         some = rows[:: max(len(rows) // _COMPARED, 1)]
         return len(some) > 0 and bool(

@@ -37,6 +37,8 @@ class Strips:
         For each of the source's recordings.
     """
 
+    ticks: list[tuple[float, str]]
+
     def __init__(self, grouping: Grouping, wanted: Sequence[Any] | None = None) -> None:
         data = grouping.data
         ids = windows_of(data).source.ids

@@ -39,13 +39,13 @@ def draw(name: str, plot: Callable[..., Any], cards: Cards) -> Picture:
         panels = np.ravel(plot(ax=cards))
         _lay_out(panels, cards.share_scales)
         drawn = [_svg(ax.figure, f"{name} {index}") for index, ax in enumerate(panels)]
-        return Picture(drawn, cards.key and _svg(cards.key, name, bbox_inches="tight"))
+        return Picture(drawn, _svg(cards.key, name, bbox_inches="tight") if cards.key else None)
 
 
 def png_address(pixels: np.ndarray) -> str:
     """RGBA bytes of shape (height, width, 4), as an address that holds the image."""
     png = io.BytesIO()
-    matplotlib.image.imsave(png, pixels, format="png", metadata={"Software": None})
+    matplotlib.image.imsave(png, pixels, format="png", metadata=dict.fromkeys(["Software"], ""))
     return f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
 
 
