@@ -11,9 +11,10 @@ from datc.networks.clustering import Batch
 from datc.training.inputs import Inputs
 from datc.training.run import Run
 from datc.views.closed_form import fit_bottleneck, fit_graph
-from datc.views.familiarity import Familiarity, Summary, summarise
+from datc.views.familiarity import Familiarity
 from datc.views.kernel_head import KernelEncoder, KernelNetwork
 from datc.views.plan import GRAPH_TRUST, NARROW_TRUST, Plan, plan_views
+from datc.views.ranges import Summary, summarise
 from datc.views.view import Trace, View, run_fronts, run_views, trace_views
 
 
