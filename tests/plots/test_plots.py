@@ -71,8 +71,9 @@ def test_the_map_joins_the_asked_pairs(grouping):
     assert (len(lines), sorted(lines)) == (5, sorted(asked))
 
 
-def test_the_series_between_two_kinds_is_the_most_doubtful(grouping):
-    assert plot_doubtful(grouping, 2, ax=Figure())[0].get_title("left").startswith("Series w29\n")
+def test_the_least_confident_familiar_series_is_the_most_doubtful(grouping):
+    row = np.where(grouping.unfamiliar, 1, grouping.confidence).argmin()
+    assert plot_doubtful(grouping, ax=Figure())[0].get_title("left").startswith(f"Series w{row}\n")
 
 
 def test_the_shading_is_that_of_the_named_series(grouping, waves):

@@ -77,7 +77,8 @@ def test_every_series_is_named_under_its_cluster_or_its_reason(page, meters):
 
 def test_shares_by_weekday_and_month_and_time_spent(page, meters):
     open_shop, heater = meters.title(meters.labels[0]), meters.title(meters.labels[-1])
-    assert [heater, "280", "33%", "280 days", "20"] in page.rows
+    assert [heater, "280", "33%", "280 d", "20"] in page.rows
+    assert "01-electricity-main: 9 of 14 windows, 9 d" in page.text
     assert ["By weekday", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"] in page.rows
     assert [open_shop, "67%", "67%", "66%", "67%", "67%", "", ""] in page.rows
     assert ["By month", "Feb", "Mar"] in page.rows

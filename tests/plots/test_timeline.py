@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 
 from datc import cut_windows
 from datc.plots import Grouping, plot_clusters, plot_timeline
+from datc.plots.durations import duration
 
 
 class Threshold:
@@ -54,6 +55,14 @@ def test_recordings_of_different_years_each_run_from_their_start(meters):
     pixels, ax = image(Grouping(meters.model, data), source.ids[-2:])
     assert pixels.all()
     assert ax.get_xlabel() == "days from each recording's start"
+
+
+@pytest.mark.parametrize(
+    ("steps", "words"),
+    [(64, "1.28 s"), (2990, "1 min"), (10_550, "3 min 31 s"), (4_319_900, "1 d")],
+)
+def test_durations_in_words(steps, words):
+    assert duration(steps, cut_windows([np.zeros((1, 40))], 20, rate=50)) == words
 
 
 def test_an_unknown_recording_is_named(meters):

@@ -1,10 +1,13 @@
 """Lengths of time in words, in seconds and hours only where the data's times are known to be."""
 
+from itertools import pairwise
+
 from datc.data.axes import TimeAxes
 from datc.data.series import SeriesData
 from datc.data.spans import is_duration
 
 _SECONDS = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}
+_SYMBOLS = {"days": "d", "hours": "h", "minutes": "min", "seconds": "s"}
 
 
 def step_length(data: SeriesData | None) -> tuple[float, str]:
@@ -28,12 +31,18 @@ def fitting_unit(amount: float, unit: str) -> tuple[float, str]:
 
 
 def duration(steps: float, data: SeriesData | None) -> str:
-    """Such as "12.5 minutes" or "96 steps"."""
+    """Such as "2 h 5 min", "1.28 s" or "96 steps"."""
     length, unit = step_length(data)
-    size, name = fitting_unit(steps * length, unit)
-    amount = steps * length / size
-    number = f"{amount:,.0f}" if amount >= 100 else f"{amount:.3g}"
-    return f"{number} {name.removesuffix('s') if number == '1' else name}"
+    amount = steps * length
+    if unit != "seconds" or amount < 59.5:
+        number = f"{amount:,.0f}" if amount >= 100 else f"{amount:.3g}"
+        return f"{number} {_SYMBOLS.get(unit, unit)}"
+    for large, small in pairwise(_SECONDS):
+        counts = divmod(round(amount / _SECONDS[small]), _SECONDS[large] // _SECONDS[small])
+        if counts[0]:
+            break
+    parts = zip(counts, (large, small), strict=True)
+    return " ".join(f"{count:,} {_SYMBOLS[name]}" for count, name in parts if count)
 
 
 def _counts_seconds(times: TimeAxes) -> bool:

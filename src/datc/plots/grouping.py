@@ -9,6 +9,7 @@ from scipy.stats import rankdata
 
 from datc.data.ids import check_ids
 from datc.data.panel import check_panel
+from datc.data.segments import Stretches, find_stretches
 from datc.data.series import channel_names
 from datc.plots.curves import Curves
 from datc.plots.heatmap import Heatmap
@@ -104,8 +105,8 @@ class Grouping:
         return self.sample[members[np.argsort(remoteness + oddness, kind="stable")[:n]]]
 
     def doubtful(self, n: int) -> np.ndarray:
-        """The rows of the clustered series with the least confidence, the least first."""
-        rows = np.flatnonzero(self.labels >= 0)
+        """The rows of the series with the least confidence, the least first, without odd ones."""
+        rows = np.flatnonzero(self.usual_labels >= 0)
         return rows[np.argsort(self.confidence[rows], kind="stable")[:n]]
 
     def rivals(self, rows: np.ndarray) -> list[tuple[int, float]]:
@@ -136,6 +137,13 @@ class Grouping:
             reasons[~self.panel.usable] = "too few values"
             reasons[~self.data.has_values] = "no values"
         return reasons
+
+    @cached_property
+    def stretches(self) -> Stretches | None:
+        """Of the recordings. None without windows, and for those around events."""
+        if not self.data or not self.data.windows or self.data.windows.around_events:
+            return None
+        return find_stretches(self.data, self.labels, self.confidence)
 
     @cached_property
     def ids(self) -> pd.Index:

@@ -1,11 +1,14 @@
 """Who is in each cluster, and who is in none."""
 
 from bisect import bisect_right
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from datc.data.wording import counted
+from datc.plots.durations import duration
 from datc.plots.grouping import Grouping
 
 MAX_NAMED = 50_000
@@ -31,15 +34,26 @@ def list_members(grouping: Grouping) -> dict[int | str, list[Part]]:
     codes, distinct = pd.factorize(keys)
     parts = pd.Series(codes).groupby([codes, owners]).indices
     most = _fair_limit(np.array([len(rows) for rows in parts.values()]), MAX_NAMED)
-    totals = np.bincount(owners)
+    totals, spent = np.bincount(owners), _steps_spent(grouping)
     found: dict[int | str, list[Part]] = {key: [] for key in distinct}
     for (code, owner), rows in sorted(parts.items()):
         heading = ""
         if windows:
-            heading = f"{windows.source.ids[owner]}: {len(rows):,} of {totals[owner]:,}"
+            whole = counted(totals[owner], "event" if windows.around_events else "window")
+            heading = f"Recording {windows.source.ids[owner]}: {len(rows):,} of {whole}"
+        if steps := spent.get((distinct[code], owner)):
+            heading += f", {duration(steps, grouping.data)}"
         named = [str(name) for name in names[rows[:most]]]
         found[distinct[code]].append(Part(heading, named, len(rows) - len(named)))
     return found
+
+
+def _steps_spent(grouping: Grouping) -> dict[Hashable, int]:
+    """By cluster and recording."""
+    if (found := grouping.stretches) is None:
+        return {}
+    steps = pd.Series(found.stop - found.first)
+    return steps.groupby([found.cluster, found.owner]).sum().to_dict()
 
 
 def _fair_limit(sizes: np.ndarray, total: int) -> int:

@@ -9,7 +9,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from datc.data.output import printable
-from datc.data.segments import find_stretches, segment_table
+from datc.data.segments import segment_table
 from datc.plots.durations import duration
 from datc.plots.grouping import Grouping
 from datc.plots.panels import colour
@@ -49,8 +49,7 @@ def clusters(grouping: Grouping) -> Table:
         "Share": [percent(size / len(labels)) for size in sizes],
     }
     data = grouping.data
-    if data and data.windows and not data.windows.around_events:
-        found = find_stretches(data, grouping.labels, grouping.confidence)
+    if found := grouping.stretches:
         steps = np.bincount(found.cluster, found.stop - found.first, len(grouping.sizes))
         counts = np.bincount(found.cluster, minlength=len(grouping.sizes))
         table["Time spent"] = [duration(total, data) for total in steps[shown]]
