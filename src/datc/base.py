@@ -3,7 +3,7 @@
 import copy
 import os
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import starmap
 from typing import Any, ClassVar, Self
@@ -215,10 +215,14 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         confidence: np.ndarray,
         unfamiliar: np.ndarray,
         run: Run,
+        kept: Iterable[int] = (),
     ) -> Self:
-        """Set the fitted attributes from a trained network and its clusters, or -1, for X."""
+        """Set the fitted attributes from a trained network and its clusters, or -1, for X.
+
+        Clusters without a member are dropped, unless they are `kept`.
+        """
         self._network = _frozen(network)
-        self._clusters = np.unique(labels[labels >= 0])
+        self._clusters = np.union1d(labels[labels >= 0], np.fromiter(kept, int))
         self.labels_ = np.where(labels >= 0, np.searchsorted(self._clusters, labels), -1)
         self.unfamiliar_ = None if network.pool_strangeness is None else unfamiliar
         self.confidence_ = confidence.astype(np.float32)

@@ -5,6 +5,7 @@ import math
 import os
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
@@ -15,6 +16,7 @@ from sklearn.base import clone
 
 from datc.active.consulting import Rescue, consult
 from datc.active.encoders import ENCODERS
+from datc.active.inheritance import Inheritance
 from datc.active.inquiry import Strategy
 from datc.active.interview import BaseInterview
 from datc.active.learner import Encoder
@@ -26,6 +28,7 @@ from datc.answers.known import Labels, Pairs, known_events
 from datc.answers.record import Record
 from datc.base import SeriesClusterer
 from datc.data.ids import check_ids, rows_of
+from datc.data.panel import check_panel
 from datc.data.parameters import (
     COUNT,
     POSITIVE,
@@ -96,6 +99,8 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         In the space of `transform`.
     cluster_names_ : list of str or None
         From group answers, `known_labels` and names given in an interview.
+    representatives_ : list of list of ndarray
+        Up to 32 whole series of each cluster, from which `Interview(start_from=model)` goes on.
     n_queries_ : int
         The answers that the fit rests on, unsure ones included, new or from the log.
     answers_ : list of Answer
@@ -270,11 +275,10 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
 
     def _adopt(self, result: Result) -> Self:
         """Set the fitted attributes."""
-        self._publish(
-            result.network, result.labels, result.confidence, result.unfamiliar, result.run
-        )
-        groups = {group.cluster: group for group in result.groups}
-        self.cluster_names_ = [getattr(groups.get(c), "name", None) for c in self._clusters]
+        found = result.labels, result.confidence, result.unfamiliar
+        self._publish(result.network, *found, result.run, kept=result.representatives)
+        self.cluster_names_ = [result.names.get(cluster) for cluster in self._clusters]
+        self.representatives_ = [result.representatives.get(c, []) for c in self._clusters]
         self.n_queries_ = len(result.answers)
         self.answers_, self.doubts_ = result.answers, result.doubts
         self.constraints_ = result.constraints
@@ -287,6 +291,17 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         if result.notice:
             warnings.warn(result.notice, stacklevel=3)
         return self
+
+    def _inheritance(self, X: Any) -> Inheritance:
+        """This model's clusters, with its series in the channel order and the units of X."""
+        found = self.assess(X)
+        with warnings.catch_warnings(action="ignore"):  # `assess` has said what it converts
+            panel, (matched, preparation) = check_panel(X), self._check_new(X)
+        order = [(matched.channels or []).index(name) for name in panel.channels or []]
+        factors = preparation.spread / self._preparation.spread
+        kept = self.representatives_ or [[] for _ in self.cluster_names_]  # 0.2 kept none
+        converted = [[(one * factors)[order or ...] for one in own] for own in kept]
+        return Inheritance(self.cluster_names_, converted, found)
 
     def _warn_of_budget(self, settings: Settings, y: Any) -> None:
         if self.oracle is None:
@@ -322,8 +337,11 @@ class Interview(BaseInterview):
     must_link, cannot_link : iterable of (id, id), optional
     known_labels : dict or pandas.Series from id to label, optional
         With the pairs, what you know already. It costs no budget and is never doubted.
+    start_from : fitted DeepActiveTimeSeriesClustering, optional
+        Go on from its groups and names, also those of kinds that X lacks. Give it again to resume.
     first : iterable of ids, optional
-        Series to ask about first, until answers explain them. Up to 200 count.
+        Series to ask about first, until answers explain them; of more than 200, a sample. By
+        default those that are unfamiliar to `start_from`.
     who : "program" or "person", default="program"
         Who answers. For a person, `question="auto"` means group questions.
     on_progress : callable (phase, done, total), optional
@@ -357,6 +375,7 @@ class Interview(BaseInterview):
         must_link: Pairs = None,
         cannot_link: Pairs = None,
         known_labels: Labels = None,
+        start_from: DeepActiveTimeSeriesClustering | None = None,
         first: Any = None,
         who: str = PROGRAM,
         on_progress: Listener | None = None,
@@ -365,12 +384,21 @@ class Interview(BaseInterview):
         self._model._is_clone = False
         settings = self._model._settings(X, on_progress)
         ids = _or_row_numbers(check_ids(sample_ids, settings.panel), settings)
-        first_rows = [] if first is None else rows_of(ids, first)
+        if start_from is not None and not isinstance(start_from, DeepActiveTimeSeriesClustering):
+            raise ValueError("start_from must be a fitted DeepActiveTimeSeriesClustering.")
+        old = None if start_from is None else start_from._inheritance(X)
+        first_rows = [] if old is None else np.flatnonzero(old.found.unfamiliar).tolist()
         record = Record(settings.panel, ids, who)
         if log is not None:
             record.attach(log)
-        record.know(known_events(ids, record.standing, must_link, cannot_link, known_labels))
-        super().__init__(settings, record, ids, first_rows)
+        known = known_events(ids, record.standing, must_link, cannot_link, known_labels)
+        if old is not None:
+            known += old.as_events(record.standing)
+            settings = replace(settings, carried=old.series)
+        record.know(known)
+        super().__init__(
+            settings, record, ids, first_rows if first is None else rows_of(ids, first)
+        )
 
     def finish(self) -> DeepActiveTimeSeriesClustering:
         """Train on the answers and return a fitted clone of the model. Asking may go on."""

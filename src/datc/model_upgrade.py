@@ -5,7 +5,7 @@ A constructor argument that was added since needs nothing here, as long as it ha
 
 RENAMED_CLASSES = {"Answer": "PairAnswer", "Judgement": "Answer"}  # by their names in format 1
 ADDED_ATTRIBUTES = dict.fromkeys(["reading_", "unfamiliar_", "checksum_"])  # of every fitted model
-ADDED_TO_ACTIVE = {"accuracy_interval_": None, "cluster_accuracy_": None}  # of one with answers_
+ADDED_TO_ACTIVE = dict.fromkeys(("accuracy_interval_", "cluster_accuracy_", "representatives_"))
 
 
 def with_new_class_name(packed: dict) -> dict:

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from datc.active.inquiry import Inquiry, Rows
 from datc.active.pool import Pool, Pools
 from datc.active.settings import Settings
 from datc.answers.record import Record
+
+_PATIENCE = 10_000  # closed questions in a row, after which a strategy is going in circles
 
 
 class Asker:
@@ -53,7 +57,7 @@ class Asker:
         inquiry.question, inquiry.answers = question, pool.local(answers)
         self._in_step_with = self._record.version
         with pool.asking:
-            while True:
+            for _ in range(_PATIENCE):
                 self._questions = self._questions or self._settings.strategy.questions(inquiry)
                 if (rows := next(self._questions, None)) is None:
                     self._questions = None
@@ -61,12 +65,15 @@ class Asker:
                         return None
                 elif (a := rows[0]) != (b := rows[1]) and not inquiry.was_asked(a, b):
                     return int(pool.rows[a]), None if b is None else int(pool.rows[b])
+        return None
 
     def _inquiry_on(self, pool: Pool) -> Inquiry:
         if self._inquiry is None or self._inquiry.learner is not pool.learner:
             rng = self._inquiry.rng if self._inquiry else self._pools.question_rng()
             first = [pool.position[row] for row in self._first if row in pool.position]
-            n_clusters = self._settings.n_clusters
-            self._inquiry = Inquiry(pool.learner, len(pool.rows), n_clusters, rng, first=first)
+            n_clusters, hidden = self._settings.n_clusters, np.flatnonzero(~pool.in_X).tolist()
+            self._inquiry = Inquiry(
+                pool.learner, len(pool.rows), n_clusters, rng, first=first, hidden=hidden
+            )
             self._questions = None
         return self._inquiry

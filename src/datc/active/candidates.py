@@ -23,6 +23,7 @@ def candidates(
         chances = [(group, pool.rows[list(rows)].tolist(), p) for group, rows, p in found]
     else:
         chances = _from_posterior(row, snapshot())
+    hidden = {row, *standing.excluded, *pool.rows[~pool.in_X].tolist()}
     listed = {group for group, _, _ in chances}
     members = defaultdict(list)
     for answer in standing.answers.groups:
@@ -37,9 +38,7 @@ def candidates(
             id=group,
             number=standing.numbers[group] if group else None,
             name=group and standing.name_of(group),
-            examples=[one for one in rows if one != row and one not in standing.excluded][
-                :EXAMPLES
-            ],
+            examples=[one for one in rows if one not in hidden][:EXAMPLES],
             chance=float(chance),
         )
         for group, rows, chance in sorted(chances, key=lambda one: -one[2])

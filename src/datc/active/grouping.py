@@ -37,6 +37,7 @@ class Grouping:
         self._lock = threading.RLock()
         self._looked: tuple[Pool, Posterior] | None = None
         self._labelling: Labelling | None = None
+        self._pool_labels: np.ndarray | None = None
         self._network: ClusterNetwork | None = None
         self._unfamiliar = np.zeros(len(shared.settings.panel), bool)  # as the network finds them
 
@@ -58,14 +59,12 @@ class Grouping:
     @property
     def is_labelled(self) -> bool:
         """Whether `labelling` is at hand without running the network."""
-        return self._labelling is not None or len(self.pool.rows) >= self._usable().sum()
+        return self._labelling is not None or self.pool.in_X.sum() >= self._usable().sum()
 
     def finished(self) -> "Grouping":
         """The same after the learner's final training."""
-        final, pool = (
-            Grouping(self._shared, self.answers),
-            self._shared.pools.covering(self.answers),
-        )
+        final = Grouping(self._shared, self.answers)
+        pool = self._shared.pools.covering(self.answers)
         with pool.thinking:
             final._network, posterior = pool.learner.finish(pool.local(self.answers))
         final._looked = pool, posterior
@@ -84,12 +83,14 @@ class Grouping:
         """The mask of the series that are unlike the others, without those left out."""
         labels, unfamiliar = self.labelling().labels, self._unfamiliar.copy()
         if (strangeness := self.network.pool_strangeness) is not None:
-            unfamiliar[self.pool.rows] = strangeness.numpy(force=True) > 1
+            self.pool.scatter(strangeness.numpy(force=True) > 1, unfamiliar)
         return unfamiliar & (labels >= 0)
 
     def pool_labels(self) -> np.ndarray:
-        """The labels of the pool's rows, which need no network."""
-        return self._with_pool(self._unlabelled()).labels[self.pool.rows]
+        """The labels of the pool's rows, which need no network; -1 for carried series."""
+        if self._pool_labels is None:
+            self._pool_labels = self.pool.gather(self._with_pool(self._unlabelled()).labels)
+        return self._pool_labels
 
     def sizes(self) -> np.ndarray:
         """Of each cluster. Unless all are labelled, scaled from the unbiased part of the pool."""
@@ -129,7 +130,7 @@ class Grouping:
 
     def _carried_over(self, earlier: Labelling) -> Labelling:
         """Each earlier cluster goes where most of its series in the pool have gone."""
-        before, now = earlier.labels[self.pool.rows], self.posterior.labels
+        before, now = self.pool.gather(earlier.labels), self.posterior.labels
         moves = np.zeros((earlier.labels.max() + 2, len(self.posterior.centres)), int)
         np.add.at(moves, (before, now), 1)
         heir = np.append(moves[:-1].argmax(1), -1)
@@ -138,9 +139,10 @@ class Grouping:
     def _with_pool(self, outside: Labelling) -> Labelling:
         """The posterior outranks the network, and what is certain outranks both."""
         (labels, confidence), (pool, posterior) = outside, self._look()
-        labels[pool.rows], confidence[pool.rows] = posterior.labels, posterior.confidence
+        pool.scatter(posterior.labels, labels)
+        pool.scatter(posterior.confidence, confidence)
         for row, group, certain in self.answers.groups:
-            if certain and group in posterior.clusters:
+            if certain and group in posterior.clusters and row < len(labels):
                 labels[row], confidence[row] = posterior.clusters[group], 1
         left_out = ~self._usable()
         left_out[list(self.answers.excluded)] = True

@@ -1,6 +1,6 @@
 """What a strategy reads between its questions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -25,10 +25,12 @@ class Inquiry:
         rng: np.random.Generator,
         question: str = "pair",
         first: Sequence[int] = (),
+        hidden: Iterable[int] = (),
     ) -> None:
         self.learner, self.n_series, self.n_clusters, self.rng = learner, n_series, n_clusters, rng
         self.question = question  # "pair" or "group"
         self.first = first  # rows to prefer for as long as no answer explains them
+        self._hidden = frozenset(hidden)  # rows that are learnt from, but cannot be shown
         self.answers = Answers()
 
     @property
@@ -37,7 +39,7 @@ class Inquiry:
 
     @answers.setter
     def answers(self, answers: Answers) -> None:
-        self._answers = answers
+        self._answers, self._closed = answers, answers.excluded | self._hidden
         self._asked: set[Rows] = {one.pair for one in answers.pairs}
         self._asked.update((one.row, None) for one in answers.groups)
         self._constraints: Constraints | None = None
@@ -55,16 +57,16 @@ class Inquiry:
 
     @property
     def askable(self) -> np.ndarray:
-        """A new mask of the rows that are not excluded."""
-        return ~np.isin(np.arange(self.n_series), list(self.answers.excluded))
+        """A new mask of the rows that may be shown."""
+        return ~np.isin(np.arange(self.n_series), list(self._closed))
 
     def look(self) -> Posterior:
         """The learner's posterior. It may train first, so call this only between moves."""
         return self.learner.look(self.answers)
 
     def was_asked(self, a: int, b: int | None = None) -> bool:
-        """Whether this question is closed: answered, or about an excluded series."""
-        if a in self.answers.excluded or b in self.answers.excluded:
+        """Whether this question is closed: answered, or about a series that is not askable."""
+        if a in self._closed or b in self._closed:
             return True
         return ((a, None) if b is None else unordered(a, b)) in self._asked
 

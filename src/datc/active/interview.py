@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,8 @@ class BaseInterview:
         self.ids, self.budget = record.ids, settings.budget
         self.question = settings.question
         usable = settings.panel.usable
-        first = [row for row in first if usable[row]][:_MAX_FIRST]
+        first = [row for row in first if usable[row]]
+        first = first[:: (len(first) - 1) // _MAX_FIRST + 1 or 1]
         self._pools = Pools(settings, first, record.n_known)
         self._asker = Asker(settings, record, self._pools, first)
         self._shared = Shared(settings, self._pools)
@@ -248,7 +250,10 @@ class BaseInterview:
 
     def said(self) -> Answers:
         """All that the model is told, by rows of X."""
-        return self._record.standing.answers
+        answers = self._record.standing.answers
+        if not self._settings.carried:
+            return answers
+        return replace(answers, groups=tuple(g for g in answers.groups if g.row < len(self.ids)))
 
     def export_answers(self, path: str | os.PathLike) -> None:
         """Write the answers, assignments, exclusions and names as CSV."""
@@ -333,12 +338,13 @@ class BaseInterview:
             final.labels(),
             final.confidence(),
             grouping.unfamiliar(),
-            final.groups(),
+            {cluster: final.name_of(own) for cluster, own in final.identities().items()},
+            final.representatives(),
             self.answers(),
             final.doubts(),
             final.constraints(self._settings.strategy.transitivity),
             final.accuracy(),
-            grouping.posterior.cluster_accuracy,
+            final.cluster_accuracy(),
             grouping.posterior.view_weights,
             final.notice(),
         )

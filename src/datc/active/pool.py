@@ -2,9 +2,8 @@
 
 import copy
 import threading
-import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import lru_cache
@@ -14,6 +13,7 @@ import numpy as np
 from datc.active.learner import Learner, Task
 from datc.active.settings import Settings
 from datc.answers.answer import Answers
+from datc.data.panel import check_panel
 from datc.data.pool import draw_pool
 from datc.training.inputs import Inputs
 from datc.training.run import Run
@@ -21,11 +21,19 @@ from datc.training.run import Run
 _MAX_ASSIGNED = 1000  # outside the sample; the rest keep their group, but are not learnt from
 
 
-class Pool:
-    """A learner and the rows of X that it holds: the sample, then any that answers name."""
+def shuffled(rows: Iterable[int]) -> list[int]:
+    """In an order that looks random, and in which two rows lie the same way whatever the rest."""
+    return sorted(rows, key=lambda row: (row * 0x9E3779B97F4A7C15) % 2**64)
 
-    def __init__(self, rows: np.ndarray, uniform: np.ndarray, learner: Learner, run: Run) -> None:
+
+class Pool:
+    """A learner and its rows: the sample of X, any carried series, and any that answers name."""
+
+    def __init__(
+        self, rows: np.ndarray, uniform: np.ndarray, n_series: int, learner: Learner, run: Run
+    ) -> None:
         self.rows, self.uniform, self.learner, self.run = rows, uniform, learner, run
+        self.in_X = rows < n_series
         self.position = {row: position for position, row in enumerate(rows.tolist())}
         self.thinking = threading.RLock()  # held for `look`, `draft` and `finish`
 
@@ -36,6 +44,14 @@ class Pool:
 
     def local(self, answers: Answers) -> Answers:
         return answers.renumbered(self.position)
+
+    def scatter(self, values: np.ndarray, into: np.ndarray) -> None:
+        """Write the pool's values into an array with an entry for each row of X."""
+        into[self.rows[self.in_X]] = values[self.in_X]
+
+    def gather(self, labels: np.ndarray) -> np.ndarray:
+        """The pool's entries of labels for X, and -1 for carried series."""
+        return np.where(self.in_X, labels[self.rows * self.in_X], -1)
 
 
 class Pools:
@@ -65,9 +81,11 @@ class Pools:
         self._rng = copy.deepcopy(settings.run.rng)
         rows, uniform = draw_pool(settings.panel, settings.preparation, size, self._rng)
         self._question_seed = replace(settings.run, rng=self._rng).seed()
-        self._is_outside = settings.panel.usable.copy()
+        n_carried = len(settings.carried)
+        rows = np.append(rows, len(settings.panel) + np.arange(n_carried))
+        self._is_outside = np.pad(settings.panel.usable, (0, n_carried))
         self._is_outside[rows] = False
-        return rows, uniform
+        return rows, np.pad(uniform, (0, n_carried))
 
     def _outside(self, answers: Answers) -> tuple[int, ...]:
         """The rows that the learner needs besides the sample."""
@@ -82,15 +100,15 @@ class Pools:
             elif self._is_outside[row]:
                 assigned[group].append(row)
         for rows in assigned.values():
-            rows.sort(key=lambda row: zlib.crc32(row.to_bytes(8)))
-            needed.update(rows[: _MAX_ASSIGNED // len(assigned)])
+            needed.update(shuffled(rows)[: _MAX_ASSIGNED // len(assigned)])
         return tuple(sorted(row for row in needed if self._is_outside[row]))
 
     def _extend(self, base: Pool, extra: tuple[int, ...]) -> Pool:
         rows, uniform = np.append(base.rows, extra), np.pad(base.uniform, (0, len(extra)))
         if not hasattr(base.learner, "including"):
             return self._pretrain(rows, uniform)
-        return Pool(rows, uniform, base.learner.including(self._inputs(np.array(extra))), base.run)
+        learner = base.learner.including(self._inputs(np.array(extra)))
+        return Pool(rows, uniform, len(self._settings.panel), learner, base.run)
 
     def _pretrain(self, rows: np.ndarray, uniform: np.ndarray) -> Pool:
         settings = self._settings
@@ -104,10 +122,12 @@ class Pools:
             run,
             uniform,
         )
-        return Pool(rows, uniform, settings.encoder.pretrain(task), run)
+        return Pool(rows, uniform, len(settings.panel), settings.encoder.pretrain(task), run)
 
     def _inputs(self, rows: np.ndarray) -> Inputs:
-        panel = self._settings.panel
-        is_all = np.array_equal(rows, np.arange(len(panel)))
-        sample = panel if is_all else panel.take(rows)
-        return Inputs(sample, self._settings.preparation, self._settings.run.device)
+        settings, panel = self._settings, self._settings.panel
+        if rows.max() >= len(panel):
+            panel = check_panel([settings.series(row) for row in rows.tolist()])
+        elif not np.array_equal(rows, np.arange(len(panel))):
+            panel = panel.take(rows)
+        return Inputs(panel, settings.preparation, settings.run.device)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from datc.active.reports import Answer, Doubt, Group
+from datc.active.reports import Answer, Doubt
 from datc.answers.constraints import Constraints
 from datc.networks.clustering import ClusterNetwork
 from datc.posterior.result import Accuracy
@@ -20,7 +20,8 @@ class Result:
     labels: np.ndarray
     confidence: np.ndarray
     unfamiliar: np.ndarray
-    groups: list[Group]
+    names: dict[int, str | None]
+    representatives: dict[int, list[np.ndarray]]
     answers: list[Answer]
     doubts: list[Doubt]
     constraints: Constraints

@@ -1,7 +1,9 @@
 """What an interview is given to work with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from datc.active.inquiry import Strategy
 from datc.active.learner import Encoder
@@ -28,3 +30,8 @@ class Settings:
     loss: PublishedLoss
     # A network's cluster for each series and its chance, just as `predict` will find them.
     label: Callable[[ClusterNetwork, Panel, Run], Assessment]
+    # Series of an earlier model. They are learnt from as rows after those of X, and never shown.
+    carried: Sequence[np.ndarray] = ()
+
+    def series(self, row: int) -> np.ndarray:
+        return self.panel[row] if row < len(self.panel) else self.carried[row - len(self.panel)]

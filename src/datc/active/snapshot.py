@@ -9,12 +9,12 @@ import pandas as pd
 
 from datc.active.grouping import Grouping
 from datc.active.history import answer_report
+from datc.active.inheritance import choose_representatives
 from datc.active.reports import Answer, Candidate, Doubt, Group, Progress
 from datc.active.settings import Settings
 from datc.answers import events
 from datc.answers.answer import Answers, PairAnswer
 from datc.answers.constraints import Constraints
-from datc.answers.events import MODEL
 from datc.answers.record import Record
 from datc.assessment import unfamiliar_confidence
 from datc.data.ids import id_at, row_of
@@ -74,16 +74,15 @@ class Snapshot:
         confirmed = self._confirmed()
         in_pool = np.isin(rows, list(confirmed))
         n_confirmed, identities = Counter(confirmed.values()), self.identities()
-        groups = []
+        groups, accuracies = [], self.cluster_accuracy()
         for cluster in np.unique(labels[labels >= 0]).tolist():
             members = np.flatnonzero(labels == cluster)
             order = np.lexsort((posterior.distances_to(cluster)[members], ~in_pool[members]))
             own = identities.get(cluster, [])
-            accuracy = posterior.cluster_accuracy[cluster] if posterior.cluster_accuracy else None
+            accuracy = accuracies[cluster] if accuracies else None
             group = Group(
                 cluster=cluster,
-                name=next((standing.names[one] for one in own if one in standing.names), "")
-                or None,
+                name=self.name_of(own),
                 size=int(sizes[cluster]),
                 n_confirmed=n_confirmed[cluster],
                 examples=rows[members[order[:EXAMPLES]]].tolist(),
@@ -106,6 +105,24 @@ class Snapshot:
         ):
             found.setdefault(clusters[group], []).append(group)
         return found
+
+    def name_of(self, identities: list[str]) -> str | None:
+        """Of a cluster that has these."""
+        names = self.standing.names
+        return next((names[one] for one in identities if one in names), "") or None
+
+    def representatives(self) -> dict[int, list[np.ndarray]]:
+        """Series for a fitted model to keep, of each cluster that has members or carried ones."""
+        grouping, settings = self.grouping, self._settings
+        pool, posterior = grouping.pool, grouping.posterior
+        labels = np.where(pool.in_X, grouping.pool_labels(), posterior.labels)
+        confirmed = np.isin(pool.rows, list(self._confirmed())) | ~pool.in_X
+        size = settings.preparation.values_per_series(settings.panel)
+        chosen = choose_representatives(pool, posterior, labels, confirmed, size)
+        return {
+            cluster: [np.array(settings.series(row), settings.panel.float_type) for row in rows]
+            for cluster, rows in chosen.items()
+        }
 
     def cluster(self, group: GroupLike) -> int | None:
         """The cluster of a group given in any way; None if the group holds no series."""
@@ -171,8 +188,14 @@ class Snapshot:
         )
 
     def accuracy(self) -> Accuracy | None:
-        accuracy = self.grouping.posterior.accuracy
+        """None while the model has only its own guesses to go by."""
+        answers = self.grouping.answers
+        accuracy = self.grouping.posterior.accuracy if len(answers) > len(answers.guessed) else None
         return accuracy and Accuracy._make(map(float, accuracy))
+
+    def cluster_accuracy(self) -> list[Accuracy] | None:
+        each = self.grouping.posterior.cluster_accuracy if self.accuracy() else None
+        return each and [Accuracy._make(map(float, one)) for one in each]
 
     def accuracy_history(self) -> list[tuple[int, Accuracy]]:
         noted = {
@@ -204,8 +227,7 @@ class Snapshot:
             answers, posterior = self.grouping.answers, self.grouping.posterior
             rows = self.grouping.pool.rows.tolist()
             kept = {(rows[a], rows[b], same) for a, b, same, _ in posterior.believed.answers}
-            dropped = {rows[row] for row in posterior.overruled}
-            dropped |= {row for row, one in self.standing.assigned.items() if one.who == MODEL}
+            dropped = answers.guessed | {rows[row] for row in posterior.overruled}
             self._believed = Answers(
                 tuple(one for one in answers.pairs if one.same is None or one[:3] in kept),
                 tuple(one for one in answers.groups if one.row not in dropped),
@@ -224,7 +246,7 @@ class Snapshot:
         """The cluster of each series that believed answers place."""
         grouping = self.grouping
         posterior, rows, labels = grouping.posterior, grouping.pool.rows, grouping.pool_labels()
-        linked = [row for members in posterior.believed.acs for row in members]
+        linked = [row for members in posterior.believed.acs for row in members if labels[row] >= 0]
         confirmed = dict(zip(rows[linked].tolist(), labels[linked].tolist(), strict=True))
         for row, group, _ in self.believed().groups:
             if group in posterior.clusters:

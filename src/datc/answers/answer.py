@@ -43,6 +43,8 @@ class Answers:
     excluded: frozenset[int] = frozenset()
     # (identity, its surest rows), noted when a cluster that had no identity was given one.
     exemplars: tuple[tuple[str, tuple[int, ...]], ...] = ()
+    # Rows whose group answer is a model's own sure guess: fit to learn from, not to judge it by.
+    guessed: frozenset[int] = frozenset()
 
     def __len__(self) -> int:
         return len(self.pairs) + len(self.groups)
@@ -72,4 +74,5 @@ class Answers:
             tuple(GroupAnswer(row[one.row], *one[1:]) for one in self.groups if one.row in row),
             frozenset(row[one] for one in self.excluded if one in row),
             tuple((group, rows) for group, rows in exemplars if rows),
+            frozenset(row[one] for one in self.guessed if one in row),
         )

@@ -97,6 +97,4 @@ def _assignments(names: dict[int, str], standing: Standing) -> Iterator[Event]:
             f"known_labels names {len(rows_by_name)} kinds; datc takes up to {MAX_GROUPS}."
         )
     for name, rows in rows_by_name.items():
-        # The identity that this name first had, so that the log's merges and new names apply.
-        group = standing.named(name) or Standing().find(name)[0]
-        yield events.Assign(series=tuple(rows), group=group, name=name)
+        yield events.Assign(series=tuple(rows), group=standing.declared(name), name=name)

@@ -122,6 +122,10 @@ class Standing:
         fresh = (identity_for(f"{reference}\n{attempt}") for attempt in count())
         return next(one for one in fresh if one not in self.numbers), reference
 
+    def declared(self, name: str) -> str:
+        """The identity that a name first had, so that later merges and new names apply to it."""
+        return self.named(name) or Standing().find(name)[0]
+
     def reference(self, identity: str) -> str:
         """The group's name if that tells it from all others, or else its identity."""
         name = self.name_of(identity := self.resolve(identity))
@@ -146,6 +150,7 @@ class Standing:
     @cached_property
     def answers(self) -> Answers:
         junk = self.excluded.keys()
+        guessed = {row for row, one in self.assigned.items() if one.who == MODEL}
         asked = (step.event for step in self.asked.values())
         pairs = [*self.known, *(one for one in asked if isinstance(one, events.Pair))]
         exemplars = {
@@ -165,6 +170,7 @@ class Standing:
             ),
             frozenset(junk),
             tuple((group, rows) for group, rows in exemplars.items() if rows),
+            frozenset(guessed - junk),
         )
 
     def _copy(self) -> "Standing":

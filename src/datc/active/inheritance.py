@@ -1,0 +1,65 @@
+"""What a fitted model hands on to an interview about other series: its groups and their names."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from datc.active.pool import Pool, shuffled
+from datc.answers import events
+from datc.answers.events import MODEL, Event
+from datc.answers.standing import Standing, identity_for
+from datc.assessment import Assessment
+from datc.posterior.result import Posterior
+
+_KEPT, _LEAST_KEPT = 32, 2  # series of each cluster
+_KEPT_VALUES, _MOST_VALUES = 2**18, 2**23  # in all: what is aimed at, and the limit
+_SEEDS = 30  # of each cluster, among the new series
+_SURE = 0.9
+
+
+class Inheritance(NamedTuple):
+    """An earlier model's clusters."""
+
+    names: list[str | None]
+    representatives: list[list[np.ndarray]]
+    found: Assessment  # what it makes of the new series
+
+    @property
+    def series(self) -> list[np.ndarray]:
+        """They join the pool as rows after those of X, so a kind that X lacks is not forgotten."""
+        return [one for own in self.representatives for one in own]
+
+    def as_events(self, standing: Standing) -> list[Event]:
+        found, known = self.found, list[Event]()
+        start = len(found.labels)
+        for cluster, (name, own) in enumerate(zip(self.names, self.representatives, strict=True)):
+            group = standing.declared(name) if name else identity_for(f"cluster\0{cluster}")
+            is_sure = (found.labels == cluster) & (found.confidence >= _SURE) & ~found.unfamiliar
+            sure = np.flatnonzero(is_sure).tolist()
+            seeds = shuffled(sure)[: min(_SEEDS, len(sure) // 4 + 1)]
+            carried, start = range(start, start + len(own)), start + len(own)
+            known += [
+                events.Assign(series=tuple(rows), group=group, name=name, certain=old, who=MODEL)
+                for rows, old in ((carried, True), (seeds, False))
+            ]
+        return known
+
+
+def choose_representatives(
+    pool: Pool, posterior: Posterior, labels: np.ndarray, confirmed: np.ndarray, size: int
+) -> dict[int, list[int]]:
+    """Rows for each cluster: some that answers placed, and some of its surer half.
+
+    `labels` and `confirmed` are of the pool's rows, and `size` counts the values of one series.
+    """
+    clusters = np.unique(labels[labels >= 0]).tolist()
+    count = int(np.clip(_KEPT_VALUES // (len(clusters) * size), _LEAST_KEPT, _KEPT))
+    if count * len(clusters) * size > _MOST_VALUES:
+        count = 0
+    chosen, confidence = {}, posterior.confidence
+    for cluster in clusters:
+        own = labels == cluster
+        is_sure = own & ~confirmed & (confidence >= np.median(confidence[own]))
+        placed, sure = (shuffled(pool.rows[mask].tolist()) for mask in (own & confirmed, is_sure))
+        chosen[cluster] = (placed[: max(count // 2, count - len(sure))] + sure)[:count]
+    return chosen
