@@ -47,6 +47,7 @@ def plot_clusters(
     spreads = [lanes.spread(grouping.members(cluster)) for cluster in shown]
     typical = [[lanes.line(row) for row in grouping.typical(cluster)] for cluster in shown]
     panels = lanes.panels(len(shown), ax)
+    keys = []
     for panel, cluster, spread, members in zip(panels, shown, spreads, typical, strict=True):
         key = {
             "middle 80%": lanes.shade(panel, spread, color=colour(cluster), alpha=0.22),
@@ -55,6 +56,6 @@ def plot_clusters(
         }
         size = f" · {grouping.sizes[cluster]:,} series"
         set_title(panel, short_title(grouping, cluster, room(panel) - len(size)) + size)
-        if panel is panels[0]:
-            add_key(panels, ax, key)
+        keys.append(key)
+    add_key(panels, ax, keys[0])
     return panels

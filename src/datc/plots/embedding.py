@@ -76,12 +76,12 @@ def plot_embedding(grouping: Grouping, *, method: str = "auto", ax: Target = Non
         look = {"color": colour(cluster), "marker": marker(cluster), "linewidths": 0}
         panel.scatter(*own.T, s=26 if len(rows) < 300 else 14, alpha=0.75, **look)
         _name_cluster(panel, grouping, cluster, own)
-    if key := _draw_answers(panel, grouping, rows, points):
-        add_key(panels, ax, key)
     count = f"{len(rows):,}" + (
         f" of {len(grouping.labels):,}" if len(rows) < len(grouping.labels) else ""
     )
     set_title(panel, f"{count} series, by {'t-SNE' if use_tsne else 'principal components'}")
+    if key := _draw_answers(panel, grouping, rows, points):
+        add_key(panels, ax, key)
     panel.set(xticks=[], yticks=[])
     panel.margins(0.05, 0.08)
     return panel

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
+from matplotlib.transforms import ScaledTranslation
 
 from datc.data.output import printable
 from datc.data.shortening import cut_middle
@@ -37,7 +38,8 @@ _COLOURS = (
 )
 # From the eleventh cluster on they return lighter, and then darker: (towards, how far).
 _SHADES = ((0, 0), (1, 0.42), (0, 0.3))
-_KEY_ROOM = 150  # characters
+_CHARACTERS_PER_INCH, _KEY_HANDLE = 15, 4  # the second in characters
+_LINE = 0.16  # inches
 _WIDTH = 10.5  # inches
 _MARGINS = 0.45  # inches of a panel's height for its title and ticks
 
@@ -102,7 +104,7 @@ def set_title(ax: Axes, text: str) -> None:
 
 def room(ax: Axes) -> int:
     """About how many characters fit across the panel."""
-    return max(12, int(ax.bbox.width / ax.figure.dpi * 15))
+    return max(12, int(ax.bbox.width / ax.figure.dpi * _CHARACTERS_PER_INCH))
 
 
 def is_first_column(ax: Axes) -> bool:
@@ -117,22 +119,20 @@ def is_lowest(ax: Axes, panels: np.ndarray) -> bool:
     return not any(abs(other.x0 - box.x0) < 1e-3 and other.y0 < box.y0 - 1e-3 for other in boxes)
 
 
-def add_key(
-    panels: np.ndarray, target: Target, entries: Mapping[str, Artist], title: str | None = None
-) -> Legend:
-    """Above the panels of a figure of our own, or else inside the first of the caller's."""
+def add_key(panels: np.ndarray, target: Target, entries: Mapping[str, Artist]) -> Legend:
+    """Above the panels, at the right, where it hides nothing."""
     look: dict[str, Any] = {"fontsize": FONT_SIZE, "frameon": False, "labelcolor": MUTED}
-    look |= {"title": title, "title_fontsize": FONT_SIZE, "alignment": "left"}
+    look |= {"columnspacing": 1, "handletextpad": 0.5, "borderpad": 0}
     if isinstance(target, Cards):
         target.key = Figure()
-        look |= {"loc": "center", "ncols": 3, "columnspacing": 1, "handletextpad": 0.5}
-        return target.key.legend(entries.values(), entries, borderpad=0, **look)
-    if target is None or isinstance(target, Figure):
-        longest = max(map(len, entries))
-        look |= {
-            "loc": "outside upper right",
-            "ncols": min(len(entries), _KEY_ROOM // (longest + 9)),
-        }
-        return panels[0].figure.legend(entries.values(), entries, **look)
-    look |= {"frameon": True, "framealpha": 0.85, "edgecolor": "none"}  # it may cover data
-    return panels[0].legend(entries.values(), entries, loc="upper right", **look)
+        return target.key.legend(entries.values(), entries, loc="center", ncols=3, **look)
+    top = max(panels, key=lambda ax: (round(ax.get_position().y1, 3), ax.get_position().x1))
+    is_ours = target is None or isinstance(target, Figure)
+    width = int(_WIDTH * _CHARACTERS_PER_INCH) if is_ours else room(top)
+    look["ncols"] = max(width // (max(map(len, entries)) + _KEY_HANDLE), 1)
+    if is_ours:
+        return top.figure.legend(entries.values(), entries, loc="outside upper right", **look)
+    title_height = _LINE * len(top.get_title("left").splitlines())
+    above = ScaledTranslation(0, title_height, top.figure.dpi_scale_trans)
+    look |= {"bbox_to_anchor": (1, 1), "bbox_transform": top.transAxes + above}
+    return top.legend(entries.values(), entries, loc="lower right", **look)
