@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from datc.active.asking import Asker
@@ -13,8 +12,9 @@ from datc.active.candidates import candidates
 from datc.active.grouping import Grouping, Shared
 from datc.active.history import action_report, answer_report
 from datc.active.inquiry import Rows
+from datc.active.overview import Overview
 from datc.active.pool import Pools
-from datc.active.reports import Action, Answer, Candidate, Doubt, Group, Progress
+from datc.active.reports import Action, Answer, Candidate, Group
 from datc.active.result import Result
 from datc.active.settings import Settings
 from datc.active.snapshot import GroupLike, Snapshot
@@ -31,12 +31,11 @@ from datc.answers.standing import Step, new_identity
 from datc.data.ids import id_at, row_of, rows_of
 from datc.data.panel import Panel
 from datc.data.series import SeriesData
-from datc.posterior.result import Accuracy
 
 _MAX_FIRST = 200
 
 
-class BaseInterview:
+class BaseInterview(Overview):
     """All of `datc.Interview` but `finish`: it takes settings, and gives a result.
 
     `shown_ids` are what an oracle sees, or None where row numbers would mislead it.
@@ -269,7 +268,7 @@ class BaseInterview:
         return import_answers(self._record, self.ids, source)
 
     def snapshot(self) -> Snapshot:
-        """The methods from `labels` to `accuracy_history` as of now, for use in another thread."""
+        """`labels`, `groups`, `progress` and the like as of now, for use in another thread."""
         self._record.catch_up()
         standing, last = self._record.standing, self._snapshot
         if last is None or last.standing is not standing:
@@ -279,54 +278,6 @@ class BaseInterview:
             )
             self._snapshot = last = Snapshot(self._settings, self.ids, self._record, grouping)
         return last
-
-    def labels(self) -> np.ndarray:
-        """The grouping so far; -1 for excluded and unusable series."""
-        return self.snapshot().labels()
-
-    def confidence(self) -> np.ndarray:
-        """The probability of each of `labels`; a guess for an unfamiliar series with no answer."""
-        return self.snapshot().confidence()
-
-    def unfamiliar(self) -> list[Any]:
-        """The ids of the series that are unlike all the others."""
-        return self.snapshot().unfamiliar()
-
-    def cluster_of(self, member: Any) -> int:
-        """The entry of `labels` for one id; at once for a series that was in a question."""
-        return self.snapshot().cluster_of(member)
-
-    def groups(self) -> list[Group]:
-        """The clusters so far, numbered as in `labels`."""
-        return self.snapshot().groups()
-
-    def members(self, group: GroupLike, refresh: bool = True) -> list[Any]:
-        """The ids in a group, given as for `merge`, the most doubtful first.
-
-        Of a large X, all series are labelled again after each change. Without `refresh`, those
-        outside the pool stay with the group that they last had, which takes no time.
-        """
-        return self.snapshot().members(group, refresh)
-
-    def segments(self) -> pd.DataFrame:
-        """The stretches of each recording so far, as a fitted model's `segments_`."""
-        return self.snapshot().segments()
-
-    def excluded(self) -> list[Any]:
-        """The ids that were marked as junk."""
-        return self.snapshot().excluded()
-
-    def doubts(self) -> list[Doubt]:
-        """The answers that contradict others, or that the model does not believe."""
-        return self.snapshot().doubts()
-
-    def progress(self) -> Progress:
-        """Groups found, constraints inferred, and the estimated accuracy with its interval."""
-        return self.snapshot().progress()
-
-    def accuracy_history(self) -> list[tuple[int, Accuracy]]:
-        """The accuracy at each number of answers at which `progress` was called, and now."""
-        return self.snapshot().accuracy_history()
 
     def result(self) -> Result:
         """Train on the answers. From then on, the labels and sizes shown are the final ones."""
