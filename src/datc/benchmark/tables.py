@@ -70,7 +70,7 @@ def drawing_level(runs: pd.DataFrame, measure: str, rival: str) -> Table:
             ]
             body.append([str(entry), budget, *cells])
     name = _HEADINGS[measure]
-    header = ["Method", "Budget", "Answers", name, f"{name} of {rival}", "It needs", "Ratio"]
+    header = ["Method", "Budget", "Answers", name, f"{name} of {rival}", f"{rival} needs", "Ratio"]
     caption = (
         f"The answers that {rival} needs for the same score, interpolated between its budgets. "
         f"{_scope(runs)}."
