@@ -11,6 +11,7 @@ import openpyxl
 import pytest
 from numpy import nan
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.io import savemat
 
 from datc.readers import read_series
 
@@ -133,7 +134,9 @@ def test_nothing_is_unpickled(tmp_path, name, save):
     assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize("suffix", ["npy", "npz", "xlsx", "xls", "parquet", "csv.gz", "ts", "csv"])
+@pytest.mark.parametrize(
+    "suffix", ["npy", "npz", "mat", "xlsx", "xls", "parquet", "csv.gz", "ts", "csv"]
+)
 def test_damaged_and_missing_files(read, tmp_path, suffix):
     with pytest.raises(ValueError, match=rf"^a\.{suffix}: [^\n]+$"):
         read(bytes(range(256)) * 4, f"a.{suffix}")
@@ -178,3 +181,43 @@ def test_folder_of_arrays(tmp_path):
 def test_importing_the_readers_loads_no_heavy_library():
     code = "import sys, datc.readers; assert not {'torch', 'sklearn', 'sktime'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "rows"),
+    [
+        (["a real", "b real", "target numeric"], "1,2,7\n3,4,8"),
+        (["kind {7,8}", "a real", "b real"], "7,1,2\n8,3,4"),
+        (["'the id' string", "a real", "b real", "c {7,8}"], "'x, y',1,2,7\nz,3,4,8"),
+    ],
+)
+def test_the_class_of_an_arff_file_is_no_step(read, attributes, rows):
+    header = "".join(f"@ATTRIBUTE {each}\n" for each in attributes)
+    data = read(f"@relation r\n{header}@data\n{rows}", "a.arff")
+    assert (data.X[:, 0].tolist(), data.y.tolist()) == ([[1, 2], [3, 4]], [7, 8])
+    assert data.ids[0] == ("x, y" if "z" in rows else "0")
+
+
+def test_tsf(read):
+    header = "@attribute series_name string\n@attribute start_timestamp date\n@frequency hourly"
+    rows = "T1:2020-01-01 06-00-00:1,?,3\nT2:2021-01-01 00-00-00:4,5"
+    data = read(f"# About\n@relation r\n{header}\n@data\n{rows}", "a.tsf")
+    assert data.ids.tolist() == ["T1", "T2"]
+    assert_array_equal(np.hstack(data.X), [[1, nan, 3, 4, 5]])
+    assert data.times[0][1] == datetime(2020, 1, 1, 7)
+
+
+def test_matlab(tmp_path):
+    def saved(variables, **options):
+        savemat(tmp_path / "a.mat", variables)
+        return read_series(tmp_path / "a.mat", **options)
+
+    X = np.arange(60.0).reshape(3, 20)
+    data = saved({"val": X, "y": [1, 2, 1], "Fs": 50, "t": np.arange(20)})
+    assert (data.y.tolist(), data.times.rate) == ([1, 2, 1], 50)
+    for same in (data, saved({"trial": {"eeg": X.T}}), saved({"a": X, "b": -X}, value_columns="a")):
+        assert_array_equal(same.X[:, 0], X)
+    cells = saved({"runs": np.array([X, X[:, :9], None], object)[:2]})
+    assert [series.shape for series in cells.X] == [(3, 20), (3, 9)]
+    with pytest.raises(ValueError, match=r"'a', 'b'.*--value-columns"):
+        saved({"a": X, "b": X})
