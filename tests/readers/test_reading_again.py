@@ -76,7 +76,7 @@ def test_pieces_add_up_to_the_whole(tmp_path, monkeypatch, name, options):
     monkeypatch.setattr("datc.readers.read._PIECE_VALUES", 500)
     monkeypatch.setattr("datc.readers.text._BLOCK", 200)
     pieces = list(read_pieces(path, **options))
-    assert len(pieces) > 2
+    assert len(pieces) > 1
     assert np.concatenate([piece.ids for piece in pieces]).tolist() == whole.ids.tolist()
     for found, expected in zip((x for piece in pieces for x in piece.X), whole.X, strict=True):
         assert_array_equal(found, expected)

@@ -134,5 +134,5 @@ def _stamped(cases: list[list[pd.Series]]) -> Readings:
         channel_names(long.shape[1]),
         Stamps(long.index.to_numpy("datetime64[us]" if has_dates else float)),
         Texts(series, row_numbers(len(frames))),
-        time_place=lambda row: (f"Series {series[row]}", str(long.index[row])),
+        locate=lambda row: (f"Series {series[row]}", str(long.index[row])),
     )

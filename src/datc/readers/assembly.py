@@ -25,10 +25,10 @@ from datc.readers.table import Table
 
 def assemble(table: Table, options: Options, size: float, notes: list[str]) -> Iterator[SeriesData]:
     """The series, about `size` values at a time. `notes` are about the piece last given."""
-    n_notes, n_series = len(notes), 0
-    for loader, plan, loaded in load_pieces(table, options, size):
+    n_notes, n_series, loader = len(notes), 0, Loader(plan := Plan(table, options))
+    for loaded in load_pieces(loader, size):
         del notes[n_notes:]
-        readings = read_rows(loader, plan, loaded, notes)
+        readings = read_rows(loader, loaded, notes)
         if plan.layout == "long":
             data = from_long(readings, plan.options, notes)
         elif plan.layout == "columns":
@@ -47,7 +47,7 @@ def assemble(table: Table, options: Options, size: float, notes: list[str]) -> I
 
 def _choices(loader: Loader, plan: Plan) -> dict[str, Any]:
     """What was given, and what the next such file may leave open or suggest otherwise."""
-    found: dict[str, Any] = {"day_first": loader.spelling.remembered}
+    found: dict[str, Any] = {"day_first": loader.spelling.day_first}
     if loader.decimal != loader.table.usual_decimal:
         found["decimal"] = loader.decimal
     roles = {"id_column": plan.ids, "time_column": plan.time, "value_columns": plan.values}
@@ -78,7 +78,7 @@ def _placed(readings: Readings, options: Options, notes: list[str]) -> tuple[Ser
         data.y = as_labels(np.append(labels.distinct, "")[codes])
         return data, grid
     row = int(differs.argmax())
-    cause = f"series {quoted(str(ids[series[row]]))} changes its label in {readings.place(row)}"
+    cause = f"series {quoted(str(ids[series[row]]))} changes its label in {_row(readings, row)}"
     if options.label_column is not None and not options.cuts:
         raise ValueError(
             f"The {cause}. Give each series one label, or pass {spell('window', 'STEPS')}."
@@ -110,6 +110,10 @@ def _from_columns(
     return without_padding(data) if pads and not grid.is_calendar else data
 
 
+def _row(readings: Readings, row: int) -> str:
+    return readings.locate(row)[0].partition(",")[0].lower()
+
+
 def _column_ids(plan: Plan) -> np.ndarray:
     ids = [column.name or f"column {column.position + 1}" for column in plan.values]
     name, count = Counter(ids).most_common(1)[0]
@@ -128,8 +132,8 @@ def _from_rows(readings: Readings, plan: Plan, loader: Loader, notes: list[str])
         ).any():
             code = ids.codes[row := int(differs.argmax())]
             raise ValueError(
-                f"The id {quoted(ids.distinct[code])} in {readings.place(row)}, column "
-                f"{plan.ids[0].title} is repeated from {readings.place(firsts[code])}. Rename "
+                f"The id {quoted(ids.distinct[code])} in {_row(readings, row)}, column "
+                f"{plan.ids[0].title} is repeated from {_row(readings, firsts[code])}. Rename "
                 f"one, or pass {spell('id_column', 'NAME,NAME')} or {spell('layout', 'long')}."
             )
         notes.append(f"merged {counted(len(values) - len(firsts), 'repeated row')}")
@@ -137,12 +141,12 @@ def _from_rows(readings: Readings, plan: Plan, loader: Loader, notes: list[str])
 
     names = [start_of(column.name) for column in plan.values]
     by_step = Readings(values.T, [], units=readings.units)
-    by_step.time_place = lambda i: (f"The header, column {plan.values[i].position + 1}", names[i])
+    by_step.locate = lambda i: (f"The header, column {plan.values[i].position + 1}", names[i])
     numbers, is_timed = numbered(names)[0], are_periods(names)
     if all(kind_of(name) in (Kind.NUMBER, Kind.DATE, Kind.CLOCK) for name in names):
         spelling = loader.spelling = Spelling(names, plan.options)
         parsed = spelling.parse(names) if spelling.sql else np.c_[[*map(rough_number, names)]]
-        by_step.stamps = spelling.settle(parsed, by_step.time_place)
+        by_step.stamps = spelling.settle(parsed, by_step.locate)
         # pandas numbers the columns of any array, but 24 or 96 of them are a day.
         is_timed = spelling.is_clock or len(names) in READINGS_PER_DAY[:3]
     elif len(numbers) == len(names):  # a pivot table sorts them as text: t1, t10, t2

@@ -2,10 +2,16 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable
-from enum import Enum, auto
+from contextlib import suppress
+from enum import Enum
+
+import numpy as np
 
 from datc.data.wording import spell
+
+Kind = Enum("Kind", "MISSING NUMBER AMOUNT DATE CLOCK WORD")  # an amount has a unit or a currency
 
 BLANKS = frozenset(["", "na", "n/a", "n.a.", "nan", "null", "none", "<na>", "#n/a", "?", "-", "--"])
 # These are gaps among numbers, but may well be labels. From "#" on they are spreadsheets' errors.
@@ -13,12 +19,39 @@ _GAP = re.compile(
     r"un(available|known|defined)|missing|no ?data|not available|n[/.]?[dev]\.?|nil|nat|[-–—.:*]+"
     r"|#\S*[!?]|#n/?[dv]|#+|err:\d+"
 )
-MONTH = (
-    r"(?:(?:jan|febr?)(?:uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|(?:sept?|nov|dec)(?:ember)?|oct(?:ober)?)"
-)
+MONTH = r"(?:(?:jan|feb)(?:r?uary)?|march|april|june|july|august|(?:sept|nov|dec)ember|october"
+MONTH += r"|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)"
 COMPACT_DAY = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
-_YEAR = r"(?:1[6-9]|2[0-2])\d\d"
+_YEAR, _HOUR = r"(?:1[6-9]|2[0-2])\d\d", r"(?:[01]\d|2[0-4])"
+# {s} is the separator. {a} and {b} are the day and the month, in an order that the column decides.
+DATES = {
+    rf"{_YEAR}([-/.])\d\d?[-/.]\d\d?": "%Y{s}%m{s}%d",
+    rf"\d\d?([-/.])\d\d?[-/.]{_YEAR}": "{a}{s}{b}{s}%Y",
+    r"\d\d?([/.])\d\d?[/.]\d\d": "{a}{s}{b}{s}%y",
+    rf"{_YEAR}([-/])\d\d?": "%Y{s}%m",
+    rf"{_YEAR}(\+)\d{{1,3}}": "%Y+%j",
+    rf"\d\d?(/){_YEAR}": "%m/%Y",
+    rf"{_YEAR}(-){MONTH}-\d\d?": "%Y-%b-%d",
+    rf"{_YEAR}(-){MONTH}": "%Y-%b",
+    rf"\d\d?([- ]){MONTH}[- ]{_YEAR}": "%d{s}%b{s}%Y",
+    rf"\d\d?([- ]){MONTH}[- ]\d\d": "%d{s}%b{s}%y",
+    rf"{MONTH}( )\d\d?, {_YEAR}": "%b %d, %Y",
+    rf"{MONTH}([- ]){_YEAR}": "%b{s}%Y",
+    rf"{MONTH}([- ])\d\d": "%b{s}%y",
+    rf"{COMPACT_DAY}([:T_ ]?){_HOUR}": "%Y%m%d{s}%H",
+    rf"{COMPACT_DAY}([:T_ ]?){_HOUR}[0-5]\d": "%Y%m%d{s}%H%M",
+    rf"{COMPACT_DAY}([:T_ ]?){_HOUR}[0-5]\d[0-5]\d": "%Y%m%d{s}%H%M%S",
+    rf"{COMPACT_DAY}(T)\d{{6}}Z": "%Y%m%dT%H%M%SZ",
+    rf"{COMPACT_DAY}()": "%Y%m%d",
+    r"(?:19|20)\d\d(?:0[1-9]|1[0-2])()": "%Y%m",
+}
+_DATE = re.compile(rf"({'|'.join(DATES)}|\d\d?-\d\d?-\d\d)([T ,]+\d\d?:.*)?", re.I)
+_CLOCK = re.compile(r"(\d+ days? )?\d{1,4}:\d\d(\.\d+|:\d\d([.,]\d+)?)?( ?[ap]m)?", re.I)
+# 10:00-05:00 after an ISO date is no range, but a UTC offset.
+_RANGE = re.compile(
+    r"(\d.{3,30}?) (?:[-–]|to|bis) \d.{3,40}|(?!\d{4}-)(.{0,11}?\d\d?:\d\d)[-–]\d\d?:\d\d"
+    r"|(\d{4}-.{5,30})/\d{4}-.+"
+)
 _NUMBER = re.compile(
     r"[-+−]?(\d+|\d*[.,]\d+|\d+\.|\d{1,3}([.,'’\s])\d{3}(\2\d{3})*((?!\2)[.,]\d+)?)(e[-+]?\d+)?",
     re.I,
@@ -27,16 +60,6 @@ _PRICE = re.compile(r"([-−(]?)([A-Z]{0,2}[$€£¥₹]|[A-Z]{3}(?= [-\d]+[.,])
 _MEASURE = re.compile(
     r"([-+−]?\d[\d.,'’\s]*?)(\s?[%‰°$€£]\S{0,5}|\s[^\W\d]\S{0,7}|[a-zA-Zµ][a-zA-Z/²³]+|[WVmsg])"
 )
-_CLOCK = re.compile(r"(\d+ days? )?\d{1,4}:\d\d(\.\d+|:\d\d([.,]\d+)?)?( ?[ap]m)?", re.I)
-_DATE = re.compile(
-    rf"({_YEAR}[-/.]\d\d?([-/.]\d\d?)?|\d\d?([-/.])\d\d?\3(\d\d|{_YEAR})|\d\d?/{_YEAR}"
-    rf"|(\d\d?[- ])?{MONTH}[- ](\d\d?, )?(\d\d|{_YEAR})|{COMPACT_DAY}([:T_ ]\d+Z?)?)"
-    r"([T ,]+\d\d?:.*)?",
-    re.I,
-)
-_RANGE = re.compile(
-    r"(\d.{3,30}?) (?:[-–]|to|bis) \d.{3,40}|(.{0,11}?\d\d?:\d\d)[-–]\d\d?:\d\d|(\d{4}-.+)/\d{4}-.+"
-)
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,'’\s]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([.'’\s]\d{3})+(,\d*)?"),
@@ -44,18 +67,8 @@ _GROUPED = {
 _EITHER_MARK = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 
 
-class Kind(Enum):
-    MISSING = auto()
-    NUMBER = auto()
-    AMOUNT = auto()  # a number with a unit or a currency
-    DATE = auto()
-    CLOCK = auto()
-    WORD = auto()
-
-
 def is_missing(cell: str) -> bool:
-    text = cell.strip().lower()
-    return text in BLANKS or bool(_GAP.fullmatch(text))
+    return cell.lower() in BLANKS or bool(_GAP.fullmatch(cell.lower()))
 
 
 def kind_of(cell: str) -> Kind:
@@ -71,15 +84,14 @@ def kind_of(cell: str) -> Kind:
 
 
 def start_of(cell: str) -> str:
-    """The start of a range of times. 10:00-05:00 after a date is a UTC offset instead."""
-    if not (match := _RANGE.fullmatch(cell)):
-        return cell
-    start = match[match.lastindex or 0]
-    return cell if match[2] and re.match(r"\d{4}-", start) else start
+    """The start of a range of times, or else the cell."""
+    return match[match.lastindex or 0] if (match := _RANGE.fullmatch(cell)) else cell
 
 
 def split_unit(cell: str) -> tuple[str, str]:
     """The number and the unit of ``12 kWh`` or ``-$0.26``. Any other cell has no unit."""
+    if cell[:1].isdigit() and cell[-1].isdecimal() and " " not in cell:
+        return cell, ""
     if match := _PRICE.fullmatch(cell):
         number, unit = "-" * len(match[1]) + match[3], match[2]
     elif len(cell) < 50 and (match := _MEASURE.fullmatch(cell)):
@@ -89,10 +101,10 @@ def split_unit(cell: str) -> tuple[str, str]:
 
 def parse_number(cell: str, decimal: str) -> float:
     """The value of a cell, NaN if it is missing. Raises ValueError for anything else."""
-    text = cell.strip().replace("−", "-")
+    text = cell.replace("−", "-")
     if _GROUPED[decimal].fullmatch(text):
         text = re.sub(rf"[^-\d{decimal}]", "", text)
-    elif is_missing(text):
+    elif not text[-1:].isdigit() and is_missing(text):
         return math.nan
     elif decimal == "," and "." in text:
         raise ValueError(cell)
@@ -101,37 +113,35 @@ def parse_number(cell: str, decimal: str) -> float:
 
 def rough_number(cell: str) -> float:
     """The value of a cell before the decimal mark is known, or NaN."""
-    try:
+    with suppress(ValueError):
         return parse_number(cell, "," if cell.rfind(",") > cell.rfind(".") else ".")
-    except ValueError:
-        return math.nan
+    return math.nan
+
+
+def numbers_in(cells: Iterable[str]) -> np.ndarray:
+    numbers = np.array([rough_number(split_unit(cell)[0]) for cell in cells])
+    return numbers[np.isfinite(numbers)]
+
+
+def is_even(numbers: np.ndarray) -> bool:
+    """Whether three or more numbers rise by equal steps."""
+    steps = np.diff(numbers)
+    return len(steps) >= 2 and steps[0] > 0 and bool(np.allclose(steps, steps[0], rtol=0.02))
 
 
 def decimal_mark(cells: Iterable[str], usual: str, remembered: str | None) -> str | None:
-    """The decimal mark that most cells show, or None if they have none.
-
-    `usual` is the mark that goes with the file's separator. It settles ``1,234``.
-    """
-    votes = {".": 0, ",": 0}
-    doubtful, has_whole = "", False
-    for cell, _ in map(split_unit, map(str.strip, cells)):
-        if not _NUMBER.fullmatch(cell):
-            continue
-        marks = [character for character in cell if character in ".,"]
-        if not marks:
-            has_whole = True
-        elif _EITHER_MARK.fullmatch(cell):
+    """The decimal mark that most cells show, if any. The `usual` one settles ``1,234``."""
+    votes, doubtful = Counter[str](), ""
+    for cell in filter(_NUMBER.fullmatch, (split_unit(cell)[0] for cell in cells)):
+        mark = "," if cell.rfind(",") > cell.rfind(".") else "." if "." in cell else ""
+        if _EITHER_MARK.fullmatch(cell):
             doubtful = doubtful or cell
-        elif marks.count(marks[-1]) > 1:
-            votes["," if marks[-1] == "." else "."] += 1
         else:
-            votes[marks[-1]] += 1
-    if any(votes.values()):
-        return max(votes, key=votes.__getitem__)
-    if not doubtful:
-        return None
+            votes[",.".replace(mark, "") if mark and cell.count(mark) > 1 else mark] += 1
+    if votes["."] or votes[","] or not doubtful:
+        return max(".,", key=votes.__getitem__) if votes["."] or votes[","] else None
     mark = doubtful[-4]
-    if remembered or mark == usual or (mark == "." and not has_whole):
+    if remembered or mark == usual or (mark == "." and not votes[""]):
         return remembered or mark
     raise ValueError(
         f"The {mark!r} in {doubtful!r} could mark decimals or thousands. "

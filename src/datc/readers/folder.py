@@ -15,7 +15,8 @@ from datc.data.wording import listed, quoted, spell
 from datc.readers import limits
 from datc.readers.arrays import as_floats, map_npy
 from datc.readers.assembly import from_long
-from datc.readers.loading import Texts
+from datc.readers.layout import Plan
+from datc.readers.loading import Loader, Texts
 from datc.readers.options import Options
 from datc.readers.pieces import load_pieces
 from datc.readers.readings import Readings, read_rows
@@ -81,8 +82,8 @@ def _read_file(file: Path, options: Options, notes: list[str]) -> Readings:
         return Readings(values, channel_names(values.shape[1]))
     table = open_table(file, options, notes)
     table.is_archive = False
-    [(loader, plan, loaded)] = load_pieces(table, replace(options, layout="long"), math.inf)
-    readings = read_rows(loader, plan, loaded, notes)
+    loader = Loader(plan := Plan(table, replace(options, layout="long")))
+    readings = read_rows(loader, next(load_pieces(loader, math.inf)), notes)
     if readings.ids is not None and len(readings.ids.distinct) > 1 and plan.ids[0].is_named_id:
         raise ValueError("It holds several ids. Read it alone, or split it into a file for each.")
     if len(readings.values) == 1 and not table.has_header:
@@ -130,9 +131,9 @@ def _concatenate(parts: list[Readings], names: list[str], ids: np.ndarray) -> Re
     labels = Texts.concatenate(texts) if len(texts) == len(parts) else None
 
     def time_place(row: int) -> tuple[str, str]:
-        where, text = parts[series[row]].time_place(row - starts[series[row]])
+        where, text = parts[series[row]].locate(row - starts[series[row]])
         return f"{where} of {names[series[row]]}", text
 
     values = np.concatenate([part.values for part in parts])
     whole = replace(parts[0], values=values, stamps=stamps, ids=Texts(series, ids), labels=labels)
-    return replace(whole, place=lambda row: names[series[row]], time_place=time_place)
+    return replace(whole, locate=time_place)

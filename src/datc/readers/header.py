@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
 from datc.data.wording import spell
-from datc.readers.cells import Kind, kind_of, rough_number
+from datc.readers.cells import Kind, is_even, kind_of, numbers_in
 from datc.readers.names import role_of
 from datc.readers.options import Options
 
@@ -134,7 +133,7 @@ def _merged(rows: list[Row], top: int, start: int, body: _Body) -> Header:
         if all(n == 1 for n in Counter(names).values()) or not any(row[1:]):
             continue
         # A merged cell stands for the blank ones after it.
-        filled: Row = [*accumulate(row + [""] * (len(rows[top]) - len(row)), lambda a, b: b or a)]
+        filled = [next(filter(None, row[i::-1]), "") for i in range(len(rows[top]))]
         parts = [*parts, filled] if row in below else [filled, *parts]
         below = [other for other in below if other is not row]
     merged = list(rows[top])
@@ -196,14 +195,3 @@ def _counts_steps(row: Row, below: list[Row], has_name: bool) -> bool:
         f"The first row ({', '.join(row[:4])}) could be a header or a series. "
         f"Pass {spell('header', True)} or {spell('header', False)}."
     )
-
-
-def numbers_in(row: Sequence[str]) -> np.ndarray:
-    numbers = np.array([rough_number(cell) for cell in row])
-    return numbers[np.isfinite(numbers)]
-
-
-def is_even(numbers: np.ndarray) -> bool:
-    """Whether three or more numbers rise by equal steps."""
-    steps = np.diff(numbers)
-    return len(steps) >= 2 and steps[0] > 0 and bool(np.allclose(steps, steps[0], rtol=0.02))

@@ -2,45 +2,44 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from datc.data.limits import check_values
-from datc.data.wording import counted, quoted, spell
+from datc.data.wording import quoted, spell
 from datc.readers.cells import Kind, decimal_mark, kind_of, parse_number, split_unit, start_of
 from datc.readers.layout import Plan
 from datc.readers.names import TIME_PARTS, role_of, words
 from datc.readers.profile import Column
 from datc.readers.stamps import Spelling, is_unread
-from datc.readers.table import Table
 
 
 @dataclass
 class Texts:
-    """A column of text, with each different text held once."""
+    """A column of text, with each different text held once, in order of first appearance."""
 
     codes: np.ndarray
     distinct: np.ndarray
 
     @classmethod
-    def of(cls, cells: Sequence[str] | np.ndarray | pd.Series) -> "Texts":
+    def of(cls, cells: Any) -> "Texts":
         codes, distinct = pd.factorize(np.asarray(cells, object))
         return cls(codes.astype(np.int32), distinct)
 
     @classmethod
     def concatenate(cls, parts: list["Texts"]) -> "Texts":
         every = cls.of([text.strip() for part in parts for text in part.distinct])
-        recodings = np.split(every.codes, np.cumsum([len(part.distinct) for part in parts]))
-        codes = [new[part.codes] for new, part in zip(recodings, parts, strict=False)]
+        starts = np.cumsum([0] + [len(part.distinct) for part in parts])
+        codes = [every.codes[start:][p.codes] for start, p in zip(starts, parts, strict=False)]
         return cls(np.concatenate(codes), every.distinct)
 
-    def __getitem__(self, rows: np.ndarray | slice) -> "Texts":
-        """These rows, numbered in order of first appearance."""
+    def __getitem__(self, rows: np.ndarray) -> "Texts":
         codes, used = pd.factorize(self.codes[rows])
         return Texts(codes.astype(np.int32), self.distinct[used])
 
@@ -48,7 +47,7 @@ class Texts:
         codes, pairs = pd.factorize(self.codes.astype(np.int64) * len(other.distinct) + other.codes)
         left, right = np.divmod(pairs, len(other.distinct))
         both = zip(self.distinct[left], other.distinct[right], strict=True)
-        texts = Texts.of([f"{a}{glue}{b}" if a and b else a + b for a, b in both])
+        texts = Texts.of([glue.join(filter(None, pair)) for pair in both])
         return Texts(texts.codes[codes], texts.distinct)
 
     @property
@@ -65,53 +64,39 @@ class Loaded:
     times: np.ndarray  # (rows, readings of the time), as `Spelling.settle` takes them
     texts: dict[Column, Texts]
 
-    def __getitem__(self, rows: np.ndarray | slice) -> "Loaded":
+    def __getitem__(self, rows: np.ndarray) -> "Loaded":
         texts = {column: each[rows] for column, each in self.texts.items()}
         return Loaded(self.rows[rows], self.values[rows], self.times[rows], texts)
 
+    def groups(self, columns: list[Column]) -> np.ndarray:
+        """A number for each combination of the columns' texts."""
+        codes = np.zeros(len(self.rows), np.int64)
+        for texts in map(self.texts.__getitem__, columns):
+            codes = pd.factorize(codes * len(texts.distinct) + texts.codes)[0]
+        return codes
+
     @classmethod
-    def concatenate(cls, parts: list["Loaded"], order: str = "C") -> "Loaded":
+    def concatenate(cls, parts: list["Loaded"], order: Any = "F") -> "Loaded":
         """Empties the list as it goes, so that the values are not held twice."""
         rows, times = (np.concatenate([vars(p)[name] for p in parts]) for name in ("rows", "times"))
         texts = {c: Texts.concatenate([part.texts[c] for part in parts]) for c in parts[0].texts}
-        values = np.empty((len(rows), parts[0].values.shape[1]), order="F" if order == "F" else "C")
-        stop = len(rows)
+        values, stop = np.empty((len(rows), parts[0].values.shape[1]), order=order), len(rows)
         while parts:
-            block = parts.pop().values
-            values[stop - len(block) : stop] = block
-            stop -= len(block)
+            values[stop - len(parts[-1].rows) : stop] = parts[-1].values
+            stop -= len(parts.pop().rows)
         return cls(rows, values, times, texts)
 
 
 class Loader:
-    def __init__(self, table: Table, plan: Plan) -> None:
-        self.table, self.plan, self.options = table, plan, plan.options
-        cells = [column.cells for column in plan.time]
-        self.are_ranges = any(start_of(cell) != cell for each in cells for cell in each[:20])
-        sample = self.time_texts(cells or [[]]).distinct
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.table, self.options = plan, plan.table, plan.options
+        self.has_ranges = any(start_of(c.cells[0]) != c.cells[0] for c in plan.time)
+        sample = self._time_texts([column.cells for column in plan.time] or [[]]).distinct
         self.spelling = Spelling([split_unit(text)[0] for text in sample], self.options)
         self.numeric_time = [] if self.spelling.sql else plan.time[:1]
-        sample_cells = (cell for c in plan.values + self.numeric_time for cell in c.cells)
-        self.decimal = self.options.decimal or self._decimal_of(sample_cells)
-        self.unit = next((c.unit for c in plan.values if plan.layout == "rows" and c.unit), "")
+        self.decimal = self.options.decimal
+        self._find_decimal([cell for c in plan.values + self.numeric_time for cell in c.cells])
         self.n_skipped = 0
-        # A column that starts empty may turn out to hold remarks, so its words are judged later.
-        self.n_words: Counter[Column] = Counter()
-        self.faults: dict[Column, ValueError] = {}
-
-    def time_texts(self, columns: Sequence[Sequence[str] | pd.Series]) -> Texts:
-        """Each time as one text, though its parts stand in columns of their own."""
-        parts = [Texts.of(cells) for cells in columns]
-        if self.are_ranges or len(parts) > 1:
-            for part in parts:
-                part.distinct = np.array([start_of(t.strip()) for t in part.distinct], object)
-        glue = " ::"
-        if len(parts) > 1 and len(self.plan.time[0].cells[0]) == 4:
-            has_no_month = re.fullmatch(TIME_PARTS[2][0], words(self.plan.time[1].name))
-            glue = ("+" if has_no_month else "--") + glue
-        for between, part in zip(glue, parts[1:], strict=False):
-            parts[0] = parts[0].joined(part, between)
-        return parts[0]
 
     def batches(self, size: float) -> Iterator[tuple[Loaded, bool]]:
         """The rows, about `size` values at a time, and whether each batch is the last."""
@@ -127,67 +112,61 @@ class Loader:
                 order, n_values = "C" if plan.layout == "rows" else "F", 0
                 yield Loaded.concatenate(parts, order), following is None
 
-    def notes(self) -> list[str]:
-        skipped = [f"skipped {counted(self.n_skipped, 'row')} without readings"]
-        return ["decimal commas"] * (self.decimal == ",") + skipped * bool(self.n_skipped)
-
     def _load(self, frame: pd.DataFrame, is_last: bool) -> Loaded:
-        plan, width = self.plan, len(self.table.names)
+        plan, width = self.plan, len(self.plan.columns)
         values, is_word = self._numbers(frame, plan.values)
         texts = {column: Texts.of(frame[column.position]) for column in plan.keys}
         if self.spelling.sql:
-            spelled = self.time_texts([frame[column.position] for column in plan.time])
+            spelled = self._time_texts([frame[column.position] for column in plan.time])
             times = self.spelling.parse(spelled.distinct)[spelled.codes]
         else:
             times = self._numbers(frame, self.numeric_time)[0]
-        has_number = np.asarray(~np.isnan(values).all(axis=1))
+        has_key: Any = ~np.all([each.is_blank for each in texts.values()], axis=0)
         if plan.time:
             has_key = ~is_unread(times).all(axis=1)
-        elif texts:
-            has_key = ~np.all([each.is_blank for each in texts.values()], axis=0)
-        else:
+        elif not texts:
             has_key = _is_filled(frame[min(column.position for column in plan.values)])
             has_key |= width == 1 and has_key.mean() > 0.6  # there, a blank line is an empty cell
+        has_number: Any = ~np.isnan(values).all(axis=1)
         is_kept = has_key | has_number
-        if is_last:
-            is_kept[self._end_of_data(frame, has_key, has_number, is_word) :] = False
+        # Notes and totals stand below the last row that has a time, or else below the last values.
+        for row in range(len(frame) - 1, max(len(frame) - 1000, 0), -1) if is_last else ():
+            if (plan.time and has_key[row]) or (has_number[row] and not self._sums_up(frame, row)):
+                break
+            is_prose = re.search(r": |^[#*©(]|\w \w+\.$", _first_text(frame.iloc[row]))
+            if has_number[row] or not has_key[row] or is_word[row].any() or is_prose:
+                is_kept[row:] = False
         if width in frame and (is_long := is_kept & _is_filled(frame[width])).any():
             raise ValueError(
                 f"Row {frame.index[is_long.argmax()]} has {width + 1} cells or more, but the "
                 f"header has {width}. Name every column, and quote cells that hold the separator."
             )
         for row, index in np.argwhere(is_word) if is_word.any() else ():
-            column = plan.values[index]
-            cell = str(frame[column.position].iloc[row]).strip()
+            cell = str(frame[(column := plan.values[index]).position].iloc[row]).strip()
             # A header may come again further down, but not with its columns in another order.
             if is_kept[row] or (cell != column.name and cell in self.table.names):
-                self._fault(frame.index[row], column, cell)
+                column.faults.append((frame.index[row], cell))
+                if column.kind is not Kind.MISSING:  # else it may turn out to be for remarks
+                    raise self.fault(column)
         self.n_skipped += int(np.count_nonzero(~is_kept))
         loaded = Loaded(frame.index.to_numpy(np.uint32), values, times, texts)
         return loaded if is_kept.all() else loaded[is_kept]
 
-    def _end_of_data(
-        self, frame: pd.DataFrame, has_key: np.ndarray, has_number: np.ndarray, is_word: np.ndarray
-    ) -> int:
-        """Where the notes and totals below the readings start."""
-        end = len(frame)
-        for row in range(end - 1, max(end - 1000, 0), -1):
-            if self.plan.time and has_key[row]:
-                break
-            first = next(
-                (c.strip() for c in frame.iloc[row] if isinstance(c, str) and c.strip()), ""
-            )
-            is_blank = not has_key[row] and not has_number[row]
-            if has_number[row]:
-                time = frame[self.plan.time[0].position].iloc[row] if self.plan.time else None
-                if not (first and role_of(first) == "total") and not re.match(
-                    r"\s*[^\d\s]", time if isinstance(time, str) else ""
-                ):
-                    break
-                end = row
-            elif is_blank or is_word[row].any() or re.search(r": |^[#*©(]|\w \w+\.$", first):
-                end = row
-        return end
+    def _time_texts(self, columns: Sequence[Any]) -> Texts:
+        """Each time as one text, though its parts stand in columns of their own."""
+        parts, glue = [Texts.of(cells) for cells in columns], " ::"
+        for part in parts if self.has_ranges or len(parts) > 1 else []:
+            part.distinct = np.array([start_of(text.strip()) for text in part.distinct], object)
+        if len(parts) > 1 and len(self.plan.time[0].cells[0]) == 4:
+            has_no_month = re.fullmatch(TIME_PARTS[2][0], words(self.plan.time[1].name))
+            glue = "+ ::" if has_no_month else "-- ::"
+        between = iter(glue)
+        return reduce(lambda left, right: left.joined(right, next(between, "")), parts)
+
+    def _sums_up(self, frame: pd.DataFrame, row: int) -> bool:
+        first = _first_text(frame.iloc[row])
+        time = _first_text(frame.iloc[row][[column.position for column in self.plan.time[:1]]])
+        return role_of(first) == "total" or bool(re.match(r"\D", time))
 
     def _numbers(self, frame: pd.DataFrame, columns: list[Column]) -> tuple[np.ndarray, np.ndarray]:
         """The values, and where a cell holds something else."""
@@ -196,13 +175,11 @@ class Loader:
         values = np.empty(block.shape, order="F")
         values[:, is_plain] = block.loc[:, is_plain].to_numpy(float)
         for index in np.flatnonzero(~is_plain):
-            codes, distinct = pd.factorize(block.iloc[:, index].to_numpy(object))
-            cells = [str(cell).strip() for cell in distinct]
-            self.decimal = self.decimal or self._decimal_of(iter(cells))
-            numbers = [self._number(cell, columns[index].unit or self.unit) for cell in cells]
-            values[:, index] = np.append(numbers, np.nan)[codes]
-        is_word = np.isinf(values)
-        values[is_word] = np.nan
+            texts = Texts.of(block.iloc[:, index])
+            self._find_decimal(cells := [str(cell).strip() for cell in texts.distinct])
+            numbers = [self._number(cell, columns[index].unit) for cell in cells]
+            values[:, index] = np.append(numbers, np.nan)[texts.codes]
+        values[is_word := np.isinf(values)] = np.nan
         return values, is_word
 
     def _number(self, cell: str, unit: str) -> float:
@@ -213,24 +190,25 @@ class Loader:
         except ValueError:
             return math.nan if cell.lower() in self.options.gap_words else math.inf
 
-    def _decimal_of(self, cells: Iterator[str]) -> str | None:
-        return decimal_mark(cells, self.table.usual_decimal, self.options.like.get("decimal"))
+    def _find_decimal(self, cells: list[str]) -> None:
+        remembered = self.options.like.get("decimal")
+        self.decimal = self.decimal or decimal_mark(cells, self.table.usual_decimal, remembered)
 
-    def _fault(self, number: int, column: Column, cell: str) -> None:
-        fix = f"Correct it, or pass {spell('missing', 'WORD')} if it stands for a gap."
-        if kind_of(cell) is Kind.NUMBER:
-            other = spell("decimal", "." if self.decimal == "," else ",")
-            fix = f"The decimal mark was taken to be {self.decimal!r}: pass {other} or correct it."
-        elif kind_of(cell) is Kind.AMOUNT:
-            fix = "Write the whole column in one unit."
-        fault = ValueError(
-            f"Row {number}, column {column.title}: {quoted(cell)} is not a finite number. {fix}"
+    def fault(self, column: Column) -> ValueError:
+        row, cell = column.faults[0]
+        other = spell("decimal", "." if self.decimal == "," else ",")
+        fix = {
+            Kind.NUMBER: f"The decimal mark was taken to be {self.decimal!r}: pass {other} or correct it.",
+            Kind.AMOUNT: "Write the whole column in one unit.",
+        }.get(kind_of(cell), f"Correct it, or pass {spell('missing', 'WORD')} if it means a gap.")
+        return ValueError(
+            f"Row {row}, column {column.title}: {quoted(cell)} is not a finite number. {fix}"
         )
-        if column.kind is not Kind.MISSING or self.options.value_columns is not None:
-            raise fault
-        self.n_words[column] += 1
-        self.faults.setdefault(column, fault)
+
+
+def _first_text(cells: pd.Series) -> str:
+    return next((cell.strip() for cell in cells if isinstance(cell, str) and cell.strip()), "")
 
 
 def _is_filled(cells: pd.Series) -> np.ndarray:
-    return cells.notna().to_numpy() & (cells.to_numpy() != "" if cells.dtype.kind == "O" else True)
+    return (cells.notna() & cells.ne("")).to_numpy(copy=True)

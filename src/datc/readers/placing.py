@@ -59,8 +59,9 @@ def place(
             if n_copies := np.count_nonzero(np.diff(slots[shared[~clashes]]) == 0):
                 notes.append(f"merged {counted(n_copies, 'repeated row')}")
             if clashes.any():
-                locate = readings.time_place
-                notes.append(_why_shared(shared[clashes], slots, stamps, grid, locate, options))
+                notes.append(
+                    _why_shared(shared[clashes], slots, stamps, grid, readings.locate, options)
+                )
     if lengths.min() < lengths.max():
         return np.split(joined, ends[:-1], axis=1), grid
     by_channel = joined.reshape(n_channels, len(lengths), lengths[0])

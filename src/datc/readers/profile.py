@@ -8,11 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from datc.data.wording import listed, quoted
-from datc.readers.cells import Kind, kind_of, split_unit
-from datc.readers.header import is_even, numbers_in
-from datc.readers.names import TIME_PARTS, may_be_a_quantity, role_of, words
+from datc.readers.cells import Kind, is_even, kind_of, numbers_in, split_unit
+from datc.readers.names import TIME_PARTS, may_be_a_quantity, words
 from datc.readers.options import ColumnNames
-from datc.readers.table import Table
 
 
 @dataclass(eq=False)
@@ -22,45 +20,32 @@ class Column:
     cells: tuple[str, ...]
     role: str | None  # what its name suggests
 
-    @property
-    def title(self) -> str:
-        return quoted(self.name) if self.name else str(self.position + 1)
-
-    @cached_property
-    def kind(self) -> Kind:
-        """The kind of most cells, so that a stray word is refused later and hides no column."""
+    def __post_init__(self) -> None:
+        # The kind of most cells, so that a stray word is refused later and hides no column.
         kinds = Counter(map(kind_of, self.cells))
+        n_amounts = kinds.pop(Kind.AMOUNT, 0)
+        units = Counter(filter(None, (split_unit(cell)[1] for cell in self.cells if n_amounts)))
+        self.unit = max(units, key=units.__getitem__) if n_amounts > kinds[Kind.NUMBER] else ""
         # "12 kWh" is a value. "12 Oak" and "7 Elm" are words.
-        are_values = kinds[Kind.AMOUNT] and len(self.units) <= max(1, kinds[Kind.AMOUNT] // 3)
-        kinds[Kind.NUMBER if are_values else Kind.WORD] += kinds[Kind.AMOUNT]
+        kinds[Kind.NUMBER if len(units) <= max(1, n_amounts // 3) else Kind.WORD] += n_amounts
         kind = max((Kind.NUMBER, Kind.DATE, Kind.CLOCK, Kind.WORD), key=kinds.__getitem__)
-        return kind if kinds[kind] else Kind.MISSING
-
-    @cached_property
-    def units(self) -> Counter[str]:
-        return Counter(unit for _, unit in map(split_unit, self.cells) if unit)
-
-    @cached_property
-    def unit(self) -> str:
-        """The one that most of its numbers have in their cells."""
-        unit, count = next(iter(self.units.most_common(1)), ("", 0))
-        return unit if 2 * count >= np.count_nonzero(self.numbers) else ""
+        self.kind = kind if kinds[kind] else Kind.MISSING
+        self.is_numeric = self.kind in (Kind.NUMBER, Kind.MISSING)
+        self.title = quoted(self.name) if self.name else str(self.position + 1)
+        is_measured = may_be_a_quantity(self.name) and not is_even(self.numbers[:3])
+        if is_measured or (self.role in ("field", "remark") and self.kind is Kind.NUMBER):
+            self.role = None
+        self.faults: list[tuple[int, str]] = []  # the rows and cells that held no number
+        self.is_named_id = self.role in ("id", "code")
 
     @cached_property
     def numbers(self) -> np.ndarray:
-        return numbers_in([split_unit(cell)[0] for cell in self.cells])
+        return numbers_in(self.cells)
 
-    @property
-    def is_named_id(self) -> bool:
-        return self.role in ("id", "code")
-
-    @property
-    def is_numeric(self) -> bool:
-        return self.kind in (Kind.NUMBER, Kind.MISSING)
-
-    @property
+    @cached_property
     def is_fractional(self) -> bool:
-        return self.kind is Kind.NUMBER and bool((self.numbers % 1).any())
+        some = numbers_in(self.cells[:9])  # which nearly always tell, and are far quicker
+        return self.kind is Kind.NUMBER and bool((some % 1).any() or (self.numbers % 1).any())
 
     @property
     def is_whole(self) -> bool:
@@ -69,60 +54,35 @@ class Column:
     @property
     def is_text(self) -> bool:
         """Words, or codes such as 007."""
-        if self.kind is Kind.NUMBER:
-            return all(map(str.isdigit, self.cells)) and any(
-                cell[0] == "0" and len(cell) > 1 for cell in self.cells
-            )
-        return self.kind is Kind.WORD
-
-
-def profile(table: Table) -> list[Column]:
-    columns = []
-    for i, cells in enumerate(zip(*table.sample, strict=True)):
-        name = table.names[i]
-        column = Column(
-            i, name, cells, role_of(name) if name or (table.has_header and not i) else None
-        )
-        if may_be_a_quantity(name) and not is_even(column.numbers[:3]):
-            column.role = None
-        if column.role in ("field", "remark") and column.kind is Kind.NUMBER:
-            column.role = None
-        columns.append(column)
-    return columns
+        is_code = all(map(str.isdigit, self.cells)) and any(c[0] == "0" != c for c in self.cells)
+        return is_code or self.kind is Kind.WORD
 
 
 def time_parts(free: list[Column], date: list[Column]) -> list[Column]:
-    """The columns that continue a date down to the second, or make one up from the year."""
+    """The columns that continue a date down to the second, or make one up from the year.
+
+    Under unknown names, they stand in order, each within its range, until no time repeats.
+    """
     parts, by_name = list(date), True
     for level, (names, low, high) in list(enumerate(TIME_PARTS))[3 * len(date) :]:
         rest = [column for column in free if column not in parts]
         if level == 3 and (clocks := [column for column in rest if column.kind is Kind.CLOCK]):
             return [*parts, clocks[0]]
         fitting = [
-            c for c in rest if c.is_whole and low <= c.numbers.min() <= c.numbers.max() <= high
+            c for c in rest if c.is_whole and low <= min(c.numbers) <= max(c.numbers) <= high
         ]
         spelt_out = [column for column in rest if level == 1 and column.kind is Kind.WORD]
         found = [c for c in fitting + spelt_out if re.fullmatch(names, words(c.name))]
         if not found and not parts:
             found, by_name = [c for c in fitting if c.position < 3], False
-        elif not found and not by_name:
-            found = [c for c in fitting if c is not free[-1] and _continues(parts, c)]
-        if not found and level != 1:  # the day may be that of the year
+        elif not found and not by_name and often_repeats(*parts):
+            found = [
+                c for c in fitting if c.position == parts[-1].position + 1 and c is not free[-1]
+            ]
+        if not found and (level != 1 or not by_name):  # a named day may be that of the year
             break
         parts += found[:1]
     return parts if date or len(parts) >= (2 if by_name else 3) else []
-
-
-def _continues(parts: list[Column], column: Column) -> bool:
-    """Whether the next column counts up while the larger parts of the time stand still."""
-    if column.position != parts[-1].position + 1 or not often_repeats(*parts):
-        return False
-    if any(len(each.numbers) != len(column.numbers) for each in parts):
-        return False
-    stand_still = ~np.any([np.diff(part.numbers) for part in parts], axis=0)
-    changes = Counter(change for change in np.diff(column.numbers)[stand_still] if change)
-    usual, count = next(iter(changes.most_common(1)), (len(parts) < 3, 0))
-    return usual > 0 and count >= 0.8 * changes.total()
 
 
 def n_distinct(*columns: Column) -> int:
@@ -131,7 +91,6 @@ def n_distinct(*columns: Column) -> int:
 
 
 def is_key(*columns: Column) -> bool:
-    """Whether the columns tell all rows apart."""
     return n_distinct(*columns) == len(columns[0].cells)
 
 
@@ -142,23 +101,15 @@ def often_repeats(*columns: Column) -> bool:
 
 def named(columns: list[Column], wanted: ColumnNames | None) -> list[Column]:
     """The columns that an option names, by name in any letter case or by position from 1."""
-    if wanted is None:
-        return []
-    by_position = {str(column.position + 1): column for column in columns}
-    by_name = {column.name.casefold(): column for column in reversed(columns)}
-    by_name |= {column.name: column for column in reversed(columns)}
-
-    def find(name: str | int) -> Column | None:
-        text = str(name).strip()
-        found = by_name.get(text, by_name.get(text.casefold())) if isinstance(name, str) else None
-        return found or by_position.get(text)
-
+    known: dict[str | int, Column] = {f(c.position + 1): c for c in columns for f in (int, str)}
+    known |= {f(c.name): c for f in (str.casefold, str) for c in reversed(columns)}
     if isinstance(wanted, str):
-        wanted = [wanted] if find(wanted) else wanted.split(",")
+        wanted = [wanted] if wanted.strip().casefold() in known else wanted.split(",")
     found = []
-    for name in [wanted] if isinstance(wanted, int) else wanted:
-        if (column := find(name)) is None:
-            names = [quoted(column.name) for column in columns if column.name]
+    for name in [wanted] if isinstance(wanted, int) else wanted or []:
+        key = name.strip() if isinstance(name, str) else name
+        if (column := known.get(key) or known.get(str(key).casefold())) is None:
+            names = [column.title for column in columns if column.name]
             choices = f"one of {listed(names, 12)}, or " if names else ""
             raise ValueError(
                 f"It has no column {name!r}. Give {choices}a position from 1 to {len(columns)}."

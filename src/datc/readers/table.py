@@ -71,7 +71,7 @@ class Table(ABC):
 
     def text_at(self, number: int, columns: list[int]) -> Row:
         """Found by reading again, since only messages need it."""
-        frame = next(each for each in self.frames(columns, [], ".") if number in each.index)
+        frame = next(each for each in self.frames(columns or [0], [], ".") if number in each.index)
         return [frame.at[number, column].strip() for column in columns]
 
 
