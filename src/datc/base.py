@@ -9,6 +9,7 @@ from itertools import starmap
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 import torch
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
@@ -21,10 +22,13 @@ from datc.assessment import ASPECTS, Assessment, flattened, share_as_strange, un
 from datc.data.panel import Panel, check_panel, warn_if_one_recording
 from datc.data.parameters import Options, one_of
 from datc.data.preparation import Preparation
+from datc.data.segments import NO_WINDOWS, Segments, segment_table
+from datc.data.series import SeriesData
 from datc.data.wording import spell
 from datc.matching import match, reading_of
 from datc.model_upgrade import with_added_attributes
 from datc.networks.clustering import Batch, ClusterNetwork
+from datc.posterior.smoothing import Smoothing, regular_windows
 from datc.training.device import resolve_device
 from datc.training.inference import Reader, infer
 from datc.training.progress import Listener, Tracker
@@ -93,6 +97,29 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         chances, unfamiliar = chances.astype(panel.float_type), (strangeness > 1).any(1)
         chances[unfamiliar] = flattened(chances[unfamiliar])
         return _blanked(chances, panel, np.nan)
+
+    def predict_segments(self, X: Any) -> pd.DataFrame:
+        """The stretches of new recordings, as in `segments_`.
+
+        X is windows, or whole recordings, which are then cut as the fitted ones were.
+        """
+        from datc.data.windows import cut_alike  # slow to import
+
+        check_is_fitted(self)
+        data = cut_alike(X, self.reading_["options"] if self.reading_ else {})
+        found = self.assess(data)
+        return segment_table(data, found.labels, found.confidence, self._names())
+
+    @property
+    def segments_(self) -> pd.DataFrame:
+        """After a fit on windows, a row for each stretch of a recording that is in one cluster.
+
+        The columns are recording, start, end (exclusive), cluster, name and confidence.
+        """
+        check_is_fitted(self)
+        if self._segments is None:
+            raise AttributeError(f"This model has no segments_. {NO_WINDOWS}")
+        return self._segments.table(self._names())
 
     def assess(self, X: Any) -> Assessment:
         """Labels, confidence, familiarity and what is off, from one pass over the series."""
@@ -215,6 +242,8 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         confidence: np.ndarray,
         unfamiliar: np.ndarray,
         run: Run,
+        data: SeriesData | None,
+        smoothing: Smoothing | None = None,
         kept: Iterable[int] = (),
     ) -> Self:
         """Set the fitted attributes from a trained network and its clusters, or -1, for X.
@@ -229,6 +258,9 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         self.n_clusters_ = len(self._clusters)
         self.cluster_centers_ = self._network.centres.flatten(1).numpy()[self._clusters]
         self.history_ = list(run.history)
+        self._smoothing = smoothing and smoothing.of_clusters(self._clusters)
+        is_cut = data is not None and data.windows is not None
+        self._segments = Segments.find(data, self.labels_, self.confidence_) if is_cut else None
         if self.n_clusters != "auto" and self.n_clusters_ < self.n_clusters:
             warnings.warn(
                 f"Only {self.n_clusters_} of the {self.n_clusters} clusters have members. The "
@@ -240,12 +272,25 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
 
     def _assign(self, network: ClusterNetwork, panel: Panel, run: Run) -> Assessment:
         """What a trained network makes of each series, as `assess` will find it."""
-        network, read = _frozen(network), partial(_chances_and_strangeness, slice(None))
-        parts = infer(network, read, panel, self._preparation, run.device, run.track)
-        return _assessment(network, panel, parts)
+        return _assessment(_frozen(network), panel, self._all_chances(network, panel, run))
+
+    def _all_chances(self, network: ClusterNetwork, panel: Panel, run: Run) -> Parts:
+        """For runs of series, the chance of each of the network's clusters, and strangeness."""
+        read = partial(_chances_and_strangeness, slice(None))
+        return infer(_frozen(network), read, panel, self._preparation, run.device, run.track)
+
+    def _names(self) -> dict[int, Any]:
+        return dict(enumerate(getattr(self, "cluster_names_", None) or []))
 
     def _fitted_state(self) -> dict[str, Any]:
-        own = ("_network", "_preparation", "_clusters", "_fitted_on_table")
+        own = (
+            "_network",
+            "_preparation",
+            "_clusters",
+            "_fitted_on_table",
+            "_segments",
+            "_smoothing",
+        )
         return {name: value for name, value in vars(self).items() if name[-1] == "_" or name in own}
 
     def _forget(self) -> None:
@@ -267,7 +312,11 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
     def _new_chances(self, X: Any, read: Callable[..., list[Tensor]]) -> tuple[Panel, Parts]:
         """For runs of new series, the chance of each cluster and whatever else `read` gives."""
         panel, preparation = self._check_new(X)
-        return panel, self._infer(panel, preparation, partial(read, self._clusters))
+        parts = self._infer(panel, preparation, partial(read, self._clusters))
+        if self._smoothing is None or regular_windows(panel) is None:
+            return panel, parts
+        chances, *rest = map(np.concatenate, zip(*parts, strict=True))
+        return panel, iter([[self._smoothing(chances, panel), *rest]])
 
     def _infer(self, panel: Panel, preparation: Preparation, read: Reader) -> Parts:
         return infer(self._network, read, panel, preparation, self.device, Tracker(self.verbose))

@@ -118,6 +118,8 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         Its low and high end.
     cluster_accuracy_ : list of (estimate, low, high) or None
         The same for each cluster.
+    segments_ : pandas.DataFrame
+        After a fit on windows, the stretches of their recordings.
     view_weights_ : dict
         What the default encoder's grouping rests on, such as "level" or "shapelets".
     history_ : list of dict
@@ -271,12 +273,13 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
             self._part("strategy"),
             PublishedLoss(self.sigma, self.delta),
             self._assign,
+            self._all_chances,
         )
 
     def _adopt(self, result: Result) -> Self:
         """Set the fitted attributes."""
         found = result.labels, result.confidence, result.unfamiliar
-        self._publish(result.network, *found, result.run, kept=result.representatives)
+        self._publish(result.network, *found, result.run, result.data, result.smoothing, kept=result.representatives)
         self.cluster_names_ = [result.names.get(cluster) for cluster in self._clusters]
         self.representatives_ = [result.representatives.get(c, []) for c in self._clusters]
         self.n_queries_ = len(result.answers)

@@ -11,6 +11,7 @@ from datc.active.settings import Settings
 from datc.answers.answer import Answers
 from datc.networks.clustering import ClusterNetwork
 from datc.posterior.result import Posterior
+from datc.posterior.smoothing import Smoothing, regular_windows
 
 
 class Labelling(NamedTuple):
@@ -40,6 +41,8 @@ class Grouping:
         self._pool_labels: np.ndarray | None = None
         self._network: ClusterNetwork | None = None
         self._unfamiliar = np.zeros(len(shared.settings.panel), bool)  # as the network finds them
+        self._is_final = False
+        self.smoothing: Smoothing | None = None  # once there is a labelling
 
     @property
     def pool(self) -> Pool:
@@ -61,22 +64,37 @@ class Grouping:
         """Whether `labelling` is at hand without running the network."""
         return self._labelling is not None or self.pool.in_X.sum() >= self._usable().sum()
 
+    @property
+    def is_smoothed(self) -> bool:
+        """Whether the series are windows whose neighbours may bear on their labels."""
+        return regular_windows(self._shared.settings.panel) is not None
+
     def finished(self) -> "Grouping":
         """The same after the learner's final training."""
         final = Grouping(self._shared, self.answers)
         pool = self._shared.pools.covering(self.answers)
         with pool.thinking:
             final._network, posterior = pool.learner.finish(pool.local(self.answers))
-        final._looked = pool, posterior
+        final._looked, final._is_final = (pool, posterior), True
         return final
 
     def labelling(self, refresh: bool = True) -> Labelling:
         """Unless refreshed, the series outside the pool follow the cluster that they last had."""
         if self._labelling is None and not refresh and not self.is_labelled and self._shared.latest:
-            return self._with_pool(self._carried_over(self._shared.latest))
+            carried = self._carried_over(self._shared.latest)
+            return (
+                self._smoothed(self._as_chances(carried))
+                if self.is_smoothed
+                else self._with_pool(carried)
+            )
         with self._lock:
             if self._labelling is None:
-                self._shared.latest = self._labelling = self._with_pool(self._predicted())
+                found = (
+                    self._smoothed(self._chances())
+                    if self.is_smoothed
+                    else self._with_pool(self._predicted())
+                )
+                self._shared.latest = self._labelling = found
             return self._labelling
 
     def unfamiliar(self) -> np.ndarray:
@@ -88,6 +106,8 @@ class Grouping:
 
     def pool_labels(self) -> np.ndarray:
         """The labels of the pool's rows, which need no network; -1 for carried series."""
+        if self.is_smoothed and self.is_labelled:
+            return self.pool.gather(self.labelling().labels)
         if self._pool_labels is None:
             self._pool_labels = self.pool.gather(self._with_pool(self._unlabelled()).labels)
         return self._pool_labels
@@ -128,6 +148,36 @@ class Grouping:
         self._unfamiliar = found.unfamiliar
         return Labelling(found.labels, found.confidence)
 
+    def _chances(self) -> np.ndarray:
+        """Of each cluster for every row, from the network where the posterior is not enough."""
+        settings = self._shared.settings
+        if self.is_labelled and not self._is_final:
+            return self._as_chances(self._unlabelled())
+        parts = settings.chances(self.network, settings.panel, settings.run)
+        chances, strangeness = map(np.concatenate, zip(*parts, strict=True))
+        self._unfamiliar = (strangeness > 1).any(1)
+        return chances
+
+    def _as_chances(self, labelling: Labelling) -> np.ndarray:
+        labels, confidence = labelling
+        n_clusters = len(self.posterior.centres)
+        chances = np.repeat((1 - confidence[:, None]) / max(n_clusters - 1, 1), n_clusters, axis=1)
+        chances[np.arange(len(labels)), labels] = confidence
+        return chances
+
+    def _smoothed(self, chances: np.ndarray) -> Labelling:
+        """In the end from the network's chances alone, so that `predict` finds the same."""
+        (pool, posterior), panel = self._look(), self._shared.settings.panel
+        if not self._is_final:
+            pool.scatter(posterior.probabilities, chances)
+        placed = {int(pool.rows[row]): cluster for row, cluster in posterior.placed.items() if pool.in_X[row]}
+        placed |= self._certain()
+        self.smoothing = Smoothing.fit(chances, panel, placed)
+        if self.smoothing is None:
+            return self._with_pool(Labelling(chances.argmax(1), chances.max(1).astype(float)))
+        chances = self.smoothing(chances, panel)
+        return self._with_answers(Labelling(chances.argmax(1), chances.max(1).astype(float)))
+
     def _carried_over(self, earlier: Labelling) -> Labelling:
         """Each earlier cluster goes where most of its series in the pool have gone."""
         before, now = self.pool.gather(earlier.labels), self.posterior.labels
@@ -141,10 +191,20 @@ class Grouping:
         (labels, confidence), (pool, posterior) = outside, self._look()
         pool.scatter(posterior.labels, labels)
         pool.scatter(posterior.confidence, confidence)
-        for row, group, certain in self.answers.groups:
-            if certain and group in posterior.clusters and row < len(labels):
-                labels[row], confidence[row] = posterior.clusters[group], 1
+        return self._with_answers(outside)
+
+    def _certain(self) -> dict[int, int]:
+        clusters, answers = self.posterior.clusters, self.answers.groups
+        n_series = len(self._shared.settings.panel)
+        return {
+            row: clusters[group] for row, group, certain in answers if certain and group in clusters and row < n_series
+        }
+
+    def _with_answers(self, found: Labelling) -> Labelling:
+        labels, confidence = found
+        for row, cluster in self._certain().items():
+            labels[row], confidence[row] = cluster, 1
         left_out = ~self._usable()
         left_out[list(self.answers.excluded)] = True
         labels[left_out], confidence[left_out] = -1, 0
-        return outside
+        return found

@@ -298,6 +298,8 @@ class BaseInterview(Overview):
             final.cluster_accuracy(),
             grouping.posterior.view_weights,
             final.notice(),
+            self._settings.panel.data,
+            grouping.smoothing,
         )
 
     def _steering(self) -> Steering:

@@ -6,8 +6,10 @@ import numpy as np
 
 from datc.active.reports import Answer, Doubt
 from datc.answers.constraints import Constraints
+from datc.data.series import SeriesData
 from datc.networks.clustering import ClusterNetwork
 from datc.posterior.result import Accuracy
+from datc.posterior.smoothing import Smoothing
 from datc.training.run import Run
 
 
@@ -29,3 +31,5 @@ class Result:
     cluster_accuracy: list[Accuracy] | None
     view_weights: dict[str, float]
     notice: str | None
+    data: SeriesData | None
+    smoothing: Smoothing | None

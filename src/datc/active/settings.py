@@ -1,6 +1,6 @@
 """What an interview is given to work with."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +30,8 @@ class Settings:
     loss: PublishedLoss
     # A network's cluster for each series and its chance, just as `predict` will find them.
     label: Callable[[ClusterNetwork, Panel, Run], Assessment]
+    # The same before a cluster is chosen: for runs of series, all chances and the strangeness.
+    chances: Callable[[ClusterNetwork, Panel, Run], Iterator[list[np.ndarray]]]
     # Series of an earlier model. They are learnt from as rows after those of X, and never shown.
     carried: Sequence[np.ndarray] = ()
 

@@ -55,14 +55,13 @@ class Snapshot:
 
     def cluster_of(self, member: Any) -> int:
         row, pool = row_of(self._ids, member), self.grouping.pool
-        if row in pool.position:
+        if row in pool.position and not self.grouping.is_smoothed:
             return int(self.grouping.pool_labels()[pool.position[row]])
         return int(self.grouping.labelling().labels[row])
 
     def segments(self) -> pd.DataFrame:
-        labels, confidence = self.grouping.labelling()
         names = {group.cluster: group.name for group in self.groups() if group.name}
-        return segment_table(self._settings.panel.data, labels, confidence, names)
+        return segment_table(self._settings.panel.data, self.labels(), self.confidence(), names)
 
     def excluded(self) -> list[Any]:
         return self._ids[sorted(self.standing.excluded)].tolist()

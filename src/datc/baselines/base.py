@@ -66,7 +66,7 @@ class Baseline(SeriesClusterer, ABC):
             )
             labels[pool] = by_graph
         self._describe(objective, pool, len(panel))
-        return self._publish(network, labels, confidence, found.unfamiliar, run)
+        return self._publish(network, labels, confidence, found.unfamiliar, run, panel.data)
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters. Those of the schedule can be set while it is None."""

@@ -5,10 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from datc.data.saveable import saveable
+
 DAY = 86_400 * 10**6
 _UNITS = {"D": DAY, "h": 3_600 * 10**6, "min": 60 * 10**6, "s": 10**6}
 
 
+@saveable
 @dataclass(frozen=True, eq=False)
 class TimeAxes:
     """The time axis of every series: ``times[i]`` builds that of series ``i``.

@@ -1,11 +1,14 @@
 """Labelled windows joined into stretches of their recordings."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
+from datc.data.axes import TimeAxes
+from datc.data.saveable import saveable
 from datc.data.series import SeriesData, Windows
 from datc.data.window_array import odd_steps, rows_by_owner
 
@@ -59,31 +62,50 @@ def find_stretches(data: SeriesData | None, labels: Any, confidence: Any) -> Str
     return _where_recorded(found.take(found.cluster >= 0), given)
 
 
+@saveable
+@dataclass(frozen=True)
+class Segments:
+    """Stretches with all that their table needs, and none of the recordings' values."""
+
+    stretches: tuple[np.ndarray, ...]
+    ids: np.ndarray  # of the recordings
+    times: TimeAxes | None
+    events: np.ndarray | None
+
+    @classmethod
+    def find(cls, data: SeriesData | None, labels: Any, confidence: Any) -> Self:
+        found, windows = find_stretches(data, labels, confidence), windows_of(data)
+        events = None if windows.events is None else windows.events[found.row]
+        return cls(found, windows.source.ids, windows.source.times, events)
+
+    def table(self, names: Mapping[int, Any]) -> pd.DataFrame:
+        found = Stretches(*self.stretches)
+
+        def times(steps: np.ndarray) -> np.ndarray:
+            return steps if self.times is None else self.times.at(found.owner, steps)
+
+        by_cluster = [names.get(cluster) for cluster in range(found.cluster.max(initial=0) + 1)]
+        table = pd.DataFrame(
+            {
+                "recording": self.ids[found.owner],
+                "start": times(found.first),
+                "end": times(found.stop),
+                "cluster": found.cluster,
+                "name": pd.Series(np.array(by_cluster, object)[found.cluster], dtype=object),
+                "confidence": found.confidence,
+            }
+        )
+        return table if self.events is None else table.assign(event=times(self.events))
+
+
 def segment_table(
-    data: SeriesData | None, labels: Any, confidence: Any, names: Mapping[int, str] | None = None
+    data: SeriesData | None, labels: Any, confidence: Any, names: Mapping[int, Any] | None = None
 ) -> pd.DataFrame:
     """The stretches in their recordings' own times, or in steps where those have none.
 
     `end` is exclusive. Around events, a further column gives the time of the `event`.
     """
-    found, windows = find_stretches(data, labels, confidence), windows_of(data)
-    source, events = windows.source, windows.events
-
-    def times(steps: np.ndarray) -> np.ndarray:
-        return steps if source.times is None else source.times.at(found.owner, steps)
-
-    by_cluster = [(names or {}).get(cluster) for cluster in range(found.cluster.max(initial=0) + 1)]
-    table = pd.DataFrame(
-        {
-            "recording": source.ids[found.owner],
-            "start": times(found.first),
-            "end": times(found.stop),
-            "cluster": found.cluster,
-            "name": pd.Series(np.array(by_cluster, object)[found.cluster], dtype=object),
-            "confidence": found.confidence,
-        }
-    )
-    return table if events is None else table.assign(event=times(events[found.row]))
+    return Segments.find(data, labels, confidence).table(names or {})
 
 
 def _shares(windows: Windows) -> tuple[np.ndarray, np.ndarray]:

@@ -104,6 +104,20 @@ def cut_windows(
     )
 
 
+def cut_alike(recordings: Any, reading: dict[str, Any]) -> SeriesData:
+    """Cut as the windows with this `reading` were. Windows are left as they are."""
+    if isinstance(recordings, SeriesData) and recordings.windows:
+        return recordings
+    if reading.get("window") is None:
+        raise ValueError(
+            "This model was not fitted on windows that datc cut, so it cannot cut a recording "
+            "alike. Pass datc.cut_windows(X, window=STEPS)."
+        )
+    source = as_recordings(recordings)
+    options = {key: reading[key] for key in _CUTTING_KEYS if key in reading}
+    return cut_windows(source, rate=None if source.times else reading.get("rate"), **options)
+
+
 def _regular_places(source: SeriesData, window: Any, stride: Any) -> list[Places]:
     if np.ndim(window) or "," in str(window):
         raise ValueError(

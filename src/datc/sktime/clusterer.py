@@ -80,13 +80,7 @@ class SktimeClusterer(BaseClusterer):
             Of the estimator's `fit`, such as `sample_ids` and `log`.
         """
         self.reset()
-        if not isinstance(self.estimator, SeriesClusterer):
-            raise TypeError(
-                f"SktimeClusterer wraps a datc estimator, such as DEC(3), not {self.estimator!r}."
-            )
-        model = clone(self.estimator)
-        if self.random_state is not None:
-            model.set_params(random_state=self.random_state)
+        model = seeded_clone(self.estimator, self.random_state)
         self.estimator_ = model.fit(_arrays(self._check_clusterer_input(X)), y, **fit_params)
         # To sktime, n_clusters is the width of predict_proba; "auto" and empty clusters are not.
         self.labels_, self.n_clusters = model.labels_, model.n_clusters_
@@ -121,6 +115,14 @@ class SktimeClusterer(BaseClusterer):
             {"estimator": DeepActiveTimeSeriesClustering()},
             {"estimator": DEC(2, schedule=Schedule(pretrain_steps=1, steps=1))},
         ]
+
+
+def seeded_clone(estimator: Any, random_state: Any) -> Any:
+    """With the adapter's `random_state`, if it has one."""
+    if not isinstance(estimator, SeriesClusterer):
+        raise TypeError(f"This adapter wraps a datc estimator, such as DEC(3), not {estimator!r}.")
+    model = clone(estimator)
+    return model if random_state is None else model.set_params(random_state=random_state)
 
 
 def _arrays(frames: list[pd.DataFrame]) -> list[np.ndarray]:

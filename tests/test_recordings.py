@@ -1,0 +1,173 @@
+"""From a recording to stretches, through the estimator, the interview and sktime."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from pandas.testing import assert_frame_equal
+from sktime.utils.estimator_checks import check_estimator
+
+import datc
+from datc import DeepActiveTimeSeriesClustering, Interview, cut_windows
+from datc.data.panel import check_panel, warn_if_one_recording
+from datc.posterior.smoothing import Smoothing
+from datc.sktime import SktimeDetector
+
+PACES = {"walk": 0.3, "run": 0.9}
+
+
+def activity(names, seed=0, steps=400):
+    labels = np.repeat(names, steps)
+    phase = np.cumsum([PACES[name] for name in labels])
+    noise = np.random.default_rng(seed).normal(0, 0.3, (2, len(labels)))
+    return np.stack([np.sin(phase), np.cos(phase)]) + noise, labels
+
+
+def asking(budget=8, **params):
+    model = DeepActiveTimeSeriesClustering(oracle="labels", budget=budget, question="group")
+    return model.set_params(random_state=0, **params)
+
+
+@pytest.fixture(scope="module")
+def windows():
+    (first, a), (second, b) = activity(["walk", "run", "walk"]), activity(["walk", "run"], 1)
+    first[:, 900:1000] = np.nan
+    data = cut_windows([first, second], "4s", "1s", rate=10)
+    places = zip(data.windows.recordings, data.windows.starts, strict=True)
+    data.y = np.array([(a, b)[index][start + 20] for index, start in places])
+    return data
+
+
+@pytest.fixture(scope="module", params=[5000, 100], ids=["whole", "sampled"])
+def fitted(request, windows):
+    return asking(encoder__pool_size=request.param).fit(windows)
+
+
+def test_stretches_come_out_named_and_in_seconds(fitted):
+    found = fitted.segments_
+    assert found["name"].tolist() == ["walk", "run", "walk", "walk", "walk", "run"]
+    assert found["recording"].tolist() == [0, 0, 0, 0, 1, 1]
+    assert_allclose(found["start"], [0, 40, 80, 100, 0, 40], atol=1.5)
+    assert_allclose(found["end"], [40, 80, 90, 120, 40, 80], atol=1.5)
+
+
+def test_labels_predictions_and_segments_agree_also_after_loading(fitted, windows, tmp_path):
+    fitted.save(tmp_path / "model.datc")
+    for model in fitted, datc.load(tmp_path / "model.datc"):
+        assert_array_equal(model.predict(windows), fitted.labels_)
+        usual = ~fitted.unfamiliar_
+        assert_allclose(model.assess(windows).confidence[usual], fitted.confidence_[usual], atol=0.02)
+        chances = model.predict_proba(windows)[windows.usable]
+        assert_array_equal(chances.argmax(1), fitted.labels_[windows.usable])
+        assert_frame_equal(model.segments_, fitted.segments_)
+        assert_frame_equal(model.predict_segments(windows), fitted.segments_, atol=0.02)
+
+
+def test_a_new_recording_is_cut_as_the_fitted_ones_were(fitted):
+    found = fitted.predict_segments(activity(["run", "walk"], 2)[0])
+    assert found["name"].tolist() == ["run", "walk"]
+    assert_allclose(found["end"], [40, 80], atol=1.5)
+
+
+def test_a_window_keeps_its_answer_among_others(windows):
+    interview = Interview(asking(), windows)
+    for name in PACES:
+        interview.assign(windows.ids[(windows.y == name) & windows.usable][10:30:5], name)
+    interview.assign([windows.ids[60]], "walk")  # in the middle of running
+    model = interview.finish()
+    assert model.cluster_names_[model.labels_[60]] == "walk"
+    assert_array_equal(model.predict(windows), model.labels_)
+    assert_frame_equal(
+        interview.segments().drop(columns="cluster"),
+        model.segments_.drop(columns="cluster"),
+        atol=1e-6,
+    )
+
+
+def test_a_model_of_plain_series_says_why_it_has_no_segments():
+    model = asking(oracle=None, n_clusters=2).fit(activity(["walk", "run"])[0][0].reshape(20, 40))
+    assert not hasattr(model, "segments_")
+    with pytest.raises(ValueError, match="cut_windows"):
+        model.predict_segments(np.ones(400))
+
+
+def smoothed(truth, sureness, stride=8, answered=slice(5, None, 20), **cutting):
+    """Chances of two clusters in which each window gives `sureness` to its true one."""
+    cutting = cutting or {"stride": stride}
+    values = np.random.default_rng(0).random((len(truth) - 1) * stride + 8)
+    panel = check_panel(cut_windows(values, 8, **cutting))
+    chances = np.where(np.eye(2, dtype=bool)[truth], sureness[:, None], 1 - sureness[:, None])
+    placed = {row: truth[row] for row in np.arange(len(truth))[answered]}
+    smoothing = Smoothing.fit(chances, panel, placed)
+    return (smoothing(chances, panel) if smoothing else chances).argmax(1)
+
+
+@pytest.mark.parametrize("stride", [2, 8])
+def test_neighbours_put_doubtful_windows_right_where_kinds_last(stride):
+    truth = np.repeat([0, 1] * 6, 60)
+    sureness = np.where(np.arange(720) % 60 == 33, 0.3, 0.9)
+    assert_array_equal(smoothed(truth, sureness, stride), truth)
+
+
+def test_weekends_and_a_clear_holiday_are_not_smoothed_away():
+    truth = (np.arange(364) % 7 > 4).astype(int)
+    truth[[30, 100, 200]] = 1
+    assert_array_equal(smoothed(truth, np.full(364, 0.92)), truth)
+    seasons = np.repeat([0, 1], 182)
+    seasons[[50, 300]] = 1, 0
+    assert_array_equal(smoothed(seasons, np.full(364, 0.92)), seasons)
+
+
+def test_without_answers_or_against_them_days_are_not_smoothed():
+    truth, sureness = np.repeat([0, 1], 150), np.full(300, 0.9)
+    odd = np.arange(10, 150, 20)
+    truth[odd], sureness[odd] = 1, 0.6
+    assert_array_equal(smoothed(truth, sureness, answered=[]), truth)
+    truth[odd + 150], sureness[odd + 150] = 0, 0.6
+    assert_array_equal(
+        smoothed(truth, sureness, answered=[*odd[:3], *odd[:3] + 150, 0, 299]), truth
+    )
+
+
+def test_beats_are_never_smoothed():
+    truth, sureness = np.repeat([0, 1], 100), np.full(200, 0.9)
+    truth[50], sureness[50] = 1, 0.51
+    assert_array_equal(smoothed(truth, sureness, at=np.arange(4, 1600, 8)), truth)
+
+
+@pytest.mark.parametrize("shape", [(500, 6), (3, 20_000)])
+def test_fit_says_that_a_table_is_probably_one_recording(shape):
+    with pytest.warns(UserWarning, match="one recording.*cut_windows"):
+        warn_if_one_recording(check_panel(np.random.default_rng(0).random(shape)))
+
+
+def test_fit_refuses_a_single_long_series_and_takes_real_short_ones():
+    rng = np.random.default_rng(0)
+    with pytest.raises(ValueError, match=r"one recording.*cut_windows"):
+        asking().fit(rng.random((1, 17, 500)))
+    with pytest.warns(UserWarning, match="cut_windows"):
+        warn_if_one_recording(check_panel(rng.normal(size=(300, 17)).cumsum(0)))
+    by_kind = np.repeat(rng.normal(size=(3, 15)), 300, axis=0) + rng.normal(0, 0.05, (900, 15))
+    with warnings.catch_warnings(action="error"):
+        for X in by_kind, rng.random((500, 1, 6)), rng.random((150, 4)), rng.random((900, 24)):
+            warn_if_one_recording(check_panel(X))
+
+
+def test_the_detector_passes_sktimes_checks():
+    results = check_estimator(SktimeDetector, verbose=False)
+    assert len(results) > 20
+    assert {name: result for name, result in results.items() if result != "PASSED"} == {}
+
+
+def test_the_detector_answers_from_segments_and_counts_in_rows():
+    values, labels = activity(["walk", "run", "walk"])
+    X = pd.DataFrame(values.T, pd.date_range("2024", periods=1200, freq="s"))
+    X, labels = X.drop(X.index[100:200]), np.delete(labels, range(100, 200))
+    ilocs = pd.IntervalIndex.from_breaks([0, 300, 700, 1100], closed="left")
+    y = pd.DataFrame({"ilocs": ilocs, "labels": ["walk", "run", "walk"]})
+    detector = SktimeDetector(asking(), "40s", "10s").fit(X, y)
+    assert_allclose(detector.predict(X)["ilocs"].array.right, [100, 300, 700, 1100], atol=15)
+    names = np.array(detector.estimator_.cluster_names_)[detector.transform(X)["labels"]]
+    assert np.mean(names == labels) > 0.97
