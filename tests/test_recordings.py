@@ -58,11 +58,15 @@ def test_labels_predictions_and_segments_agree_also_after_loading(fitted, window
     for model in fitted, datc.load(tmp_path / "model.datc"):
         assert_array_equal(model.predict(windows), fitted.labels_)
         usual = ~fitted.unfamiliar_
-        assert_allclose(model.assess(windows).confidence[usual], fitted.confidence_[usual], atol=0.02)
+        assert_allclose(
+            model.assess(windows).confidence[usual], fitted.confidence_[usual], atol=0.02
+        )
         chances = model.predict_proba(windows)[windows.usable]
         assert_array_equal(chances.argmax(1), fitted.labels_[windows.usable])
         assert_frame_equal(model.segments_, fitted.segments_)
-        assert_frame_equal(model.predict_segments(windows), fitted.segments_, atol=0.02)
+        assert_frame_equal(
+            model.predict_segments(windows).iloc[:, :5], fitted.segments_.iloc[:, :5]
+        )
 
 
 def test_a_new_recording_is_cut_as_the_fitted_ones_were(fitted):

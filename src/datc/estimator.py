@@ -279,7 +279,14 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
     def _adopt(self, result: Result) -> Self:
         """Set the fitted attributes."""
         found = result.labels, result.confidence, result.unfamiliar
-        self._publish(result.network, *found, result.run, result.data, result.smoothing, kept=result.representatives)
+        self._publish(
+            result.network,
+            *found,
+            result.run,
+            result.data,
+            result.smoothing,
+            kept=result.representatives,
+        )
         self.cluster_names_ = [result.names.get(cluster) for cluster in self._clusters]
         self.representatives_ = [result.representatives.get(c, []) for c in self._clusters]
         self.n_queries_ = len(result.answers)

@@ -5,7 +5,9 @@ A constructor argument that was added since needs nothing here, as long as it ha
 
 RENAMED_CLASSES = {"Answer": "PairAnswer", "Judgement": "Answer"}  # by their names in format 1
 # Of every fitted model, and of one with answers_:
-ADDED_ATTRIBUTES = dict.fromkeys(["reading_", "unfamiliar_", "checksum_", "_segments", "_smoothing"])
+ADDED_ATTRIBUTES = dict.fromkeys(
+    ["reading_", "unfamiliar_", "checksum_", "_segments", "_smoothing"]
+)
 ADDED_TO_ACTIVE = dict.fromkeys(("accuracy_interval_", "cluster_accuracy_", "representatives_"))
 
 

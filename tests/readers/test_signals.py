@@ -65,7 +65,7 @@ def test_a_folder_of_records_has_the_channels_that_they_share(tmp_path):
 def test_channels_are_chosen_by_name_or_position(tmp_path):
     path = write_record(tmp_path)
     assert read_series(path, value_columns="v1,1").channels == ["V1", "MLII"]
-    with pytest.raises(ValueError, match="no channel 'II'. Choose from 'MLII', 'V1'"):
+    with pytest.raises(ValueError, match=r"no channel 'II'\. Choose from 'MLII', 'V1'"):
         read_series(path, value_columns="II")
 
 

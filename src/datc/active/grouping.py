@@ -155,7 +155,7 @@ class Grouping:
             return self._as_chances(self._unlabelled())
         parts = settings.chances(self.network, settings.panel, settings.run)
         chances, strangeness = map(np.concatenate, zip(*parts, strict=True))
-        self._unfamiliar = (strangeness > 1).any(1)
+        self._unfamiliar[:] = (strangeness > 1).any(1)
         return chances
 
     def _as_chances(self, labelling: Labelling) -> np.ndarray:
@@ -170,7 +170,11 @@ class Grouping:
         (pool, posterior), panel = self._look(), self._shared.settings.panel
         if not self._is_final:
             pool.scatter(posterior.probabilities, chances)
-        placed = {int(pool.rows[row]): cluster for row, cluster in posterior.placed.items() if pool.in_X[row]}
+        placed = {
+            int(pool.rows[row]): cluster
+            for row, cluster in posterior.placed.items()
+            if pool.in_X[row]
+        }
         placed |= self._certain()
         self.smoothing = Smoothing.fit(chances, panel, placed)
         if self.smoothing is None:
@@ -197,7 +201,9 @@ class Grouping:
         clusters, answers = self.posterior.clusters, self.answers.groups
         n_series = len(self._shared.settings.panel)
         return {
-            row: clusters[group] for row, group, certain in answers if certain and group in clusters and row < n_series
+            row: clusters[group]
+            for row, group, certain in answers
+            if certain and group in clusters and row < n_series
         }
 
     def _with_answers(self, found: Labelling) -> Labelling:

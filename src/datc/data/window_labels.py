@@ -30,7 +30,7 @@ def _from_steps(windows: Windows) -> np.ndarray | None:
             codes[rows] = _most_frequent(by_step[index], windows.first[rows], windows.stop[rows])
         else:
             codes[rows] = by_step[index][windows.events[rows]]
-    return (np.append(labels.astype(object), None) if codes.min() < 0 else labels)[codes]
+    return (np.array([*labels.tolist(), None], object) if codes.min() < 0 else labels)[codes]
 
 
 def _most_frequent(codes: np.ndarray, first: np.ndarray, stop: np.ndarray) -> np.ndarray:
