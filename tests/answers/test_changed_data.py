@@ -59,7 +59,7 @@ def with_spike(values):
         X.astype(np.float32),
         changed(slice(0, None, 5), lambda part: part * 1.1 + 2),
         changed(slice(1, None, 5), with_spike),
-        changed(slice(1, None, 5), lambda part: np.where(np.arange(32) % 9, part, np.nan)),
+        changed(slice(1, None, 5), lambda part: np.where(np.arange(32) != 9, part, np.nan)),
     ],
     ids=["six decimals", "one decimal", "float32", "calibrated", "spiked", "gaps"],
 )
@@ -86,6 +86,14 @@ def test_an_unrelated_file_with_the_same_ids_and_a_flat_series_is_refused(reopen
     other[5] = 0
     with pytest.raises(ValueError, match="is about other data"):
         reopen(other)
+
+
+def test_another_series_of_the_same_shape_does_not_pass_for_a_correction(tmp_path):
+    values = waves(120, kinds=1, noise=0.05)[0]
+    Interview(default(), values[:100], log=tmp_path / "log.db").assign(range(10), "odd")
+    values[:10] = values[100:110]
+    with pytest.warns(UserWarning, match="10 answers in the log cannot be placed"):
+        Interview(default(), values[:100], log=tmp_path / "log.db")
 
 
 def test_a_series_that_was_left_out_gives_its_answers_to_no_other(tmp_path):

@@ -58,7 +58,7 @@ def test_a_search_on_labels_scores_the_same_with_a_log(tmp_path):
     assert scores(log=tmp_path / "log.db").tolist() == scores().tolist()
 
 
-@pytest.mark.filterwarnings("ignore:.*cannot be placed", "ignore:The answers")
+@pytest.mark.filterwarnings("ignore:.*cannot be placed", "ignore:The answers", "ignore:Left")
 @pytest.mark.parametrize("n_folds", [2, 3])
 def test_folds_share_a_log_and_keep_to_their_budget(tmp_path, n_folds):
     oracle, given = Truthful(y), {"sample_ids": ROWS, "log": tmp_path / "log.db"}
@@ -72,7 +72,8 @@ def test_folds_share_a_log_and_keep_to_their_budget(tmp_path, n_folds):
 
     assert counts(10) == [10] * n_folds
     n_asked = len(oracle.asked)
-    assert counts(2) == [2] * n_folds
+    with pytest.warns(UserWarning, match="beyond the budget"):
+        assert counts(2) == [2] * n_folds
     assert len(oracle.asked) == n_asked
 
 

@@ -165,8 +165,10 @@ class Snapshot:
         ]
 
     def constraints(self, transitivity: bool = True) -> Constraints:
-        """From the answers that are believed."""
-        pairs = self.believed().as_pairs()
+        """From the answers that are believed and learnt from."""
+        pairs = (
+            self.believed().renumbered({row: row for row in self.grouping.pool.position}).as_pairs()
+        )
         return Constraints(pairs, transitivity, len(self.grouping.posterior.centres))
 
     def progress(self) -> Progress:

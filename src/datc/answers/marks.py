@@ -86,6 +86,12 @@ class Signatures:
     def level_distance(self, others: "Signatures") -> np.ndarray:
         return self.distance(others, 2)
 
+    def shape_distance(self, others: "Signatures") -> np.ndarray:
+        """Like `distance`, after each series is brought to a mean of 0 and a spread of 1."""
+        with np.errstate(all="ignore"):
+            own, theirs = (one.numbers[:, 2:] / one.numbers[:, 1:2] for one in (self, others))
+            return np.nan_to_num(np.sqrt(np.square(own[:, None] - theirs).mean(2)), nan=np.inf)
+
     def disorder(self, others: "Signatures") -> np.ndarray:
         """The share of rises that only one of the two has: about 2/3 for unrelated series."""
         both = self.rises @ others.rises.T

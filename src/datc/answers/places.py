@@ -10,12 +10,11 @@ import pandas as pd
 
 from datc.answers.marks import Mark, Signatures, digest, is_flat, mark_of, signature
 from datc.answers.stretches import Place, Stretches
-from datc.data.output import spreadsheet_text
 from datc.data.panel import Panel, row_chunks
 
 # Root mean square differences, as shares of a series' spread.
-_ROUNDED_ANYWHERE = 0.002  # enough to know a series without its id
-_ROUNDED = 0.02
+_ROUNDED = 0.002  # near enough to know a series without its id
+_SAME_STRETCH = 0.02
 _CORRECTED = 0.25
 _DISORDER = 0.35  # what a correction may do to the order of the values; see `Signatures`
 _JURY, _SMALLEST_JURY = 256, 8  # marks that decide whether ids still name the same series
@@ -122,7 +121,9 @@ class Places:
     def _unchanged(self, marks: list[Mark]) -> Found:
         for mark, row in self._namesakes(marks):
             series = self._panel[row]
-            if digest(series) == mark.digest or (self._ids_hold and _is_rounded(mark, series)):
+            if digest(series) == mark.digest or (
+                self._ids_hold and _is_within(_ROUNDED, mark, series)
+            ):
                 yield mark, _at(row)
 
     def _recut(self, marks: list[Mark]) -> Found:
@@ -130,8 +131,8 @@ class Places:
             return
         for mark in marks:
             spans = stretches.candidates(mark) if mark.stretch else []
-            span = next((one for one in spans if _is_rounded(mark, stretches.values(*one))), None)
-            if span and (place := stretches.place(*span)):
+            alike = (s for s in spans if _is_within(_SAME_STRETCH, mark, stretches.values(*s)))
+            if (span := next(alike, None)) and (place := stretches.place(*span)):
                 yield mark, place
 
     def _renamed(self, marks: list[Mark]) -> Found:
@@ -149,21 +150,28 @@ class Places:
         for part in row_chunks(len(marks), signatures.numbers.size):
             distance = Signatures([marks[at].signature for at in part]).distance(signatures)
             for at, own in zip(part, np.nan_to_num(distance, nan=np.inf), strict=True):
-                if own.min() <= _ROUNDED_ANYWHERE:
+                if own.min() <= _ROUNDED:
                     yield marks[at], _at(int(rows[own.argmin()]))
 
     def _corrected(self, marks: list[Mark]) -> Found:
+        """The namesake must stand out, or in data of one shape any series would pass for it."""
         for mark, row in self._namesakes(marks) if self._ids_hold else ():
             is_another = row in self._key_of_row or digest(self._panel[row]) in self._witnessed
-            if mark.signature and not is_another:
-                logged, now = _both(mark, self._panel[row])
-                if logged.distance(now) <= _CORRECTED or logged.disorder(now) <= _DISORDER:
-                    yield mark, _at(row)
+            if not mark.signature or is_another:
+                continue
+            (logged, now), (rows, others) = _both(mark, self._panel[row]), self._rivals
+            shapes, orders = logged.shape_distance(others)[0], logged.disorder(others)[0]
+            is_near = logged.shape_distance(now) <= shapes[rows != row].min(initial=_CORRECTED)
+            if is_near or logged.disorder(now) < orders[rows != row].min(initial=_DISORDER):
+                yield mark, _at(row)
+
+    @cached_property
+    def _rivals(self) -> tuple[np.ndarray, Signatures]:
+        return self._signatures(np.count_nonzero(self._usable) // _JURY + 1)
 
     @cached_property
     def _rows_by_id(self) -> dict[str, int]:
-        rows = {str(name): row for row, name in enumerate(self._ids)}
-        return {spreadsheet_text(name): row for name, row in rows.items()} | rows
+        return {str(name): row for row, name in enumerate(self._ids)}
 
     @cached_property
     def _rows_by_digest(self) -> dict[str, list[int]]:
@@ -174,7 +182,10 @@ class Places:
 
     @cached_property
     def _all_signatures(self) -> tuple[np.ndarray, Signatures]:
-        rows = np.flatnonzero(self._usable)
+        return self._signatures(1)
+
+    def _signatures(self, stride: int) -> tuple[np.ndarray, Signatures]:
+        rows = np.flatnonzero(self._usable)[::stride]
         return rows, Signatures([signature(self._panel[row]) for row in rows.tolist()])
 
 
@@ -186,8 +197,8 @@ def _both(mark: Mark, series: np.ndarray) -> tuple[Signatures, Signatures]:
     return Signatures([mark.signature]), Signatures([signature(series)])
 
 
-def _is_rounded(mark: Mark, series: np.ndarray) -> bool:
+def _is_within(distance: float, mark: Mark, series: np.ndarray) -> bool:
     if not mark.signature:
         return False
     logged, now = _both(mark, series)
-    return bool(logged.distance(now) <= _ROUNDED)
+    return bool(logged.distance(now) <= distance)

@@ -40,7 +40,7 @@ class Record:
         self._logged_keys: dict[frozenset, dict[int, str]] = {}  # of the answers, by their rows
         self._known: list[Event] = []
         self._limit: int | None = None
-        self._n_simulated = 0  # that are left aside
+        self._n_simulated = self._n_over_limit = 0  # that are left aside
         self._notes: dict[str, Any] = {}
 
     @property
@@ -94,6 +94,11 @@ class Record:
             said.append(
                 f"{counted(self.n_unplaced, 'answer')} in the log cannot be placed in these data: "
                 "the series are missing, or have changed too much. The log keeps them."
+            )
+        if self._n_over_limit:
+            said.append(
+                f"Left aside: {counted(self._n_over_limit, 'answer')} in the log beyond the budget, "
+                "to which a clone keeps so that a search compares like with like."
             )
         if self._n_simulated:
             said.append(f"Left aside: {counted(self._n_simulated, 'simulated answer')} in the log.")
@@ -209,6 +214,7 @@ class Record:
             n_logged = len(Standing().after(in_force(self._transactions.values())).asked)
             self._n_simulated = n_logged - len(by_keys.asked)
         self.standing = standing if self._limit is None else standing.limited_to(self._limit)
+        self._n_over_limit = len(standing.asked) - len(self.standing.asked)
         self.version += 1
 
     def _rows(self, key: str) -> tuple[int, ...]:
