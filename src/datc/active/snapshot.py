@@ -40,11 +40,13 @@ class Snapshot:
         self._believed: Answers | None = None
         self._members: dict[tuple[int, bool], np.ndarray] = {}
 
-    def labels(self) -> np.ndarray:
-        return self.grouping.labelling().labels.copy()
+    def labels(self, refresh: bool = True) -> np.ndarray:
+        return self.grouping.labelling(refresh).labels.copy()
 
-    def confidence(self) -> np.ndarray:
-        labels, confidence = self.grouping.labelling()
+    def confidence(self, refresh: bool = True) -> np.ndarray:
+        labels, confidence = self.grouping.labelling(refresh)
+        if not self.grouping.is_labelled:  # what is unfamiliar takes the network to tell
+            return confidence
         is_guess = self.grouping.unfamiliar()
         is_guess[list(self._confirmed())] = False  # the answers have placed them
         guess = unfamiliar_confidence(np.count_nonzero(np.bincount(labels[labels >= 0])))

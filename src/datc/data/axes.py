@@ -9,6 +9,7 @@ from datc.data.saveable import saveable
 
 DAY = 86_400 * 10**6
 _UNITS = {"D": DAY, "h": 3_600 * 10**6, "min": 60 * 10**6, "s": 10**6}
+_RATE_UNIT = 1e9
 
 
 @saveable
@@ -42,7 +43,12 @@ class TimeAxes:
     @classmethod
     def from_rate(cls, lengths: np.ndarray, rate: float) -> "TimeAxes":
         """Seconds from the start of each series, at `rate` steps a second."""
-        return cls(np.zeros(len(lengths), np.int64), lengths, 1e9 / rate, 1e9)
+        return cls(np.zeros(len(lengths), np.int64), lengths, _RATE_UNIT / rate, _RATE_UNIT)
+
+    @property
+    def is_elapsed(self) -> bool:
+        """Whether the times are seconds from the start, as `from_rate` makes them."""
+        return self.unit == _RATE_UNIT
 
     @property
     def rate(self) -> float | None:

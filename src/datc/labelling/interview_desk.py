@@ -1,145 +1,254 @@
-"""The desk for a whole interview: questions, groups, progress and history."""
+"""The desk for a whole interview. Its view is the open question; all else is read on request."""
 
 import secrets
 from collections.abc import Callable, Sequence
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from datc.data.wording import counted
-from datc.labelling.desk import Desk, Json, card, stamped
+from datc.data.ids import id_at
+from datc.data.wording import counted, quoted
+from datc.labelling.desk import Desk, Job, Json, card, stamped
 from datc.labelling.drawing.catalogue import Catalogue
+from datc.labelling.history import action_words
+from datc.labelling.listings import Listings
+from datc.labelling.roster import Roster
+from datc.labelling.summary import group_entries, summarise
+from datc.labelling.timeline import Timeline
 
 if TYPE_CHECKING:
-    from datc.estimator import Interview
+    from datc.active.interview import BaseInterview
+    from datc.active.reports import Action
 
 _PEERS = 4
-_GROUP_SKETCHES = 3
-_LONGEST_NAME = 80
+_CANDIDATES_IN_FULL, _MEMBERS = 6, 3
+_LONGEST_NAME, _LONGEST_ID = 80, 20
 
 
 class InterviewDesk(Desk):
     """On Finish, `deliver` gets the fitted model and returns lines that say where it went.
 
-    Without it, fitting is left to the caller.
+    Without it, fitting is left to the caller. A request gives a group as `group`, its reference,
+    or as `name`, where "" opens a group without one.
     """
 
     def __init__(
         self,
-        interview: "Interview",
+        interview: "BaseInterview",
         deliver: Callable[[Any], list[str]] | None = None,
         *,
         channels: Sequence[str] | None = None,
         times: Any = None,
         title: str = "",
     ) -> None:
-        panel = interview.panel
-        channels = panel.channels if channels is None else channels
-        super().__init__(Catalogue(panel, interview.ids, channels, times))
+        super().__init__(Catalogue.of(interview.panel, interview.ids, channels, times))
+        interview.who = "person"
         self._interview, self._deliver, self._title = interview, deliver, title
+        self._roster = Roster()
+        self._listings = Listings(interview, self._roster, self.catalogue)
+        self._timeline = Timeline(interview, self._roster, self.catalogue)
         self._key = secrets.token_hex(8)
-        self._outcome = ["The work goes on in Python. Any further questions appear here."]
+        self._seen, self._n_turns = interview.version, 0
+        self._outcome: Json = {}
         self.view = self._describe()
 
-    def _actions(self) -> dict[str, Callable[..., Any]]:
+    def _actions(self) -> dict[str, Callable[..., Json | None]]:
+        interview = self._interview
         return {
             "answer": self._answer,
-            "undo": self._interview.undo,
-            "change": lambda number, same: self._interview.correct(*self._about(number), same),
-            "remove": lambda number: self._interview.retract(*self._about(number)),
+            "change": self._change,
+            "remove": lambda number: interview.retract(*self._answered(number).ids),
+            "assign": self._assign,
+            "stretch": self._assign_stretch,
+            "exclude": lambda **series: interview.exclude(self._ids(**series)),
+            "include": lambda **series: interview.include(self._ids(**series)),
+            "merge": self._merge,
             "name": self._name,
+            "undo": self._undo,
+            "switch": lambda asking: setattr(interview, "question", asking),
+            "channels": self.catalogue.sketches.show_channels,
             "finish": self._finish,
         }
 
+    def _reads(self) -> dict[str, Callable[..., Json | Job]]:
+        return {
+            **super()._reads(),
+            "summarise": self._summarise,
+            "review": lambda number: {"review": self._asking(self._answered(number).rows)},
+            "list": self._listings.make,
+            "members": self._listings.screen,
+            "track": self._timeline.track,
+            "describe": lambda recording, steps: {
+                "words": self.catalogue.period(recording, *steps)
+            },
+        }
+
     def _turn(self) -> str:
-        # Asking first also takes in what another process has added to the log.
+        if (version := self._interview.version) != self._seen:
+            self._seen, self._n_turns = version, self._n_turns + 1
         question = self._interview.ask()
-        return f"{self._key}:{hash((question and question.rows, *self._interview.answers()))}"
+        return f"{self._key}:{self._n_turns}:{question and question.rows}"
 
-    def _answer(self, same: bool | None) -> None:
-        question = self._interview.ask()
-        if question is None or list(question.rows) != self.view["question"]["rows"]:
+    def _version(self) -> str:
+        """Changes with anything that a summary or a screen of members shows."""
+        return f"{self._key}:{self._interview.version}:{self.catalogue.sketches.first_channel}"
+
+    def _is_behind(self) -> bool:
+        return not self.finished and self._version() != self.view.get("version")
+
+    def _answer(self, **said: Any) -> Json:
+        question, shown = self._interview.ask(), self.view.get("question")
+        if not (question and shown and _rows(question.rows) == shown["rows"]):
             raise ValueError("That question is no longer open.")
-        self._interview.tell(question, same)
+        self._interview.tell(question, self._meaning(len(shown["rows"]), **said))
+        return self._group_of_last()
 
-    def _about(self, number: int) -> tuple[Any, Any]:
-        answers = self._interview.answers()
-        if not 1 <= number <= len(answers):
-            raise ValueError(f"There is no answer {number}.")
-        return answers[number - 1][:2]
+    def _change(self, number: int, **said: Any) -> None:
+        a, b, *_ = *(ids := self._answered(number).ids), None
+        self._interview.correct(a, b, self._meaning(len(ids), **said))
 
-    def _name(self, member: int, name: str) -> None:
-        if len(name := name.strip()) > _LONGEST_NAME:
-            raise ValueError(f"A name has at most {_LONGEST_NAME} characters.")
-        self._interview.name_group(self._interview.ids[member], name)
+    def _assign(self, rows: Sequence[int] = (), listing: int | None = None, **group: str) -> Json:
+        self._interview.assign(self._ids(rows, listing), self._target(**group))
+        return self._group_of_last()
+
+    def _assign_stretch(self, recording: int, steps: Sequence[int], **group: str) -> None:
+        first, stop = steps
+        self._interview.assign_stretch(recording, first, stop, self._target(**group), steps=True)
+
+    def _merge(self, kept: str, merged: str) -> Json:
+        self._interview.merge(self._roster[kept], self._roster[merged])
+        return self._group_of_last()
+
+    def _name(self, group: str, name: str) -> Json:
+        named, name = self._roster[group], _checked(name)
+        if name and self._interview.group_named(name) not in (None, named.id):
+            raise ValueError(
+                f"Another group is called {quoted(name)}. Merge the two, or rename it."
+            )
+        self._turn()
+        self._interview.name_group(named, name)
+        self._seen = self._interview.version  # the turn stays: a click may be on its way
+        return self._group_of_last()
+
+    def _undo(self) -> Json:
+        words = self._last_words()
+        self._interview.undo()
+        return {"undone": words}
 
     def _finish(self) -> None:
+        lines, groups = ["The work goes on in Python. Any further questions appear here."], []
         if self._deliver:
-            fitted = self._interview.finish()
-            self._outcome = [_result(fitted), *self._deliver(fitted)]
+            fitted = self._interview.finish()  # type: ignore[attr-defined]
+            groups = group_entries(self._interview.groups(), self._roster, self.catalogue)
+            lines = [_result(groups, fitted.n_queries_), *self._deliver(fitted)]
+        self._outcome = {"lines": lines, "groups": groups}
         self.finished = True
+
+    def _meaning(self, n_series: int, **said: Any) -> Any:
+        if n_series == 1:
+            return self._target(**said)
+        if set(said) != {"same"}:
+            raise ValueError("A pair is the same, different or unsure.")
+        return said["same"]
+
+    def _target(self, group: str | None = None, name: str | None = None) -> Any:
+        if group is not None:
+            return self._roster[group]
+        return None if name is None else _checked(name) or self._interview.new_group()
+
+    def _ids(self, rows: Sequence[int] = (), listing: int | None = None) -> list[Any]:
+        if listing is not None:
+            return self._interview.ids[self._listings[listing].rows].tolist()
+        return self._interview.ids[self.catalogue.checked(rows)].tolist()
+
+    def _answered(self, number: int) -> "Action":
+        for action in self._interview.history():
+            if action.number == number and action.kind in ("pair", "group"):
+                return action
+        raise ValueError(f"There is no answer {number}.")
+
+    def _group_of_last(self) -> Json:
+        last = self._interview.last_action()
+        return {"group": last and last.group}
+
+    def _last_words(self) -> str | None:
+        last = self._interview.last_action()
+        return last and action_words(last, self._roster, self.catalogue)
+
+    def _summarise(self) -> Job:
+        interview = self._interview
+        version, snapshot, actions = self._version(), interview.snapshot(), interview.history()
+        return lambda: {
+            "summary": {
+                "version": version,
+                **summarise(snapshot, actions, self._roster, self.catalogue),
+            }
+        }
 
     def _describe(self) -> Json:
         if self.finished:
-            return card("Finished", self._outcome, final=True)
+            return card("Finished", final=True, **self._outcome)
         interview = self._interview
-        turn, question = self._turn(), interview.ask()
-        groups = {group.cluster: group for group in interview.groups()}
+        turn, version, question = self._turn(), self._version(), interview.ask()
         is_spent = interview.budget is not None and interview.n_queries >= interview.budget
-        peers = None
-        if question:
-            group = groups[interview.cluster_of(interview.ids[question.rows[1]])]
-            others = [row for row in group.examples if row not in question.rows][:_PEERS]
-            peers = {"group": _title(group), "members": list(map(self.catalogue.sketch, others))}
+        idle = {"asking": interview.question, "question": None, "candidates": [], "peers": None}
         return stamped(
             {
+                **(self._asking(_rows(question.rows)) if question else idle),
                 "turn": turn,
+                "version": version,
                 "title": self._title,
-                "question": question and self.catalogue.pair(question.rows),
+                "n_series": len(self.catalogue),
+                "n_recordings": self.catalogue.n_recordings,
+                "sketched": self.catalogue.sketches.channel_choices(),
+                "n_queries": interview.n_queries,
+                "budget": interview.budget,
+                "can_switch": len(interview.questions) > 1,
                 "ending": "The budget is used up" if is_spent else "Nothing is left to ask",
-                "peers": peers,
-                "progress": {**asdict(interview.progress()), "n_series": len(self.catalogue)},
-                "groups": [self._group(group) for group in groups.values()],
-                "history": self._history(),
+                "last": self._last_words(),
             }
         )
 
-    def _group(self, group: Any) -> Json:
-        sketches = map(self.catalogue.sketch, group.examples[:_GROUP_SKETCHES])
-        return {
-            "cluster": group.cluster,
-            "name": group.name or "",
-            "title": _title(group),
-            "size": group.size,
-            "n_confirmed": group.n_confirmed,
-            "member": group.examples[0],  # a name is tied to a series: cluster numbers change
-            "lines": [sketch["lanes"][0]["lines"][0] for sketch in sketches],
-        }
-
-    def _history(self) -> list[Json]:
-        """The answers. A doubted one has `against`: the numbers of those that contradict it."""
-        interview, answers = self._interview, self._interview.answers()
-        numbers = {answer[:2]: number for number, answer in enumerate(answers, 1)}
-        against = {
-            doubt[:2]: sorted(numbers[link[:2]] for link in doubt.chain if link[:2] in numbers)
-            for doubt in interview.doubts()
-        }
-        return [
-            {
-                "number": numbers[a, b],
-                "rows": [interview.ids.get_loc(a), interview.ids.get_loc(b)],
-                "ids": [str(a), str(b)],
-                "same": same,
-                "against": against.get((a, b)),
+    def _asking(self, rows: list[int]) -> Json:
+        """The series of a question, with the groups that help to judge them."""
+        found = self._interview.candidates(id_at(self._interview.ids, rows[-1]))
+        labels, sketches = self._roster.enrol(found), self.catalogue.sketches
+        shown = {"question": self.catalogue.figures(rows), "candidates": [], "peers": None}
+        if len(rows) == 2:
+            others = [row for row in found[0].examples if row not in rows] if found else []
+            peers = others and {
+                "group": labels[0]["title"],
+                "members": self._members(others[:_PEERS]),
             }
-            for a, b, same in answers
+            return {**shown, "asking": "pair", "peers": peers or None}
+        candidates = [
+            {
+                **label,
+                "lanes": sketches.group(one.examples, rows[0], brief=rank >= _CANDIDATES_IN_FULL),
+                "members": self._members(one.examples[: _MEMBERS * (rank < _CANDIDATES_IN_FULL)]),
+            }
+            for rank, (one, label) in enumerate(zip(found, labels, strict=True))
+        ]
+        return {**shown, "asking": "group", "candidates": candidates}
+
+    def _members(self, rows: list[int]) -> list[Json]:
+        catalogue = self.catalogue
+        shown = rows, catalogue.short_titles(rows, _LONGEST_ID), catalogue.sketches.many(rows)
+        return [
+            {"title": catalogue.title(row), "short": short, "lanes": lanes}
+            for row, short, lanes in zip(*shown, strict=True)
         ]
 
 
-def _result(fitted: Any) -> str:
-    """What a finished interview came to."""
-    groups, answers = counted(fitted.n_clusters_, "group"), counted(fitted.n_queries_, "answer")
-    return f"{len(fitted.labels_):,} series in {groups}, from {answers}."
+def _rows(question: Sequence[int | None]) -> list[int]:
+    return [row for row in question if row is not None]
 
 
-def _title(group: Any) -> str:
-    return group.name or f"Group {group.cluster}"
+def _checked(name: str) -> str:
+    if len(name := name.strip()) > _LONGEST_NAME:
+        raise ValueError(f"A name has at most {_LONGEST_NAME} characters.")
+    return name
+
+
+def _result(groups: list[Json], n_queries: int) -> str:
+    n_series = sum(group["size"] for group in groups)
+    found, answers = counted(len(groups), "group"), counted(n_queries, "answer")
+    return f"{n_series:,} series in {found}, from {answers}."

@@ -36,6 +36,7 @@ class PersonOracle(ABC):
 
         `fit` calls this. It returns at once if there is nothing to ask.
         """
+        interview.who = "person"
         if interview.ask() is not None:
             self._ask(InterviewDesk(interview, channels=self.channels, times=self.times))
 
@@ -75,9 +76,10 @@ class BrowserOracle(PersonOracle):
     open_browser : bool, default=True
         Either way the address is printed, on standard error.
     channels : sequence of str, optional
-        The channels' names. By default a frame's columns.
+        The channels' names. By default those of the `SeriesData`, or a frame's columns.
     times : array or sequence of arrays, optional
-        A number or a date for each step: one axis for all series, or one for each.
+        A number or a date for each step: one axis for all series, or one for each. By default
+        those of the `SeriesData`.
 
     Examples
     --------
@@ -121,9 +123,10 @@ class TerminalOracle(PersonOracle):
     Parameters
     ----------
     channels : sequence of str, optional
-        The channels' names. By default a frame's columns.
+        The channels' names. By default those of the `SeriesData`, or a frame's columns.
     times : array or sequence of arrays, optional
-        A number or a date for each step: one axis for all series, or one for each.
+        A number or a date for each step: one axis for all series, or one for each. By default
+        those of the `SeriesData`.
     """
 
     def _serve(self, desk: Desk) -> None:

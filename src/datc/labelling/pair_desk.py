@@ -44,4 +44,5 @@ class PairDesk(Desk):
             return card("Answered", ["The next pair, if there is one, appears here."], final=True)
         if self.finished:
             return card("No more questions", ["The work goes on in Python."], final=True)
-        return stamped({"turn": self._key, "title": "", "question": self.catalogue.pair((0, 1))})
+        question = self.catalogue.figures((0, 1))
+        return stamped({"turn": self._key, "title": "", "asking": "pair", "question": question})

@@ -25,9 +25,10 @@ class InterviewWidget(AnyWidget):
     ----------
     interview : Interview
     channels : sequence of str, optional
-        The channels' names. By default a frame's columns.
+        The channels' names. By default those of the `SeriesData`, or a frame's columns.
     times : array or sequence of arrays, optional
-        A number or a date for each step: one axis for all series, or one for each.
+        A number or a date for each step: one axis for all series, or one for each. By default
+        those of the `SeriesData`.
 
     Attributes
     ----------
@@ -37,7 +38,7 @@ class InterviewWidget(AnyWidget):
     """
 
     _esm = assets.script("widget.js")
-    _css = assets.read("style.css")
+    _css = assets.styles()
 
     def __init__(
         self, interview: "Interview", *, channels: Sequence[str] | None = None, times: Any = None
@@ -69,5 +70,8 @@ class InterviewWidget(AnyWidget):
         return ["The model is this widget's .fitted, and the labels are in .fitted.labels_."]
 
     def _reply(self, widget: Any, message: Json, buffers: Any) -> None:
-        self._desk.finished = False  # here, asking may go on after Finish
-        self.send({"id": message["id"], "reply": self._desk.handle(message["request"])})
+        if message["request"]["action"] == "refresh":
+            self._desk.finished = False  # here, asking may go on after Finish
+        self._desk.submit(message["request"]).add_done_callback(
+            lambda reply: self.send({"id": message["id"], "reply": reply.result()})
+        )

@@ -46,5 +46,4 @@ def duration(steps: float, data: SeriesData | None) -> str:
 
 
 def _counts_seconds(times: TimeAxes) -> bool:
-    from_a_rate = TimeAxes.from_rate(times.lengths[:0], 1).unit
-    return times.unit in ("us", from_a_rate) or times.seconds != 1
+    return times.unit == "us" or times.is_elapsed or times.seconds != 1

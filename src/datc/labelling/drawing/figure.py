@@ -33,21 +33,42 @@ class Figure(TypedDict):
 
     title: str
     subtitle: str
+    first_step: int  # counted from the series' first, so below 0 in a window's surroundings
     n_steps: int
     ticks: Ticks
     lanes: list[Lane]
+    window: list[int] | None  # where the series starts and stops, if more is shown
 
 
-def lanes(outlines: dict[str, Outline], names: list[str]) -> list[Lane]:
-    """A lane for each named channel, in which the outlines share a scale. Keys are roles."""
+def lanes(
+    outlines: dict[str, Outline],
+    names: list[str],
+    most_ticks: int = 6,
+    scaled_to: Outline | None = None,
+) -> list[Lane]:
+    """A lane for each named channel, in which the outlines share a scale. Keys are roles.
+
+    With `scaled_to`, the scale holds all of that outline, and the others as far as is harmless.
+    """
+    most_ticks = most_ticks if len(names) == 1 else min(most_ticks, 3)
     n_steps = max(one.n_steps for one in outlines.values())
     found = []
     for channel, name in enumerate(names):
-        low, high = _limits(np.concatenate([one.extent(channel) for one in outlines.values()]))
+        values = np.concatenate([one.extent(channel) for one in outlines.values()])
+        low, high = _limits(
+            values if scaled_to is None else _around(scaled_to.extent(channel), values)
+        )
         lines = [_line(role, one, channel, low, high, n_steps) for role, one in outlines.items()]
-        ticks = value_ticks(low, high, most=6 if len(names) == 1 else 3)
+        ticks = value_ticks(low, high, most_ticks) if most_ticks else []
         found.append(Lane(name=name, ticks=ticks, lines=lines))
     return found
+
+
+def _around(own: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """A spike beside a window must not flatten it, so the others at most treble its range."""
+    if not len(own) or not (reach := np.ptp(own)):
+        return np.append(own, others)
+    return np.append(own, others.clip(own.min() - reach, own.max() + reach))
 
 
 def _limits(values: np.ndarray) -> tuple[float, float]:
@@ -59,16 +80,21 @@ def _limits(values: np.ndarray) -> tuple[float, float]:
 
 def _line(role: str, one: Outline, channel: int, low: float, high: float, n_steps: int) -> Line:
     def heights(values: np.ndarray) -> list[int | None]:
-        scaled = ((values - low) / (high - low) * SPAN).tolist()
-        return [round(y) if y == y else None for y in scaled]
+        scaled = np.rint((values - low) / (high - low) * SPAN).clip(-9 * SPAN, 10 * SPAN)
+        if np.isnan(scaled).any():
+            return [int(y) if y == y else None for y in scaled.tolist()]
+        return scaled.astype(int).tolist()
 
     end = round(SPAN * max(one.n_steps - 1, 0) / max(n_steps - 1, 1))
-    edges = np.flatnonzero(np.diff(one.has_gap[channel], prepend=False, append=False))
-    gaps = np.clip((edges - 0.5) * end / max(one.low.shape[1] - 1, 1), 0, end)
+    gaps = []
+    if one.has_gap[channel].any():
+        edges = np.flatnonzero(np.diff(one.has_gap[channel], prepend=False, append=False))
+        places = np.clip((edges - 0.5) * end / max(one.low.shape[1] - 1, 1), 0, end)
+        gaps = np.rint(places).astype(int).reshape(-1, 2).tolist()
     return Line(
         role=role,
         end=end,
         low=heights(one.low[channel]),
         high=None if one.high is None else heights(one.high[channel]),
-        gaps=np.rint(gaps).astype(int).reshape(-1, 2).tolist(),
+        gaps=gaps,
     )

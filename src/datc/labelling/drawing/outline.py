@@ -1,4 +1,4 @@
-"""A series reduced to the points that a screen can show, with no spike or gap lost."""
+"""A series reduced to the points that a screen can show, with no spike lost."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ class Outline(NamedTuple):
 
     low: np.ndarray
     high: np.ndarray | None  # None where each point is one step
-    has_gap: np.ndarray
+    has_gap: np.ndarray  # whether most of those steps are missing
     n_steps: int
 
     def extent(self, channel: int) -> np.ndarray:
@@ -29,14 +29,23 @@ def outline(values: np.ndarray, n_points: int) -> Outline:
     >>> outline(values, 5).high
     array([[0., 0., 0., 9., 0.]])
     """
-    values = np.asarray(values, dtype=float)
     n_steps = values.shape[1]
     if n_steps <= 2 * n_points:
-        return Outline(values, None, np.isnan(values), n_steps)
-    starts = np.arange(n_points) * n_steps // n_points
-    return Outline(
-        np.fmin.reduceat(values, starts, axis=1),
-        np.fmax.reduceat(values, starts, axis=1),
-        np.logical_or.reduceat(np.isnan(values), starts, axis=1),
-        n_steps,
-    )
+        return Outline(np.asarray(values, float), None, np.isnan(values), n_steps)
+    low, high = stretched(values, n_points)
+    n_missing = np.add.reduceat(np.isnan(values), _starts(n_steps, n_points), axis=1, dtype=int)
+    return Outline(low, high, 2 * n_missing > n_steps / n_points, n_steps)
+
+
+def stretched(values: np.ndarray, n_points: int) -> np.ndarray:
+    """The lowest and highest values at exactly `n_points` places: shape (2, channels, points)."""
+    n_steps = values.shape[1]
+    if n_steps > n_points:
+        starts = _starts(n_steps, n_points)
+        return np.array([f.reduceat(values, starts, axis=1) for f in (np.fmin, np.fmax)], float)
+    places, steps = np.linspace(0, n_steps - 1, n_points), np.arange(n_steps)
+    return np.array([[np.interp(places, steps, channel) for channel in values]] * 2)
+
+
+def _starts(n_steps: int, n_points: int) -> np.ndarray:
+    return np.arange(n_points) * n_steps // n_points

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 from matplotlib import dates
 from matplotlib.ticker import MaxNLocator
 
@@ -10,9 +11,13 @@ SPAN = 1000
 Ticks = list[tuple[int, str]]
 
 # For years, months, days, hours, minutes and seconds; and for where each of them starts anew.
-_FORMATS = ["%Y", "%b", "%d %b", "%H:%M", "%H:%M", "%S.%f"]
-_ZERO_FORMATS = ["", "%Y", "%d %b", "%d %b", "%H:%M", "%H:%M"]
-_SECONDS_IN = {"d": 86_400, "h": 3_600, "min": 60, "s": 1}
+_FORMATS = ["%Y", "%b", "%a %d", "%H:%M", "%H:%M", "%H:%M:%S.%f"]
+_ZERO_FORMATS = ["", "%Y", "%d %b", "%a %d", "%H:%M", "%H:%M:%S.%f"]
+_DAY = 86_400
+_SECONDS_IN = {"d": _DAY, "h": 3_600, "min": 60, "s": 1}
+_CLOCK_STEPS = np.array(
+    [1, 2, 5, 10, 15, 30, *(60 * n for n in (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720)), _DAY]
+)
 
 
 def value_ticks(low: float, high: float, most: int) -> Ticks:
@@ -20,40 +25,87 @@ def value_ticks(low: float, high: float, most: int) -> Ticks:
     return _placed(values, _spelled(values), np.array([low, high]))
 
 
-def time_ticks(times: np.ndarray) -> Ticks:
-    """For an axis with one entry per step: dates, durations, step numbers or other numbers."""
+def time_ticks(times: np.ndarray, most: int = 5) -> Ticks:
+    """For evenly spaced entries of an axis: dates, durations, step numbers or other numbers."""
     if len(times) < 2:
         return []
     if times.dtype.kind == "M":
-        return _date_ticks(times)
-    unit, steps = "", [1, 2, 5, 10]
+        return _date_ticks(times, most + 2)
     if times.dtype.kind == "m":
-        seconds = times / np.timedelta64(1, "s")
-        name = next((name for name, size in _SECONDS_IN.items() if seconds[-1] >= 3 * size), "s")
-        times, unit = seconds / _SECONDS_IN[name], f" {name}"
-        steps = [1, 2, 3, 6, 10] if name == "h" else steps
-    locator = MaxNLocator(5, steps=steps, integer=times.dtype.kind in "iu")
+        return _duration_ticks(times / np.timedelta64(1, "s"), most)
+    locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=times.dtype.kind in "iu")
     values = _round_numbers(times[0], times[-1], locator)
-    return _placed(values, [label + unit for label in _spelled(values)], times)
+    return _placed(values, _spelled(values), times)
 
 
 def describe_period(times: np.ndarray) -> str:
-    """From when to when, or "" if the axis is not one of dates."""
-    if times.dtype.kind != "M" or not len(times):
+    """From when to when."""
+    if not len(times):
         return ""
+    if times.dtype.kind == "M":
+        return _describe_dates(times)
+    if times.dtype.kind in "iu":
+        return f"steps {times[0]:,} to {times[-1]:,}"
+    ends = times[[0, -1]] / np.timedelta64(1, "s") if times.dtype.kind == "m" else times[[0, -1]]
+    n_decimals = max(0, 1 - math.floor(math.log10(ends[1] - ends[0] or 1)))
+    if times.dtype.kind == "m":
+        return " to ".join(_on_a_clock(end, n_decimals) for end in ends)
+    return " to ".join(f"{end:z.{n_decimals}f}" for end in ends)
+
+
+def _describe_dates(times: np.ndarray) -> str:
     sample = np.append(times[:2], times[-1])
     unit = next((u for u in "Dm" if (sample == sample.astype(f"M8[{u}]")).all()), "s")
-    first, last = (str(time).replace("T", " ") for time in times[[0, -1]].astype(f"M8[{unit}]"))
-    return f"{first} to {last.removeprefix(first[:10] + ' ')}"
+    first, last = (
+        f"{pd.Timestamp(time).day_name()[:3]} {str(time).replace('T', ' ')}"
+        for time in times[[0, -1]].astype(f"M8[{unit}]")
+    )
+    return f"{first} to {last.removeprefix(first[:14] + ' ')}"
 
 
-def _date_ticks(times: np.ndarray) -> Ticks:
-    locator = dates.AutoDateLocator(minticks=2, maxticks=7)
+def _date_ticks(times: np.ndarray, most: int) -> Ticks:
+    locator = dates.AutoDateLocator(minticks=2, maxticks=most)
     days = dates.date2num(times)
     values = np.asarray(locator.tick_values(*times[[0, -1]].astype("M8[us]").tolist()))
     values = values[(values >= days[0]) & (values <= days[-1])]
     formatter = dates.ConciseDateFormatter(locator, formats=_FORMATS, zero_formats=_ZERO_FORMATS)
     return _placed(values, formatter.format_ticks(values), days) if len(values) else []
+
+
+def _duration_ticks(seconds: np.ndarray, most: int) -> Ticks:
+    """In one unit while that gives small whole numbers, and else as on a clock."""
+    first, last = seconds[[0, -1]]
+    least = (last - first) / most
+    if 1 < least <= _DAY:
+        step = _CLOCK_STEPS[np.searchsorted(_CLOCK_STEPS, least)]
+        values = np.arange(math.ceil(first / step), last // step + 1) * step
+    else:
+        size = _DAY if least > _DAY else 1
+        locator = MaxNLocator(most, steps=[1, 2, 5, 10])
+        values = _round_numbers(first / size, last / size, locator) * size
+    name = next((name for name, size in _SECONDS_IN.items() if not (values % size).any()), "s")
+    if name == "d" or last <= (72 if name == "h" else 180) * _SECONDS_IN[name]:
+        labels = [f"{label} {name}" for label in _spelled(values / _SECONDS_IN[name])]
+    else:
+        n_decimals = max(0, -_last_digit(values)) if len(values) > 1 else 0
+        labels = [_on_a_clock(value, n_decimals) for value in values]
+        if name != "s" and first >= _DAY:
+            labels = [label.removesuffix(":00") for label in labels]
+    return _placed(values, labels, seconds)
+
+
+def _on_a_clock(seconds: float, n_decimals: int) -> str:
+    """Such as 0:04:10.5, or 6 d 4:10:00."""
+    minutes, rest = divmod(round(abs(float(seconds)), n_decimals), 60)
+    days, (hours, minutes) = int(minutes // 1440), divmod(int(minutes % 1440), 60)
+    width = 3 + n_decimals if n_decimals else 2
+    text = f"{f'{days} d ' if days else ''}{hours}:{minutes:02}:{rest:0{width}.{n_decimals}f}"
+    return f"-{text}" if seconds < 0 else text
+
+
+def _last_digit(values: np.ndarray) -> int:
+    """The power of ten that tells neighbours apart."""
+    return math.floor(math.log10(values[1] - values[0]) + 0.1)
 
 
 def _round_numbers(low: float, high: float, locator: MaxNLocator) -> np.ndarray:
@@ -65,7 +117,7 @@ def _spelled(values: np.ndarray) -> list[str]:
     """With just the digits that tell neighbours apart."""
     if len(values) < 2:
         return [f"{value:g}" for value in values]
-    last_digit = math.floor(math.log10(values[1] - values[0]) + 0.1)
+    last_digit = _last_digit(values)
     first_digit = math.floor(math.log10(np.abs(values).max()))
     plain = last_digit >= -4 and first_digit < 7
     form = f"z.{max(0, -last_digit)}f" if plain else f"z.{first_digit - last_digit + 1}g"

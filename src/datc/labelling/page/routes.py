@@ -24,7 +24,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-_LARGEST_REQUEST = 10_000
+_LARGEST_REQUEST = 1_000_000  # bytes; room for the rows of any selection made by hand
 
 
 def make_app(
@@ -45,7 +45,7 @@ def make_app(
     routes = [
         _file("/", assets.read("index.html"), "text/html"),
         _file("/page.js", assets.script("page.js"), "text/javascript"),
-        _file("/style.css", assets.read("style.css"), "text/css"),
+        _file("/style.css", assets.styles(), "text/css"),
         _file("/icon.svg", assets.read("icon.svg"), "image/svg+xml"),
         Route("/news", get_news),
         Route("/request", post_request, methods=["POST"]),

@@ -7,7 +7,7 @@ import socket
 import threading
 import time
 from concurrent.futures import Future
-from contextlib import suppress
+from functools import partial
 from typing import Self
 
 import uvicorn
@@ -78,16 +78,20 @@ class Page:
         try:
             self._view, self._work = desk.view, None
             while not desk.finished:
-                with suppress(queue.Empty):  # on Windows an endless wait would ignore Ctrl-C
+                try:  # on Windows an endless wait would ignore Ctrl-C
                     request, reply = inbox.get(timeout=0.5)
-                    result = desk.handle(request)
-                    self._view, self._work = desk.view, None
-                    reply.set_result(result)
+                except queue.Empty:
+                    desk.follow()
+                    self._view = desk.view
+                    continue
+                result = desk.submit(request)
+                self._view, self._work = desk.view, None
+                awaited, reply = reply, Future()
+                result.add_done_callback(partial(_pass_on, awaited))
         finally:
             with self._inbox_lock:
                 self._inbox = None
-            if not reply.done():
-                reply.set_result({"problem": "datc was interrupted."})
+            reply.set_result({"problem": "datc was interrupted."})
             while not inbox.empty():
                 inbox.get()[1].set_result(_CLOSED)
             if not desk.finished:
@@ -116,6 +120,10 @@ class Page:
             else:
                 self._inbox.put((request, reply))
         return reply
+
+
+def _pass_on(reply: Future, result: Future) -> None:
+    reply.set_result(result.result())
 
 
 def _listen(port: int) -> socket.socket:

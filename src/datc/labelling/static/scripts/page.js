@@ -13,8 +13,9 @@ async function call(path, options) {
 }
 
 function post(request) {
-  return call("request", { method: "POST", body: JSON.stringify(request) }).catch(() => ({
-    problem: "Not saved, as far as this page can tell: datc did not reply.",
+  const keepalive = request.action === "name"; // it may be sent as the tab closes
+  return call("request", { method: "POST", body: JSON.stringify(request), keepalive }).catch(() => ({
+    problem: `${"turn" in request || keepalive ? "Not saved, as far as this page can tell: " : ""}datc did not reply.`,
   }));
 }
 
@@ -22,15 +23,15 @@ const app = mount(document.querySelector("main"), post, { keyboard: document });
 
 async function poll() {
   try {
-    const { view, work } = await call(`news?revision=${app.view.revision}`);
-    if (view) app.show(view);
+    const { view, work } = await call(`news?revision=${app.session.view.revision}`);
+    if (view) app.session.show(view);
     app.showWork(work);
     app.showConnection("");
   } catch {
-    if (app.view.card?.final) return;
+    if (app.session.view.card?.final) return;
     app.showConnection(GONE);
   }
-  setTimeout(poll, app.isWaiting ? POLL_MS.waiting : POLL_MS.asking);
+  setTimeout(poll, app.isWaiting() ? POLL_MS.waiting : POLL_MS.asking);
 }
 
 poll();

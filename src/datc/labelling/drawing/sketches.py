@@ -1,0 +1,115 @@
+"""Small plots without axes: of one series, and of a group as a band."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from datc.labelling.drawing.figure import Lane, lanes
+from datc.labelling.drawing.outline import Outline, outline, stretched
+
+_CHANNELS = 3  # at a time
+_POINTS = 100
+_QUANTILES = 0.1, 0.5, 0.9
+
+
+class Band(NamedTuple):
+    """Where most of a group's examples lie, and their median."""
+
+    spread: Outline
+    middle: Outline
+    by_shape: np.ndarray  # (channels, 1): whether each example was standardised first
+
+
+class Sketches:
+    """They show a few channels, from `first_channel` on."""
+
+    def __init__(self, series: Any, names: list[str]) -> None:
+        self._series, self._names = series, names
+        self.first_channel = 0
+        self._stretched = lru_cache(maxsize=4096)(self._stretch)
+        self._band = lru_cache(maxsize=1024)(self._find_band)
+
+    @property
+    def channels(self) -> slice:
+        return slice(self.first_channel, self.first_channel + _CHANNELS)
+
+    def channel_choices(self) -> dict[str, Any]:
+        starts = range(0, len(self._names), _CHANNELS)
+        choices = [(first, ", ".join(self._names[first : first + _CHANNELS])) for first in starts]
+        return {"first": self.first_channel, "choices": choices}
+
+    def show_channels(self, first: int) -> None:
+        if first not in range(len(self._names)):
+            raise ValueError(f"There is no channel {first!r}.")
+        self.first_channel = int(first)
+
+    def many(self, rows: Sequence[int], one_scale: bool = False) -> list[list[Lane]]:
+        """The lanes of each series, on a scale of its own unless `one_scale`."""
+        shapes = [outline(self._series[row][self.channels], _POINTS) for row in rows]
+        names, hull = self._names[self.channels], _hull(shapes) if one_scale and rows else None
+        return [lanes({"member": one}, names, most_ticks=0, scaled_to=hull) for one in shapes]
+
+    def group(
+        self, examples: Sequence[int], row: int | None = None, brief: bool = False
+    ) -> list[Lane]:
+        """The examples as a band, with their median or else a series on top.
+
+        With `brief`, only the first channel.
+        """
+        if not examples:
+            return []
+        first = self.first_channel
+        band = self._band(tuple(sorted(examples)), first)
+        shapes = {"spread": band.spread, "middle": band.middle}
+        if row is not None:
+            low, high = _standardised(self._stretched(row, first), band.by_shape)
+            is_dense = self._series[row].shape[1] > 2 * _POINTS
+            shapes["a"] = _shape(low, high) if is_dense else _shape((low + high) / 2)
+        return lanes(shapes, self._names[first : first + (1 if brief else _CHANNELS)], most_ticks=0)
+
+    def _stretch(self, row: int, first_channel: int) -> np.ndarray:
+        return stretched(self._series[row][first_channel : first_channel + _CHANNELS], _POINTS)
+
+    def _find_band(self, rows: tuple[int, ...], first_channel: int) -> Band:
+        examples = np.array([self._stretched(row, first_channel) for row in rows])
+        level, scale = _moments(examples)
+        # Members that differ mostly in level or size would give a band with no shape at all.
+        by_shape = (level.std(0) > np.median(scale, 0)) | (scale.std(0) > 0.5 * scale.mean(0))
+        low, high = _standardised(examples, by_shape[0]).swapaxes(0, 1)
+        bottom, median, top = map(_quantile, (low, (low + high) / 2, high), _QUANTILES)
+        return Band(_shape(bottom, top), _shape(median), by_shape[0])
+
+
+def _shape(low: np.ndarray, high: np.ndarray | None = None) -> Outline:
+    return Outline(low, high, np.zeros(low.shape, bool), low.shape[1])
+
+
+def _hull(shapes: list[Outline]) -> Outline:
+    """An outline with the extremes of them all."""
+    parts = [part for one in shapes for part in (one.low, one.high) if part is not None]
+    values = np.concatenate(parts, axis=1)
+    return _shape(np.stack([np.fmin.reduce(values, 1), np.fmax.reduce(values, 1)], 1))
+
+
+def _moments(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean and the deviation of each channel of (..., 2, channels, points), gaps left out."""
+    count = np.maximum((~np.isnan(values)).sum((-3, -1), keepdims=True), 1)
+    level = np.nansum(values, (-3, -1), keepdims=True) / count
+    return level, np.sqrt(np.nansum((values - level) ** 2, (-3, -1), keepdims=True) / count)
+
+
+def _standardised(values: np.ndarray, channels: np.ndarray) -> np.ndarray:
+    level, scale = _moments(values)
+    return np.where(channels, (values - level) / np.where(scale > 0, scale, 1), values)
+
+
+def _quantile(values: np.ndarray, share: float) -> np.ndarray:
+    """Over the first axis, gaps left out: `np.nanquantile` takes a hundred times as long."""
+    place = share * np.maximum((~np.isnan(values)).sum(0, keepdims=True) - 1, 0)
+    ordered = np.sort(values, axis=0)
+    below, above = (
+        np.take_along_axis(ordered, f(place).astype(int), 0) for f in (np.floor, np.ceil)
+    )
+    return (below + (above - below) * (place % 1))[0]

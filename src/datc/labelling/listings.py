@@ -1,0 +1,128 @@
+"""Lists of series to look through. Each is made once, and then drawn a screen at a time."""
+
+import itertools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from datc.labelling.desk import Job, Json
+from datc.labelling.drawing.catalogue import Catalogue
+from datc.labelling.roster import Roster
+
+if TYPE_CHECKING:
+    from datc.active.interview import BaseInterview
+    from datc.active.snapshot import Snapshot
+
+SCREEN = 60  # series
+_KEPT = 8  # lists; each open tab needs one
+_LONGEST_ID = 16
+
+
+class Listing(NamedTuple):
+    """Series in order, with what the model made of each when they were listed."""
+
+    rows: np.ndarray
+    clusters: np.ndarray
+    confidence: np.ndarray
+    groups: dict[int, Json]
+
+
+class Listings:
+    def __init__(self, interview: "BaseInterview", roster: Roster, catalogue: Catalogue) -> None:
+        self._interview, self._roster, self._catalogue = interview, roster, catalogue
+        self._kept: dict[int, Listing] = {}
+        self._tokens = itertools.count(1)
+
+    def __getitem__(self, token: int) -> Listing:
+        if token not in self._kept:
+            raise ValueError("This list is out of date. Open it again.")
+        return self._kept[token]
+
+    def make(self, refresh: bool = False, **of: Any) -> Job:
+        """Without `refresh`, series outside the pool keep the group that they last had."""
+        snapshot = self._interview.snapshot()
+        find_rows = self._finder(snapshot, refresh, **of)
+
+        def job() -> Json:
+            rows = np.asarray(find_rows(), int)
+            clusters, confidence = snapshot.labels(refresh), snapshot.confidence(refresh)
+            groups, is_rough = labelled_clusters(snapshot, self._roster)
+            token = next(self._tokens)
+            self._kept[token] = Listing(rows, clusters[rows], confidence[rows], groups)
+            self._kept.pop(token - _KEPT, None)
+            made = {"token": token, "total": len(rows), "size": SCREEN, "is_rough": is_rough}
+            return {"listing": made}
+
+        return job
+
+    def screen(self, listing: int, start: int = 0, one_scale: bool = False) -> Json:
+        found, part = self[listing], slice(start, start + SCREEN)
+        rows = found.rows[part].tolist()
+        titles = self._catalogue.short_titles(rows, _LONGEST_ID)
+        pictures = self._catalogue.sketches.many(rows, one_scale)
+        placed, excluded = placed_rows(self._interview), self._interview.said().excluded
+        members = []
+        for row, short, lanes, cluster, confidence in zip(
+            rows, titles, pictures, found.clusters[part], found.confidence[part], strict=True
+        ):
+            said, group = None, found.groups.get(cluster)
+            identity, is_certain = placed.get(row, (None, False))
+            if row in excluded:
+                said, group = "junk", None
+            elif identity and (is_certain or (group and group["ref"] == identity)):  # not doubted
+                said, group = "placed", self._label(identity)
+            member = {"row": row, "title": self._catalogue.title(row), "short": short}
+            about = {"group": group, "said": said, "confidence": float(confidence)}
+            members.append({**member, **about, "lanes": lanes})
+        return {"members": members}
+
+    def _label(self, identity: str) -> Json:
+        if identity not in self._roster:  # just opened, and no summary has had it yet
+            self._roster.enrol(self._interview.groups())
+        return self._roster.label(identity)
+
+    def _finder(
+        self,
+        snapshot: "Snapshot",
+        refresh: bool,
+        group: str | None = None,
+        kind: str | None = None,
+        find: str | None = None,
+        action: int | None = None,
+        recording: int | None = None,
+        step: int = 0,
+    ) -> Callable[[], Any]:
+        rows_of = self._interview.ids.get_indexer_for
+        if group is not None:
+            shown = self._roster[group]
+            return lambda: rows_of(snapshot.members(shown, refresh))
+        if find is not None:
+            return lambda: self._catalogue.find(find)
+        if action is not None:
+            rows = [
+                row for one in self._interview.history() if one.number == action for row in one.rows
+            ]
+            return lambda: rows
+        if recording is not None:
+            return lambda: self._catalogue.window_at(recording, step)
+        if kind not in ("junk", "unfamiliar"):
+            raise ValueError(f"There is no list {kind!r}.")
+        return lambda: rows_of(snapshot.excluded() if kind == "junk" else snapshot.unfamiliar())
+
+
+def labelled_clusters(snapshot: "Snapshot", roster: Roster) -> tuple[dict[int, Json], bool]:
+    """Each cluster's label, and whether some series have not been labelled for these answers."""
+    groups = snapshot.groups()
+    labels = dict(zip((group.cluster for group in groups), roster.enrol(groups), strict=True))
+    return labels, any(group.size_is_estimate for group in groups)
+
+
+def placed_rows(interview: "BaseInterview") -> dict[int, tuple[str, bool]]:
+    """The series that someone put into a group, with its id and whether that is certain."""
+    said = interview.said()
+    return {
+        row: (group, certain)
+        for row, group, certain in said.groups
+        if group is not None and row not in said.guessed
+    }

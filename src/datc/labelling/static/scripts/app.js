@@ -1,0 +1,113 @@
+// What the page and the widget share: the frame, the way between screens, and the keyboard.
+import { statusBar, topBar } from "./bar.js";
+import { messageCard } from "./card.js";
+import { dialogStack } from "./dialogs.js";
+import { emptyNote, h } from "./dom.js";
+import { enoughScreen } from "./enough.js";
+import { groupsScreen } from "./groups.js";
+import { historyScreen } from "./history.js";
+import { dispatch, isTyping } from "./keys.js";
+import { membersScreen } from "./members.js";
+import { navigation } from "./nav.js";
+import { questionScreen } from "./question.js";
+import { openSession } from "./session.js";
+import { timelineScreen } from "./timeline.js";
+
+// A screen has an `element` and `update()`, and may have `open(details)` and `keys()`.
+const SCREENS = {
+  question: questionScreen,
+  members: membersScreen,
+  groups: groupsScreen,
+  enough: enoughScreen,
+  history: historyScreen,
+  timeline: timelineScreen,
+};
+
+/**
+ * Draws into `root`. `send` takes a request and promises the desk's reply. Keys are read from
+ * `keyboard`, `resumable` says that asking may go on after Finish, and `signal` ends listening.
+ */
+export function mount(root, send, { keyboard = root, resumable = false, signal } = {}) {
+  const session = openSession(send, render);
+  const frame = h(".frame");
+  const focus = () => root.focus({ preventScroll: true });
+  const dialogs = dialogStack(frame, focus);
+  const undo = () => session.view.last && session.record("undo");
+  const refresh = () => session.write("refresh");
+  const app = { session, dialogs, go, render, focus, undo, signal };
+
+  const screens = Object.fromEntries(Object.entries(SCREENS).map(([name, make]) => [name, make(app)]));
+  const [bar, nav, status] = [topBar(app), navigation(app), statusBar(app)];
+  const card = messageCard(resumable && refresh);
+  const [problem, connection] = [0, 1].map(() => h("p.alert", { role: "alert" }));
+  const waiting = h("section.screen", {}, emptyNote("Working out the groups", ""));
+  const main = h(".main", {}, Object.values(screens).map((screen) => screen.element), waiting, status.element);
+  const desk = h(".desk", {}, nav.element, main);
+  let current = "question";
+  let awaited = null; // the screen to open once there is a summary
+
+  async function go(name, details = {}) {
+    const isEarly = name !== "question" && !session.summary;
+    awaited = isEarly ? [name, details] : null;
+    if (!isEarly) {
+      const opening = screens[name].open?.(details);
+      if (opening) await opening;
+      current = name;
+    }
+    render();
+  }
+
+  function render() {
+    if (awaited && session.summary) return go(...awaited);
+    const hadFocus = root.contains(document.activeElement);
+    const message = session.recording === "finish" ? { headline: "Finishing", lines: [] } : session.view.card;
+    root.setAttribute("aria-busy", Boolean(session.recording));
+    if (problem.textContent !== session.problem) problem.textContent = session.problem;
+    desk.hidden = Boolean(message);
+    bar.update(!message);
+    card.update(message);
+    if (message) {
+      dialogs.closeAll();
+      [current, session.summary] = ["question", session.view.card ? null : session.summary];
+    } else {
+      waiting.hidden = !awaited;
+      for (const [name, screen] of Object.entries(screens)) screen.element.hidden = name !== current || Boolean(awaited);
+      screens[current].update();
+      nav.element.hidden = !session.view.version;
+      nav.update(current, screens[current].place?.() ?? {});
+      status.update();
+      dialogs.update();
+    }
+    // In a notebook, keys that strayed would be commands: D twice deletes the cell.
+    const focused = document.activeElement;
+    if (hadFocus && (!root.contains(focused) || focused.closest("[hidden], :disabled"))) focus();
+  }
+
+  function guardClick(event) {
+    // The second click of a double click may come after the next question is up.
+    if (event.detail > 1 && event.target.closest(".datc-once")) event.stopPropagation();
+    // A button that kept the focus after a click would act again on Space.
+    if (event.detail && event.target.closest("button")) focus();
+  }
+
+  function press(event) {
+    if (isTyping(event) || desk.hidden || event.defaultPrevented) return;
+    const own = awaited ? {} : screens[current].keys?.();
+    dispatch(event, dialogs.top()?.keys() ?? { z: undo, "ctrl+z": undo, escape: () => go("question"), ...own });
+  }
+
+  root.classList.add("datc");
+  root.tabIndex = 0;
+  frame.append(bar.element, desk, card.element);
+  root.replaceChildren(h(".alerts", {}, connection, problem), frame, dialogs.element);
+  root.addEventListener("click", guardClick, true);
+  keyboard.addEventListener("keydown", press);
+  render();
+  return {
+    session,
+    refresh,
+    showWork: card.showWork,
+    showConnection: (text) => connection.textContent !== text && (connection.textContent = text),
+    isWaiting: () => desk.hidden,
+  };
+}

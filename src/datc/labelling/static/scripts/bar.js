@@ -1,0 +1,59 @@
+// The bars above and below every screen.
+import { button, h, redraw, smallButton } from "./dom.js";
+import { number } from "./words.js";
+
+export function topBar({ session, go, focus }) {
+  const title = h("span.title");
+  const hint = h("span.focus-hint", {}, "Click here to answer by keyboard");
+  const channels = h("select.field.channels", {
+    "aria-label": "Channels in the small plots",
+    title: "Channels in the small plots",
+    onchange() {
+      session.write("channels", { first: Number(channels.value) });
+      focus();
+    },
+  });
+  const search = h("input.field.search", {
+    type: "search",
+    placeholder: "Find a series by id",
+    "aria-label": "Find a series by id",
+    spellcheck: "false",
+    onkeydown({ key, isComposing }) {
+      const find = search.value.trim();
+      if (isComposing || !["Enter", "Escape"].includes(key)) return;
+      focus();
+      if (key === "Enter" && find) go("members", { find });
+    },
+  });
+  const finish = button("Finish", () => session.record("finish"), { kind: ".finish" });
+  const element = h("header.bar", {}, h("strong.brand", {}, "datc"), title, hint, channels, search, finish);
+
+  function update(isWorking) {
+    const { title: name, n_series, sketched } = session.view;
+    if (!session.view.card) title.textContent = [name, n_series && `${number(n_series)} series`].filter(Boolean).join(" · ");
+    finish.hidden = hint.hidden = !isWorking;
+    search.hidden = !isWorking || !n_series;
+    channels.hidden = !isWorking || !(sketched?.choices.length > 1);
+    const choice = ([first, label]) => h("option", { value: first, selected: first === sketched.first }, label);
+    redraw(channels, sketched, () => sketched?.choices.map(choice));
+  }
+
+  return { element, update };
+}
+
+/** Says what was done last, so that Undo is never a guess. */
+export function statusBar({ session, undo }) {
+  const words = h("p", { role: "status" });
+  const back = smallButton("Undo", undo, { key: "z" });
+  const element = h("footer.status.once", {}, words, back);
+
+  function update() {
+    const { undone, view } = session;
+    element.hidden = !view.n_series;
+    const last = view.last ? `Last: ${view.last}` : "Every action can be undone.";
+    words.textContent = words.title = undone ? `Took back: ${undone}` : last;
+    back.disabled = !view.last;
+  }
+
+  return { element, update };
+}

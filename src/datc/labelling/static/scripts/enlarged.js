@@ -1,0 +1,62 @@
+// One series drawn large in a dialog, to confirm, move or exclude.
+import { h, redraw, smallButton } from "./dom.js";
+import { groupChip } from "./group.js";
+import { stage } from "./stage.js";
+import { verdicts } from "./verdicts.js";
+import { percent } from "./words.js";
+
+function whereItIs({ said, group, confidence }) {
+  if (!group) return said ? "You left it out as junk." : "It has too few values to be given a group.";
+  return said ? ["You put it in", groupChip(group)] : ["In", groupChip(group), `${percent(confidence)} sure`];
+}
+
+/** `members` gives those to step through, as they stand; `record` is as for `verdicts`. */
+export function enlarge(app, { members, row, record }) {
+  const index = () => members().findIndex((one) => one.row === row);
+  const plots = stage(app.session);
+  const [where, footer] = [h("p.where"), h(".answers.once")];
+
+  const actions = verdicts(app, {
+    own: () => members()[index()]?.group?.ref,
+    isJunk: () => members()[index()]?.said === "junk",
+    async record(action, details) {
+      const isDrawn = drawn === row; // nothing is said of a series that is not yet on screen
+      if (isDrawn && (await record(action, { ...details, rows: [row] })) && !step(1)) close();
+    },
+  });
+
+  let drawn = null;
+  async function load() {
+    const wanted = row;
+    const { figures } = await app.session.read("look", { rows: [wanted] });
+    if (!figures || wanted !== row) return;
+    plots.show(figures);
+    drawn = row;
+    update();
+  }
+
+  function step(offset) {
+    const next = members()[index() + offset];
+    if (!next) return false;
+    row = next.row;
+    load();
+    return true;
+  }
+
+  function update() {
+    const member = members().find((one) => one.row === (drawn ?? row));
+    redraw(where, member, () => member && whereItIs(member));
+    redraw(footer, [Boolean(member?.group), member?.said], actions.buttons);
+  }
+
+  const stepper = members().length > 1 && h(".tools", {}, smallButton("‹ Previous", () => step(-1)), smallButton("Next ›", () => step(1)));
+  const close = app.dialogs.open({
+    title: "One series",
+    kind: ".enlarged",
+    content: [h(".toolbar", {}, where, plots.tools, stepper), plots.element, footer],
+    keys: () => ({ ...actions.keys(), arrowleft: () => step(-1), arrowright: () => step(1), z: app.undo }),
+    update,
+  });
+  update();
+  load();
+}

@@ -1,0 +1,68 @@
+// The screen that answers "Is it enough?": the accuracy interval, its course, and the weak groups.
+import { button, h, redraw, smallButton } from "./dom.js";
+import { covering } from "./drag.js";
+import { groupChip } from "./group.js";
+import { SPAN, canvas } from "./sketch.js";
+import { counted, groupSize, interval, percent } from "./words.js";
+
+/** The interval on a scale from 0 to 100%. What is solid is what can be relied on. */
+export function meter({ low, high }) {
+  const part = (name, from, to) => h(`span.${name}`, { style: covering(from, to) });
+  return h("span.meter", { "aria-hidden": true }, part("sure", 0, low), part("maybe", low, high));
+}
+
+function course(points) {
+  const last = points.at(-1).n_queries;
+  const first = points[0].n_queries;
+  const at = (point, share) => `${(SPAN * (point.n_queries - first)) / (last - first || 1)} ${SPAN * (1 - share)}`;
+  const along = (name, order = points) => order.map((point) => at(point, point[name])).join("L");
+  const levels = [0, 0.25, 0.5, 0.75, 1];
+  const plot = canvas(
+    h("path.grid", { d: levels.map((level) => `M0 ${SPAN * level}H${SPAN}`).join("") }),
+    h("path.line.spread.band", { d: `M${along("low")}L${along("high", [...points].reverse())}Z` }),
+    h("path.line.middle", { d: `M${along("estimate")}` }),
+    h("path.line.a", { d: `M${along("low")}` }),
+  );
+  const labels = levels.map((level) => h("span.y", { style: { bottom: `${100 * level}%` } }, percent(level)));
+  const ends = h(".ends", {}, [first, last].map((count) => h("span", {}, counted(count, "answer"))));
+  return h(".axes.course", { style: { "--gutter": "5ch" } }, h(".lane", {}, labels, plot), ends);
+}
+
+function groupRow(group, go) {
+  return h(
+    "li.strength",
+    {},
+    groupChip(group),
+    h("span.size", {}, `${groupSize(group)} series`),
+    meter(group.accuracy),
+    h("span.range", {}, interval(group.accuracy)),
+    h("span", {}, group.is_weak && h("span.doubt", {}, "Weak")),
+    smallButton("Look through", () => go("members", { group: group.ref }), { "aria-label": `Look through ${group.title}` }),
+  );
+}
+
+function assessment({ accuracy, accuracy_course, advice, notice, groups }, go) {
+  const rated = groups.filter((group) => group.accuracy).sort((a, b) => a.accuracy.low - b.accuracy.low);
+  const figure = accuracy && [
+    h("p.figure-large", {}, interval(accuracy)),
+    h("p.note", {}, `of the series are in the right group. The best guess is ${percent(accuracy.estimate)}.`),
+    meter(accuracy),
+  ];
+  const words = [h("h3", {}, advice.headline), h("p", {}, advice.text), notice && h("p", {}, notice)];
+  const next = !advice.is_enough && button("Answer questions", () => go("question"));
+  return [
+    h(".verdict", {}, accuracy && h("div", {}, figure), h(`.advice${advice.is_enough ? ".good" : ""}`, {}, words, next)),
+    accuracy_course.length > 1 && [
+      h("h3.part", {}, "How it has moved", h("span.note", {}, "The dark line is the low end.")),
+      course(accuracy_course),
+    ],
+    rated.length > 0 && [h("h3.part", {}, "Each group, the weakest first"), h("ul", {}, rated.map((one) => groupRow(one, go)))],
+  ];
+}
+
+export function enoughScreen({ session, go }) {
+  const body = h(".scroller");
+  const element = h("section.screen.enough", {}, h("header", {}, h(".heading", {}, h("h2", {}, "Is it enough?"))), body);
+  const update = () => redraw(body, session.summary.version, () => assessment(session.summary, go));
+  return { element, update };
+}

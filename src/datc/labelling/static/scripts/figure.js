@@ -1,0 +1,50 @@
+// Plots with axes.
+import { h } from "./dom.js";
+import { covering, draggable } from "./drag.js";
+import { SPAN, canvas, linePath, strips } from "./sketch.js";
+
+const place = (position) => `${(100 * position) / SPAN}%`;
+
+function lane({ name, ticks, lines }, timeTicks, behind) {
+  const grid = [
+    ...ticks.map(([y]) => `M0 ${SPAN - y}H${SPAN}`),
+    ...timeTicks.map(([x]) => `M${x} 0V${SPAN}`),
+  ];
+  const gaps = lines.length === 1 ? lines[0].gaps : [];
+  return h(
+    ".lane",
+    {},
+    ticks.map(([y, label]) => h("span.y", { style: { bottom: place(y) } }, label)),
+    canvas(
+      h("path.grid", { d: grid.join("") }),
+      behind?.(),
+      h("path.gap", { d: strips(gaps) }),
+      lines.map(linePath),
+    ),
+    name && h("span.channel", { title: name }, name),
+  );
+}
+
+/** What lies outside a window is veiled. */
+function surroundings([from, to]) {
+  const veil = (...ends) => h(".veil", { style: covering(...ends.map((x) => x / SPAN)) });
+  return [veil(0, from), veil(to, SPAN), h(".window", { style: covering(from / SPAN, to / SPAN) })];
+}
+
+/** `behind` makes paths for under each lane's lines, and `over` lies on top of all lanes. */
+export function axes({ ticks, lanes, window: own }, { hint, behind, over, ...pointing }) {
+  const longest = Math.max(2, ...lanes.flatMap((one) => one.ticks.map((tick) => tick[1].length)));
+  const drawn = lanes.map((one) => lane(one, ticks, behind));
+  const area = h(".lanes", { title: hint }, drawn, own && surroundings(own), over);
+  return h(
+    ".axes",
+    { style: { "--gutter": `${longest + 1}ch` } },
+    draggable(area, pointing),
+    h(".times", {}, ticks.map(([x, label]) => h("span.x", { style: { left: place(x) } }, label))),
+  );
+}
+
+export function caption({ title, subtitle }, before, after) {
+  const period = h("span.subtitle", { title: subtitle }, subtitle);
+  return h("figcaption", {}, before, h("strong.id", {}, title), after, period);
+}

@@ -1,0 +1,63 @@
+// A screen of members as small plots, of which some are selected.
+import { h, reconcile, redraw } from "./dom.js";
+import { groupChip } from "./group.js";
+import { moveFocus } from "./keys.js";
+import { sketch } from "./sketch.js";
+import { percent } from "./words.js";
+
+/** What the person said of a member, or else what the model makes of it. */
+function standing({ said, group, confidence }, here) {
+  if (said === "junk") return h("span.mark", {}, "Junk");
+  if (said && group.ref === here) return h("span.mark.confirmed", {}, "✓ Confirmed");
+  if (said) return h("span.mark", {}, here ? "→" : "✓", groupChip(group));
+  const sureness = h("span.sureness", { title: "How sure the model is of its group" }, percent(confidence));
+  return [!here && group && groupChip(group), group && sureness];
+}
+
+/** `selection` is a Set of rows. `changed` is called when it was altered. */
+export function tileGrid(selection, { changed, enlarge }) {
+  const element = h(".tiles");
+  let members = [];
+  let anchor = null; // where a range that Shift selects begins
+
+  function toggle(row, { shiftKey }) {
+    const [from, to] = [shiftKey ? anchor : row, row].map((one) => members.findIndex((member) => member.row === one));
+    const range = from < 0 ? [members[to]] : members.slice(Math.min(from, to), Math.max(from, to) + 1);
+    const change = selection.has(row) ? "delete" : "add";
+    for (const member of range) selection[change](member.row);
+    anchor = row;
+    changed();
+  }
+
+  function tile({ row, title }) {
+    const onkeydown = (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault();
+      enlarge(row);
+    };
+    const events = { onclick: (event) => toggle(row, event), ondblclick: () => enlarge(row), onkeydown };
+    const more = { onclick: () => enlarge(row), tabindex: -1, title: "Enlarge", "aria-label": `Enlarge ${title}` };
+    return h(".tile", {}, h("button.pick", { title, "aria-label": title, ...events }), h("button.enlarge", more, "⤢"));
+  }
+
+  /** `here` is the group that is looked through, if any. */
+  function update(shown, here) {
+    members = shown;
+    element.style.setProperty("--lanes", members[0]?.lanes.length ?? 1);
+    reconcile(element, members, ({ row }) => String(row), tile).forEach((one, i) => {
+      const member = members[i];
+      const label = () => h("span.tile-caption", {}, h("span.id", {}, member.short), standing(member, here));
+      redraw(one.firstChild, [member, here], () => [sketch(member.lanes), label()]);
+      one.firstChild.setAttribute("aria-pressed", selection.has(member.row));
+      one.classList.toggle("datc-gone", Boolean(here && member.said) && member.group?.ref !== here);
+    });
+  }
+
+  function keys() {
+    const step = (offset) => () => moveFocus(element.querySelectorAll(".datc-pick"), offset);
+    const across = getComputedStyle(element).gridTemplateColumns.split(" ").length;
+    return { arrowleft: step(-1), arrowright: step(1), arrowup: step(-across), arrowdown: step(across) };
+  }
+
+  return { element, update, keys };
+}

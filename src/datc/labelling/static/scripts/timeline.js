@@ -1,0 +1,93 @@
+// The screen of the recordings, coloured by group. Dragging over a stretch gives it a group.
+import { button, h, reconcile, redraw, smallButton } from "./dom.js";
+import { enlarge } from "./enlarged.js";
+import { groupChip } from "./group.js";
+import { placing } from "./picker.js";
+import { track } from "./track.js";
+import { number } from "./words.js";
+
+const TRACKS_AT_ONCE = 6;
+
+export function timelineScreen(app) {
+  const { session, dialogs, go, render } = app;
+  let start = 0;
+  let refreshed = null; // the turn for which every window is to be labelled anew
+  let selected = null; // a recording, a range of its steps, and words for that
+
+  async function select(recording, steps) {
+    const chosen = (selected = { recording, steps, words: "" });
+    render();
+    chosen.words = (await session.read("describe", { recording, steps })).words ?? "";
+    render();
+  }
+
+  function clear() {
+    selected = null;
+    render();
+  }
+
+  async function inspect(recording, step) {
+    if (selected) return clear();
+    const { listing } = await session.read("list", { recording, step });
+    const { members } = listing?.total ? await session.read("members", { listing: listing.token }) : {};
+    if (members) enlarge(app, { members: () => members, row: members[0].row, record: session.record });
+  }
+
+  async function assign(target) {
+    const { recording, steps } = selected;
+    if (await session.record("stretch", { recording, steps, ...target })) clear();
+  }
+
+  function zoomIn() {
+    tracks.querySelector(`[data-id="${selected.recording}"]`)?.zoomTo(...selected.steps);
+    clear();
+  }
+
+  function turnTo(first) {
+    start = first;
+    clear();
+  }
+
+  const ways = placing(dialogs, { groups: session.choices, choose: assign, title: "Give this stretch to" });
+  const [pages, key, tracks] = [h(".pager"), h(".colour-key"), h(".scroller.tracks")];
+  const relabel = smallButton("Label all again", () => {
+    refreshed = session.view.turn;
+    render();
+  }, { title: "Most windows still have the group that they had before your latest answers" });
+  const [chosen, footer] = [h(".chosen"), h(".answers.once")];
+  const element = h(
+    "section.screen.timeline",
+    {},
+    h("header", {}, h(".heading", {}, h("h2", {}, "Timeline")), relabel, pages),
+    key,
+    tracks,
+    h(".selection-bar", {}, chosen, footer),
+  );
+
+  function recordingPager(stop, total) {
+    return [
+      smallButton("‹", () => turnTo(start - TRACKS_AT_ONCE), { "aria-label": "Previous recordings", disabled: !start }),
+      h("span.range", {}, `${number(start + 1)}–${number(stop)} of ${number(total)} recordings`),
+      smallButton("›", () => turnTo(stop), { "aria-label": "Next recordings", disabled: stop >= total }),
+    ];
+  }
+
+  function update() {
+    const total = session.view.n_recordings;
+    const stop = Math.min(start + TRACKS_AT_ONCE, total);
+    const shown = Array.from({ length: stop - start }, (_, i) => start + i);
+    redraw(pages, start, () => total > TRACKS_AT_ONCE && recordingPager(stop, total));
+    const drawn = reconcile(tracks, shown, String, (recording) => track(app, recording, { select, inspect }));
+    drawn.forEach((one, i) => one.update(selected?.recording === shown[i] ? selected.steps : null, refreshed === session.view.turn));
+    relabel.hidden = !drawn.some((one) => one.isRough());
+    const groups = [...new Map(drawn.flatMap((one) => one.groups()).map((one) => [one.ref, one])).values()];
+    groups.sort((a, b) => a.colour - b.colour);
+    redraw(key, groups, () => groups.map(groupChip));
+    const hint = "Drag over a stretch to give it a group or to zoom in. Click to see one window. A bar under the colours marks what you said.";
+    redraw(chosen, selected?.words, () => (selected ? [h("strong", {}, selected.words), smallButton("Clear", clear)] : h("span.hint", {}, hint)));
+    redraw(footer, !selected, () => selected && [ways.findButton("Give it a group…"), ways.newButton(), button("Zoom to it", zoomIn, { key: "+" })]);
+  }
+
+  const keys = () => (selected ? { ...ways.keys(), "+": zoomIn, "=": zoomIn, escape: clear } : { escape: () => go("question") });
+  return { element, update, keys };
+}

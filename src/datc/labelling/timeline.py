@@ -1,0 +1,86 @@
+"""Recordings coloured by group, at any zoom."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from datc.data.segments import Stretches, find_stretches, windows_of
+from datc.labelling.desk import Job, Json
+from datc.labelling.drawing.catalogue import Catalogue
+from datc.labelling.drawing.ticks import SPAN
+from datc.labelling.listings import labelled_clusters, placed_rows
+from datc.labelling.roster import Roster
+
+if TYPE_CHECKING:
+    from datc.active.interview import BaseInterview
+    from datc.active.snapshot import Snapshot
+
+_COLUMNS = 2000  # the colour is looked up at this many steps, however many stretches there are
+
+
+class Timeline:
+    def __init__(self, interview: "BaseInterview", roster: Roster, catalogue: Catalogue) -> None:
+        self._interview, self._roster, self._catalogue = interview, roster, catalogue
+        self._stretches = lru_cache(maxsize=1)(self._find_stretches)
+
+    def track(self, recording: int, steps: Sequence[int] | None, refresh: bool = False) -> Job:
+        """One recording's figure, with the `stretches` of each group and what was `given`."""
+        windows, snapshot = windows_of(self._interview.data), self._interview.snapshot()
+        placed = np.array(list(placed_rows(self._interview)), int)
+        placed = placed[windows.owner[placed] == recording]
+
+        def job() -> Json:
+            length = int(windows.source.X[recording].shape[1])
+            first, stop = steps or (0, length)
+            found, groups, is_rough = self._stretches(snapshot, refresh)
+            at = first + (np.arange(_COLUMNS) + 0.5) * (stop - first) / _COLUMNS
+            clusters = _clusters_at(found.take(np.flatnonzero(found.owner == recording)), at)
+            stretches = [
+                {"group": group, "ranges": _ranges(clusters == cluster)}
+                for cluster, group in groups.items()
+                if cluster in clusters
+            ]
+            track = {
+                **self._catalogue.recording(recording, first, stop),
+                "length": length,
+                "least_steps": min(int(windows.stop[0] - windows.first[0]), length),
+                "stretches": stretches,
+                "given": _ranges(_covered(windows.first[placed], windows.stop[placed], at)),
+                "is_rough": is_rough,
+            }
+            return {"track": track}
+
+        return job
+
+    def _find_stretches(
+        self, snapshot: "Snapshot", refresh: bool
+    ) -> tuple[Stretches, dict[int, Json], bool]:
+        labels, confidence = snapshot.labels(refresh), snapshot.confidence(refresh)
+        found = find_stretches(self._interview.data, labels, confidence)
+        return found, *labelled_clusters(snapshot, self._roster)
+
+
+def _clusters_at(stretches: Stretches, steps: np.ndarray) -> np.ndarray:
+    """-1 where no stretch is."""
+    if not len(stretches.first):
+        return np.full(len(steps), -1)
+    index = np.searchsorted(stretches.first, steps, side="right") - 1
+    return np.where((index >= 0) & (steps < stretches.stop[index]), stretches.cluster[index], -1)
+
+
+def _covered(first: np.ndarray, stop: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Which of the steps lie in a window. One that falls between two steps marks the next."""
+    is_seen = (stop > steps[0]) & (first <= steps[-1])
+    begins = np.searchsorted(steps, first[is_seen])
+    ends = np.maximum(np.searchsorted(steps, stop[is_seen]), begins + 1)
+    size = len(steps) + 1
+    return (
+        np.cumsum(np.bincount(begins, minlength=size) - np.bincount(ends, minlength=size))[:-1] > 0
+    )
+
+
+def _ranges(mask: np.ndarray) -> list[list[float]]:
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
+    return (edges * SPAN / len(mask)).reshape(-1, 2).tolist()
