@@ -42,13 +42,13 @@ def _overview(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
 ) -> None:
-    """Group time series the way you mean, from a few same-or-different questions.
+    """Group time series the way you mean, from a few answers.
 
     \b
     Examples:
       datc demo
       datc cluster meters.csv --report report.html
-      datc label meters.csv --save model.datc
+      datc label meters.csv --window 1D --save model.datc
       datc predict model.datc more-meters.csv
     """
     if version:

@@ -1,12 +1,15 @@
 """`datc cluster`: from a file to labels, with no person at the keyboard."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from datc.cli.options import DEFAULT_OUT, Answers, File, Fitting, Out, Reading, Report, Save
-from datc.cli.paths import check_paths
+from datc.cli.options import Answers, File, Fitting, Outputs, Reading, Redetect, Save
+from datc.cli.paths import check_paths, default_log
+from datc.cli.spelling import as_options
+from datc.cli.startup import importing
 from datc.cli.terminal import note, say
 
 OracleColumn = Annotated[
@@ -22,13 +25,13 @@ OracleColumn = Annotated[
 def cluster(
     file: File,
     *,
-    out: Out = DEFAULT_OUT,
+    outputs: Outputs,
     save: Save = None,
-    report: Report = None,
     fitting: Fitting,
     oracle_column: OracleColumn = None,
     answers: Answers = None,
     reading: Reading,
+    redetect: Redetect = False,
 ) -> None:
     """Cluster the series of a file, and write a label for each.
 
@@ -38,36 +41,43 @@ def cluster(
     Examples:
       datc cluster meters.csv --report report.html
       datc cluster meters.csv --window 1D -k 4 --save model.datc
-      datc cluster gestures.csv --oracle-column kind --budget 30
+      datc cluster gestures.csv --oracle-column kind --question group --budget 30
     """
-    check_paths(
-        {"the input": file},
-        {"--answers": answers, "--out": out, "--save": save, "--report": report},
-    )
+    check_paths({"the input": file}, {"--answers": answers, **outputs.by_option, "--save": save})
     if oracle_column is not None:
         if reading.label_column not in (None, oracle_column):
             raise ValueError("--oracle-column names the labels, so leave out --label-column.")
         reading = replace(reading, label_column=oracle_column)
-    elif answers is not None and not answers.exists():
-        raise ValueError(f"There is no answer log {answers}. datc label starts one.")
-    elif fitting.budget:
-        note(
-            "warning: --budget has no effect without --oracle-column. To be asked, use datc label."
-        )
+    else:
+        _check_answers(file, answers, fitting)
 
-    from datc.cli.inputs import check_enough_series, read_input
+    with importing():
+        from datc.cli.inputs import Reader, check_for_fit
 
-    source = read_input(file, reading)
-    check_enough_series(source, fitting.n_clusters)
-    series = source.series
-    if oracle_column is not None and series.y is None:
+    data = Reader.of(reading, redetect, answers).read(file)
+    check_for_fit(data, file, fitting.n_clusters, outputs)
+    if oracle_column is not None and data.y is None:
         raise ValueError(f"{file}: It has no labels for --oracle-column to answer from.")
 
-    from datc.cli.results import write_results
-    from datc.data.wording import counted
+    with importing():
+        from datc.cli.results import write_results
+        from datc.data.wording import counted
 
-    model = fitting.model(oracle=None if oracle_column is None else "labels")
-    model.fit(series.X, series.y, sample_ids=series.ids, log=answers)
+        model = fitting.model(oracle=None if oracle_column is None else "labels")
+    model.fit(data, log=answers)
     if oracle_column is not None or answers is not None:
         say(f"Used {counted(model.n_queries_, 'answer')}.")
-    write_results(model, source, out, save, report)
+    write_results(model, data, file, outputs, save)
+
+
+def _check_answers(file: Path, answers: Path | None, fitting: Fitting) -> None:
+    """Where no column answers."""
+    if answers is not None and not answers.exists():
+        raise ValueError(f"There is no answer log {answers}. datc label starts one.")
+    if answers is None and (log := default_log(file)).exists():
+        note(f"To use the answers that datc label kept, add {as_options({'answers': log})}")
+    if fitting.budget or fitting.question:
+        option = "--budget" if fitting.budget else "--question"
+        note(
+            f"warning: {option} has no effect without --oracle-column. To be asked, use datc label."
+        )

@@ -1,55 +1,174 @@
-"""A file's series in the form that a model takes."""
+"""Read a file by the options given, and else as the file of a model or a log was read."""
 
-from dataclasses import dataclass
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from datc.cli.options import Reading
+from datc.cli.options import Outputs, Reading
+from datc.cli.spelling import as_options
 from datc.cli.terminal import note
 from datc.data.axes import DAY
-from datc.readers import SeriesData
+from datc.data.series import SeriesData
+from datc.readers import read_pieces, read_series
 
 _LARGE = 50e6  # bytes; from here on, reading takes long enough to look like a hang
+_LONG_RECORDING = 5000  # steps
+# Never detected, so the user chose them, and they change what the series are.
+_CHOSEN = ("window", "stride", "at", "rate", "timezone", "step", "align", "repeats", "missing")
 
 
-@dataclass(frozen=True)
-class Input:
-    """`series` are the usable ones of the file, and `everything` has a row for the others too."""
+@dataclass
+class Reader:
+    """`like` is how an earlier file was read, `origin` what kept that, and `step` its seconds."""
 
-    path: Path
-    series: SeriesData
-    everything: SeriesData
+    given: dict[str, Any]
+    like: dict[str, Any] = field(default_factory=dict)
+    origin: Path | None = None
+    step: float | None = None
+
+    @classmethod
+    def of(
+        cls,
+        reading: Reading,
+        redetect: bool,
+        log: Path | None = None,
+        model: Any = None,
+        model_path: Path | None = None,
+    ) -> "Reader":
+        """A log that has read this file before knows it better than a model does."""
+        reader = cls(reading.given)
+        if redetect:
+            return reader
+        if model is not None and model.reading_:
+            reader = cls(
+                reading.given, model.reading_["options"], model_path, model.reading_["step"]
+            )
+        if log is not None and log.exists():
+            from datc.answers.log import AnswerLog
+
+            if like := AnswerLog(log).reading():
+                reader = cls(reading.given, like, log)
+        if inherited := reader._inherited():
+            note(f"From {reader.origin}: {as_options(inherited)}")
+        return reader
+
+    def read(self, path: Path) -> SeriesData:
+        """Read the file whole, and say how."""
+        if (size := path.stat().st_size) > _LARGE:
+            note(f"Reading {path.name} ({size / 1e6:,.0f} MB)...")
+        with self._explaining():
+            data = self._cut_alike(read_series(path, like=self.like, quiet=True, **self.given))
+        note(data.description)
+        return data
+
+    def pieces(self, path: Path) -> Iterator[SeriesData]:
+        """Read it in pieces of whole series or recordings."""
+        with self._explaining():
+            pieces = map(self._cut_alike, read_pieces(path, like=self.like, **self.given))
+            ahead = deque(islice(pieces, 2))
+            note(ahead[0].description + " That is its first part." * (len(ahead) > 1))
+            while ahead:
+                yield ahead.popleft()
+            yield from pieces
+
+    def _inherited(self) -> dict[str, Any]:
+        replaced = {
+            *self.given,
+            *(("stride", "at") if self.given.keys() & {"stride", "at"} else ()),
+        }
+        return {k: self.like[k] for k in _CHOSEN if self.like.get(k) and k not in replaced}
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        """An error may be about an option that the user did not type."""
+        try:
+            yield
+        except ValueError as error:
+            if not (inherited := self._inherited()):
+                raise
+            raise ValueError(
+                f"{error} It was read with {as_options(inherited)} from {self.origin}; "
+                "--redetect sets that aside."
+            ) from error
+
+    def _cut_alike(self, data: SeriesData) -> SeriesData:
+        """At another rate, windows of so many steps must still last as long as the model's."""
+        if not (self.step and data.windows and data.times and data.times.rate):
+            return data
+        factor, inherited = self.step * data.times.rate, self._inherited()
+        spans = {
+            name: _scaled(inherited[name], factor)
+            for name in ("window", "stride")
+            if name in inherited
+        }
+        if all(span == _scaled(inherited[name], 1) for name, span in spans.items()):
+            return data
+        from datc.data.windows import cut_windows
+
+        cutting = {name: data.reading[name] for name in ("window", "stride", "at", "min_coverage")}
+        recut = cut_windows(data, **cutting | spans)
+        recut.description = f"{data.description} For its rate, cut again: {recut.description}."
+        return recut
 
 
-def read_input(path: Path, reading: Reading) -> Input:
-    """Read the file, say how, and set aside the series that have no values or too few."""
-    if (size := path.stat().st_size) > _LARGE:
-        note(f"Reading {path.name} ({size / 1e6:,.0f} MB)...")
-    data = reading.read(path)
-    note(data.description)
-    if not data.usable.any():
+def _scaled(span: Any, factor: float) -> str:
+    """A length or a pair of them, as typed. Durations stay as they are."""
+    parts = ",".join(map(str, np.ravel(span))).replace(" ", "").split(",")
+    return ",".join(str(round(int(p) * factor)) if p.isdecimal() else p for p in parts)
+
+
+def check_for_fit(data: SeriesData, path: Path, n_clusters: int | str, outputs: Outputs) -> None:
+    """Refuse what cannot be clustered, and propose windows for what looks like recordings."""
+    found = np.count_nonzero(data.usable)
+    if not found:
         raise ValueError(f"{path}: No series has any values.")
-    return Input(path, data.only_usable(), data)
-
-
-def check_enough_series(source: Input, n_clusters: int | str) -> None:
-    found = len(source.series.ids)
     if found == 1:
+        if data.windows:
+            raise ValueError(f"{path}: It has one window with values. Give a shorter --window.")
+        if proposal := _proposal(data):
+            raise ValueError(
+                f"{path}: It holds one recording, and clustering takes several series. "
+                f"To cut it up by its main period, add {proposal}"
+            )
         raise ValueError(
-            f"{source.path}: It holds one series, and clustering takes several. Cut it up with "
+            f"{path}: It holds one series, and clustering takes several. Cut it up with "
             "--window (such as --window 1D or --window 100), or name the ids with --id-column."
         )
     if isinstance(n_clusters, int) and n_clusters > found:
         raise ValueError(f"-k {n_clusters} is more than the {found:,} series. Lower it.")
-    if days := _days_in_each(source.series):
+    check_segments(data, outputs)
+    if data.windows:
+        return
+    if days := _days_in_each(data):
         note(f"Each series spans {days:,} days. To cluster the days instead, add --window 1D.")
+    elif np.median(data.lengths) >= _LONG_RECORDING and (proposal := _proposal(data)):
+        note(f"These series are long recordings. To cluster their parts instead, add {proposal}")
+
+
+def check_segments(data: SeriesData, outputs: Outputs) -> None:
+    if outputs.segments and not data.windows:
+        raise ValueError(
+            "--segments joins windows into stretches, and these series were not cut. Add --window "
+            "or --at, or leave it out."
+        )
+
+
+def _proposal(data: SeriesData) -> str:
+    from datc.data.proposal import propose_window  # slow to import
+
+    return as_options(propose_window(data) or {})
 
 
 def _days_in_each(data: SeriesData) -> int:
-    """0 unless these are uncut recordings of a week or more, with a shape within each day."""
+    """0 unless these are recordings of a week or more, with a shape within each day."""
     times = data.times
-    if data.windows or times is None or times.unit != "us" or times.step > DAY / 12:
+    if times is None or times.unit != "us" or times.step > DAY / 12:
         return 0
     days = round(float(np.median(times.lengths)) * times.step / DAY)
     return days if days >= 7 else 0

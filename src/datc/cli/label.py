@@ -1,15 +1,16 @@
 """`datc label`: a person answers, in the browser or in the terminal."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from datc.cli.options import DEFAULT_OUT, Answers, File, Fitting, Out, Reading, Report, Save
-from datc.cli.paths import check_paths
-from datc.cli.terminal import note
+from datc.cli.options import Answers, File, Fitting, Outputs, Reading, Redetect, Save
+from datc.cli.paths import check_paths, default_log
+from datc.cli.startup import importing
+from datc.cli.terminal import describe_error, note
 
 
 def _asking(text: str, *names: str, **more: Any) -> Any:
@@ -22,6 +23,14 @@ Port = Annotated[
     _asking("The page's port on 127.0.0.1; by default a free one.", metavar="P", min=0, max=65535),
 ]
 NoBrowser = Annotated[bool, _asking("Only print the page's address.", "--no-browser")]
+Earlier = Annotated[
+    Path | None,
+    _asking(
+        "Go on from this model's groups and names, with the series that are unlike them first.",
+        "--from",
+        metavar="MODEL",
+    ),
+]
 
 
 def label(
@@ -30,14 +39,15 @@ def label(
     terminal: Terminal = False,
     port: Port = None,
     no_browser: NoBrowser = False,
-    out: Out = DEFAULT_OUT,
+    earlier: Earlier = None,
+    outputs: Outputs,
     save: Save = None,
-    report: Report = None,
     fitting: Fitting,
     answers: Answers = None,
     reading: Reading,
+    redetect: Redetect = False,
 ) -> None:
-    """Answer same-or-different questions until the groups look right.
+    """Say which group a few series are in, and correct the groups until they are right.
 
     Each answer is saved at once, by default for meters.csv in meters.answers.db, and the same
     command resumes. Finish writes the labels and, by default named after them, the model and the
@@ -45,20 +55,21 @@ def label(
 
     \b
     Examples:
-      datc label meters.csv
-      datc label meters.csv --window 1D -k 4 --save model.datc
-      datc label meters.csv --terminal
+      datc label meters.csv --window 1D
+      datc label 200.hea --at peaks --segments beats.csv
+      datc label april.csv --from labels-model.datc
+      datc label meters.csv --terminal --question pair
     """
     if terminal and port is not None:
         raise ValueError("--terminal starts no page, so leave out --port.")
-    answers = answers or Path(f"{file.resolve().stem}.answers.db")
-    save = save or out.parent / f"{out.stem}-model.datc"
-    report = report or out.parent / f"{out.stem}-report.html"
+    out, answers = outputs.out, answers or default_log(file)
+    outputs = replace(outputs, report=outputs.report or out.parent / f"{out.stem}-report.html")
+    save = save or _default_model(file, out, earlier)
     check_paths(
-        {"the input": file},
-        {"--answers": answers, "--out": out, "--save": save, "--report": report},
+        {"the input": file, "--from": earlier},
+        {"--answers": answers, **outputs.by_option, "--save": save},
     )
-    job = _Job(file, reading, fitting, answers, out, save, report)
+    job = _Job(file, reading, redetect, fitting, earlier, answers, outputs, save)
     try:
         if terminal:
             _ask_in_terminal(job)
@@ -70,40 +81,57 @@ def label(
         raise
 
 
+def _default_model(file: Path, out: Path, earlier: Path | None) -> Path:
+    """Never the model to go on from, which the same command needs again to resume."""
+    if earlier is None:
+        return out.parent / f"{out.stem}-model.datc"
+    name = f"{file.resolve().stem}-model"
+    return out.parent / (f"{name}-2.datc" if earlier.stem == name else f"{name}.datc")
+
+
 @dataclass
 class _Job:
     """The steps from the file to the results, which both front ends take in this order."""
 
     file: Path
     reading: Reading
+    redetect: bool
     fitting: Fitting
+    earlier: Path | None
     answers: Path
-    out: Path
+    outputs: Outputs
     save: Path
-    report: Path
 
     def read(self) -> None:
-        from datc.cli.inputs import check_enough_series, read_input
+        with importing():
+            import datc
+            from datc.cli.inputs import Reader, check_for_fit
 
-        self._source = read_input(self.file, self.reading)
-        check_enough_series(self._source, self.fitting.n_clusters)
+            self._start = self.earlier and datc.load(self.earlier)
+        reader = Reader.of(self.reading, self.redetect, self.answers, self._start, self.earlier)
+        self._data = reader.read(self.file)
+        check_for_fit(self._data, self.file, self.fitting.n_clusters, self.outputs)
 
     def open_desk(self, deliver: Callable[[Any], list[str]] | None, on_progress: Any = None) -> Any:
-        from datc import Interview
-        from datc.data.wording import counted
-        from datc.labelling.interview_desk import InterviewDesk
+        with importing():
+            from datc import Interview
+            from datc.data.wording import counted
+            from datc.labelling.interview_desk import InterviewDesk
 
-        series, model = self._source.series, self.fitting.model(budget=None)
-        interview = Interview(model, series.X, series.ids, self.answers, on_progress=on_progress)
-        self.interview = interview
-        if interview.n_queries:
-            note(f"Resuming from {counted(interview.n_queries, 'answer')} in {self.answers}.")
+        inherited = {"normalize": self._start.normalize} if self._start else {}
+        self.interview = Interview(
+            self.fitting.model(budget=None, **inherited),
+            self._data,
+            log=self.answers,
+            start_from=self._start,
+            who="person",
+            on_progress=on_progress,
+        )
+        if n_answers := self.interview.n_queries:
+            note(f"Resuming from {counted(n_answers, 'answer')} in {self.answers}.")
         else:
             note(f"Each answer is saved in {self.answers}.")
-        title = self.file.resolve().name
-        return InterviewDesk(
-            interview, deliver, channels=series.channels, times=series.times, title=title
-        )
+        return InterviewDesk(self.interview, deliver, title=self.file.resolve().name)
 
     def deliver(
         self, fitted: Any, announce: Callable[[str], None] = lambda phase: None
@@ -111,13 +139,25 @@ class _Job:
         from datc.cli.results import write_results
 
         announce("Writing the labels, the model and the report")
-        write_results(fitted, self._source, self.out, self.save, self.report)
-        files = {"Labels": self.out, "Model": self.save, "Report": self.report}
-        return [f"{what}: {path.resolve()}" for what, path in files.items()]
+        outputs = self.outputs
+        try:
+            moves = write_results(fitted, self._data, self.file, outputs, self.save)
+        except OSError as error:
+            raise OSError(
+                f"{describe_error(error)} Your answers are safe in {self.answers}."
+            ) from error
+        files = {
+            "Labels": outputs.out,
+            "Stretches": outputs.segments,
+            "Model": self.save,
+            "Report": outputs.report,
+        }
+        return [f"{what}: {path.resolve()}" for what, path in files.items() if path] + moves
 
 
 def _ask_in_page(job: _Job, port: int, open_browser: bool) -> None:
-    from datc.labelling.page.server import Page
+    with importing():
+        from datc.labelling.page.server import Page
 
     with Page(port) as page:
         page.report(f"Reading {job.file.name}")
@@ -126,7 +166,9 @@ def _ask_in_page(job: _Job, port: int, open_browser: bool) -> None:
         if open_browser:  # not before, or a file that cannot be read would leave a dead tab
             page.open_browser()
         page.report("Loading the model")
-        page.serve(job.open_desk(lambda fitted: job.deliver(fitted, page.report), page.report))
+        desk = job.open_desk(lambda fitted: job.deliver(fitted, page.report), page.report)
+        note(page.invitation)  # again, as the notes above may have buried it
+        page.serve(desk)
 
 
 def _ask_in_terminal(job: _Job) -> None:

@@ -12,7 +12,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-DEFAULT_OUT = Path("labels.csv")
+FORMATS = "CSV or other text, Excel, Parquet, NumPy, MATLAB, .ts, .arff, WFDB, EDF, or a folder."
 _NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".html", ".npy", ".npz", ".tsv", ".gz")
 
 
@@ -40,8 +40,8 @@ def _budget(given: str | float) -> float:
     )
 
 
-def _csv_path(path: Path) -> Path:
-    if path.suffix.lower() in _NOT_CSV:
+def _csv_path(path: Path | None) -> Path | None:
+    if path and path.suffix.lower() in _NOT_CSV:
         raise typer.BadParameter(f"The table is written as CSV, so name it {path.stem}.csv.")
     return path
 
@@ -62,14 +62,11 @@ def _reading(metavar: str | None, text: str, *names: str) -> Any:
     return _option("Reading the file (detected unless given)", metavar, text, *names)
 
 
-File = Annotated[
-    Path,
-    typer.Argument(
-        metavar="FILE",
-        help="CSV or other text, Excel, Parquet, .npy, .npz, .ts, .arff, or a folder of such.",
-    ),
-]
-Out = Annotated[Path, _writing("The CSV table of id, cluster and confidence.", callback=_csv_path)]
+def _cutting(metavar: str, text: str) -> Any:
+    return _option("Cutting recordings", metavar, text)
+
+
+File = Annotated[Path, typer.Argument(metavar="FILE", help=FORMATS)]
 Save = Annotated[Path | None, _writing("Keep the model, for datc predict.")]
 Report = Annotated[Path | None, _writing("Draw the clusters on one HTML page.")]
 Answers = Annotated[
@@ -87,6 +84,27 @@ Question = Annotated[
     Literal["group", "pair"] | None,
     _fitting("KIND", 'group ("which group is this?") or pair ("same kind or not?").'),
 ]
+Redetect = Annotated[
+    bool, _reading(None, "Set aside how the model's or the log's file was read.", "--redetect")
+]
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """Where the results go. An older file there is kept under another name."""
+
+    out: Annotated[
+        Path, _writing("The CSV table of id, cluster and confidence.", callback=_csv_path)
+    ] = Path("labels.csv")
+    segments: Annotated[
+        Path | None,
+        _writing("The CSV table of each recording's stretches or events.", callback=_csv_path),
+    ] = None
+    report: Report = None
+
+    @property
+    def by_option(self) -> dict[str, Path | None]:
+        return {f"--{name}": path for name, path in vars(self).items()}
 
 
 @dataclass(frozen=True)
@@ -97,9 +115,11 @@ class Fitting:
         Any, _fitting("N", "The number of clusters, or auto.", "--clusters", "-k", parser=_clusters)
     ] = "auto"
     budget: Budget = None
+    question: Question = None
     normalize: Annotated[
-        bool, _fitting(None, "Judge by shape first, and by level and scale only if answers say so.")
-    ] = True
+        bool | None,
+        _fitting(None, "By default, level and scale count only if the answers say so."),
+    ] = None
     seed: Seed = 0
     device: Device = "auto"
 
@@ -107,14 +127,10 @@ class Fitting:
         """The estimator. `params` are the command's own, such as its default budget."""
         from datc import DeepActiveTimeSeriesClustering
 
-        if self.budget is not None:
-            params["budget"] = self.budget
+        given = {"budget": self.budget, "question": self.question, "normalize": self.normalize}
+        params |= {name: value for name, value in given.items() if value is not None}
         return DeepActiveTimeSeriesClustering(
-            self.n_clusters,
-            normalize=self.normalize,
-            random_state=self.seed,
-            device=self.device,
-            **params,
+            self.n_clusters, random_state=self.seed, device=self.device, **params
         )
 
 
@@ -123,11 +139,21 @@ class Reading:
     """The options of `read_series`, as typed."""
 
     window: Annotated[
-        str | None, _reading("SPAN", "Cut series into windows: a number of steps, 6h, 1D, 1W, 1M.")
+        str | None,
+        _cutting("SPAN", "A window's length: steps, 2s, 6h, 1D, 1W, 1M. With --at, BEFORE,AFTER."),
     ] = None
+    stride: Annotated[
+        str | None, _cutting("SPAN", "From one window's start to the next; by default its length.")
+    ] = None
+    at: Annotated[
+        str | None, _cutting("EVENTS", "Cut a window around each of the peaks or annotations.")
+    ] = None
+    rate: Annotated[float | None, _cutting("HZ", "Steps a second, if the file has no times.")] = (
+        None
+    )
     min_coverage: Annotated[
         float | None,
-        _reading("SHARE", "Skip a window with under this share of the fullest's values (0.5)."),
+        _cutting("SHARE", "Skip a window with under this share of the fullest's values (0.5)."),
     ] = None
     layout: Annotated[
         str | None,
@@ -140,6 +166,9 @@ class Reading:
     value_columns: Annotated[str | None, _reading("NAMES", "The values.")] = None
     label_column: Annotated[
         str | None, _reading("NAME", "Labels, which are kept out of the values.")
+    ] = None
+    missing: Annotated[
+        str | None, _reading("TEXT", "What stands for a gap, such as -1,off. none keeps -9999.")
     ] = None
     step: Annotated[str | None, _reading("SPAN", "The time grid's spacing, such as 15min.")] = None
     align: Annotated[
@@ -164,11 +193,6 @@ class Reading:
     @property
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if value is not None}
-
-    def read(self, path: Path) -> Any:
-        from datc import read_series
-
-        return read_series(path, quiet=True, **self.given)
 
 
 def flatten_groups(command: Callable[..., Any]) -> Callable[..., Any]:

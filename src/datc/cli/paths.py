@@ -27,6 +27,10 @@ def check_paths(inputs: Mapping[str, Path | None], outputs: Mapping[str, Path | 
                 note(f"warning: {path} is open in another program, such as Excel. Close it.")
 
 
+def default_log(file: Path) -> Path:
+    return Path(f"{file.resolve().stem}.answers.db")
+
+
 def _clash(path: Path, taken: dict[str, Path]) -> str | None:
     for name, other in taken.items():
         if _same(path, other):

@@ -5,33 +5,57 @@ from typing import Annotated
 
 import typer
 
-from datc.cli.options import DEFAULT_OUT, Device, File, Out, Reading, Report
+from datc.cli.options import FORMATS, Device, Jobs, Outputs, Reading, Redetect, Scheduler
 from datc.cli.paths import check_paths
+from datc.cli.spelling import as_options, as_word
+from datc.cli.startup import importing
+from datc.cli.terminal import note, say
 
 
 def predict(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file written by --save.")],
-    file: File,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help=FORMATS)],
     *,
-    out: Out = DEFAULT_OUT,
-    report: Report = None,
+    outputs: Outputs,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
     device: Device = "auto",
     reading: Reading,
+    redetect: Redetect = False,
 ) -> None:
-    """Put the series of a file into the clusters of a saved model.
+    """Put the series of one or more files into the clusters of a saved model.
+
+    Each file is read and cut as the model's was. A series that is unlike any group gets no cluster.
 
     \b
     Examples:
       datc predict model.datc more-meters.csv
-      datc predict model.datc march.csv --window 1D --out march-labels.csv
+      datc predict model.datc march.csv april.csv --out spring.csv --jobs 4
+      datc predict model.datc walk.csv --segments stretches.csv
     """
-    check_paths({"the model": model, "the input": file}, {"--out": out, "--report": report})
+    files = list(dict.fromkeys(files))
+    if outputs.report and len(files) > 1:
+        raise ValueError("A report is about one file. Give one, or leave out --report.")
+    inputs = {f"the input {file}": file for file in files}
+    check_paths({"the model": model, **inputs}, outputs.by_option)
 
-    from datc import load
-    from datc.cli.inputs import read_input
-    from datc.cli.matching import match_model
-    from datc.cli.results import write_results
+    with importing():
+        from datc import load
+        from datc.cli.inputs import Reader
+        from datc.cli.prediction import Prediction
+        from datc.cli.tables import open_tables
 
-    fitted = load(model).set_params(device=device, verbose="auto")
-    source = match_model(read_input(file, reading), fitted)
-    write_results(fitted, source, out, report=report, fitted_here=False)
+        fitted = load(model).set_params(device=device, verbose=False)
+    if reason := fitted.why_no_familiarity():
+        note(f"warning: {reason}")
+    reader = Reader.of(reading, redetect, model=fitted, model_path=model)
+    with open_tables(outputs.out) as tables:
+        prediction = Prediction(fitted, model.name, files, reader, outputs, *tables)
+        prediction.label(jobs, scheduler)
+        prediction.write()
+    if strange := prediction.strangest_file():
+        options = {"from": model, **reading.given} | ({"redetect": True} if redetect else {})
+        say("To give them groups, going on from this model's answers and names:")
+        say(f"  datc label {as_word(strange)} {as_options(options)}")
+    if failed := prediction.failed:
+        raise ValueError(f"{len(failed):,} of {len(files):,} files are not in {outputs.out}.")

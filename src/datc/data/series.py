@@ -164,6 +164,13 @@ class SeriesData:
             X = [_trimmed(one) for one in map(np.asarray(X).__getitem__, rows)]
         else:
             X = X[rows]
+        return self._of_rows(rows, X)
+
+    def part(self, first: int, stop: int) -> "SeriesData":
+        """A run of series that are not windows, sharing their memory."""
+        return self._of_rows(np.arange(first, min(stop, len(self))), self.X[first:stop])
+
+    def _of_rows(self, rows: np.ndarray, X: Any) -> "SeriesData":
         times, windows = self.times, self.windows
         if times is not None:
             times = replace(times, starts=times.starts[rows], lengths=times.lengths[rows])

@@ -1,5 +1,6 @@
 """How messages spell options, counts and the user's own text."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -31,3 +32,18 @@ def listed(names: Sequence[str], most: int = 5) -> str:
 def seconds(length: float) -> str:
     """A duration to two digits, as the options take it."""
     return f"{np.format_float_positional(length, 2, fractional=False, trim='-')}s"
+
+
+def percent(share: float) -> str:
+    """Only all is 100%, and only none is 0%."""
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def estimate(accuracy: float) -> str:
+    """An estimate is never certain."""
+    return percent(min(accuracy, 0.999))
+
+
+def interval(low: float, high: float) -> str:
+    """Rounded outward."""
+    return f"{min(math.floor(100 * low), 99)}–{math.ceil(100 * high)}%"

@@ -21,6 +21,10 @@ _SAMPLE_VALUES = 2**24
 MAX_DRAWN_ANSWERS = 150
 
 
+def cluster_title(cluster: int, name: str | None) -> str:
+    return f"Cluster {cluster}" + (f" ({name})" if name else "")
+
+
 class Grouping:
     """A fitted model together with the series to draw. What it works out, it keeps.
 
@@ -91,8 +95,7 @@ class Grouping:
 
     def title(self, cluster: int) -> str:
         """Such as "Cluster 2 (night shift)"."""
-        name = self.names[cluster]
-        return f"Cluster {cluster}" + (f" ({name})" if name else "")
+        return cluster_title(cluster, self.names[cluster])
 
     def typical(self, cluster: int, n: int = 3) -> np.ndarray:
         """The rows of members near the middle of the cluster, and of its usual level and size."""

@@ -4,6 +4,7 @@ import math
 import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -142,7 +143,7 @@ def read_pieces(path: str | os.PathLike[str], **options: Any) -> Iterator[Series
     """Read a large table in pieces, with memory that does not grow with the number of series.
 
     It takes the options of `read_series`, and prints nothing. Each piece holds whole series, about
-    a million values of them, in the file's order. Formats other than tables come in one piece.
+    a million values of them, in the file's order. Only tables and `.npy` are read bit by bit.
     """
     return _pieces(Path(path), Options.of(options | {"quiet": None}), _PIECE_VALUES)
 
@@ -152,7 +153,9 @@ def _pieces(path: Path, options: Options, size: float) -> Iterator[SeriesData]:
     path.stat()  # so that a missing file is an OSError in every format
     notes: list[str] = []
     with errors_naming(path.name or str(path)):
-        for data in _read(path, options, size, notes):
+        for data in chain.from_iterable(
+            _split(one, size) for one in _read(path, options, size, notes)
+        ):
             data.reading = options.keywords() | data.reading
             if options.cuts:
                 from datc.data.windows import cut_windows  # slow to import
@@ -181,6 +184,16 @@ def _read(path: Path, options: Options, size: float, notes: list[str]) -> Iterat
         yield reader(path, options, notes)
     else:
         yield from assemble(open_table(path, options, notes), options, size, notes)
+
+
+def _split(data: SeriesData, size: float) -> Iterator[SeriesData]:
+    """What a reader gave whole, in pieces of about `size` values."""
+    n_pieces = min(int(data.lengths.sum() * len(data.channels) // size), len(data))
+    if n_pieces < 2:
+        yield data
+        return
+    count = math.ceil(len(data) / n_pieces)
+    yield from (data.part(first, first + count) for first in range(0, len(data), count))
 
 
 def _check_lengths(data: SeriesData) -> None:

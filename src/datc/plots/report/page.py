@@ -12,7 +12,7 @@ import datc
 from datc.assessment import describe_unfamiliar
 from datc.data.output import printable, replacing
 from datc.data.shortening import shortened
-from datc.data.wording import counted
+from datc.data.wording import counted, estimate, interval, percent
 from datc.plots.clusters import plot_clusters
 from datc.plots.doubtful import plot_doubtful
 from datc.plots.embedding import plot_embedding
@@ -106,7 +106,7 @@ def _template(grouping: Grouping) -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(count="{:,}".format, percent=tables.percent)
+    environment.filters.update(count="{:,}".format, percent=percent)
     environment.globals.update(tables=tables, limits=_LIMITS, counted=counted, colour=colour)
     environment.globals.update(tag=partial(tables.tag, grouping))
     return environment.get_template("page.html")
@@ -115,7 +115,7 @@ def _template(grouping: Grouping) -> jinja2.Template:
 def _accuracy(model: Any) -> tuple[str, str] | None:
     """An estimate is shown only with its interval, which older models lack."""
     ends = getattr(model, "accuracy_interval_", None)
-    return ends and (tables.estimate(model.estimated_accuracy_), tables.interval(*ends))
+    return ends and (estimate(model.estimated_accuracy_), interval(*ends))
 
 
 def _what_is_off(grouping: Grouping) -> str | None:

@@ -1,6 +1,5 @@
 """The page's tables, as columns of text by their headings."""
 
-import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,6 +9,7 @@ from markupsafe import Markup
 
 from datc.data.output import printable
 from datc.data.segments import segment_table
+from datc.data.wording import estimate, interval, percent
 from datc.plots.durations import duration
 from datc.plots.grouping import Grouping
 from datc.plots.panels import colour
@@ -17,21 +17,6 @@ from datc.plots.panels import colour
 Table = dict[str, list[str]]
 
 _VERDICTS = {True: "same as", False: "different from"}
-
-
-def percent(share: float) -> str:
-    """Only all is 100%, and only none is 0%."""
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
-
-
-def estimate(accuracy: float) -> str:
-    """An estimate is never certain."""
-    return percent(min(accuracy, 0.999))
-
-
-def interval(low: float, high: float) -> str:
-    """Rounded outward."""
-    return f"{min(math.floor(100 * low), 99)}–{math.ceil(100 * high)}%"
 
 
 def tag(grouping: Grouping, cluster: int) -> Markup:

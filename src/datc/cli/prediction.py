@@ -1,0 +1,144 @@
+"""Label files piece by piece, here or on workers, in memory that does not grow with their rows."""
+
+import re
+import time
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from datc.assessment import Assessment
+from datc.cli.inputs import Reader, check_segments
+from datc.cli.options import Outputs
+from datc.cli.results import write_report_of
+from datc.cli.summary import Tally, say_predicted
+from datc.cli.tables import Columns, Table, label_columns, segment_columns
+from datc.cli.terminal import describe_error, note, show_warning
+from datc.cli.writing import write_files
+from datc.data.series import SeriesData
+from datc.data.workers import spread
+from datc.plots.grouping import Grouping
+from datc.training.device import resolve_device
+
+_NEWS_SECONDS = 15
+
+
+class _Piece(NamedTuple):
+    file: Path
+    data: SeriesData
+
+
+class _Labelled(NamedTuple):
+    assessment: Assessment
+    warnings: list[str]
+
+
+def _assess(model: Any, piece: _Piece) -> _Labelled | ValueError:
+    """Runs on a worker, so what is to be said about the file is handed back."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        try:
+            assessment = model.assess(piece.data)
+        except ValueError as error:
+            return ValueError(_about(piece.file, error))
+    return _Labelled(assessment, [_about(piece.file, one.message) for one in caught])
+
+
+def _about(file: Path, message: object) -> str:
+    return f"{file}: {re.sub('^X ', 'It ', str(message))}"
+
+
+@dataclass
+class Prediction:
+    """One run of `datc predict`. Among several files, one that is unfit does not stop the rest."""
+
+    model: Any
+    model_name: str
+    files: list[Path]
+    reader: Reader
+    outputs: Outputs
+    labels: Table
+    segments: Table
+    failed: set[Path] = field(default_factory=set)
+    _tallies: dict[Path, Tally] = field(default_factory=lambda: defaultdict(Tally))
+    _warned: set[str] = field(default_factory=set)
+    _latest: Grouping | None = None
+
+    def label(self, n_jobs: int, scheduler: str | None) -> None:
+        if scheduler is None:
+            resolve_device(self.model.device)  # or every file would take the blame for a wrong one
+        n_series, news_at = 0, time.monotonic() + _NEWS_SECONDS
+        for piece, found in spread(partial(_assess, self.model), self._pieces(), n_jobs, scheduler):
+            if isinstance(found, ValueError):
+                self._fail(piece.file, found)
+            else:
+                self._take(piece, found)
+            n_series += len(piece.data)
+            if time.monotonic() > news_at:
+                note(f"{n_series:,} series so far...")
+                news_at = time.monotonic() + _NEWS_SECONDS
+
+    def write(self) -> None:
+        tallies = [tally for file, tally in self._tallies.items() if file not in self.failed]
+        if not tallies:
+            raise ValueError("None of the files could be labelled.")
+        say_predicted(self.model, sum(tallies, Tally()))
+        report = partial(write_report_of, self.files[0], self._latest, model_name=self.model_name)
+        write_files(
+            [
+                (self.outputs.out, partial(self.labels.write, without=self.failed)),
+                (self.outputs.segments, partial(self.segments.write, without=self.failed)),
+                (self.outputs.report, report),
+            ]
+        )
+
+    def strangest_file(self) -> Path | None:
+        """Of the files with many unfamiliar series, that with the most."""
+        many = {
+            file: tally.n_unfamiliar
+            for file, tally in self._tallies.items()
+            if tally.has_many_unfamiliar and file not in self.failed
+        }
+        return max(many, key=many.__getitem__, default=None)
+
+    def _pieces(self) -> Iterator[_Piece]:
+        for file in self.files:
+            try:
+                # A report draws the series, so it needs them all at hand.
+                for data in (
+                    [self.reader.read(file)] if self.outputs.report else self.reader.pieces(file)
+                ):
+                    if file in self.failed:
+                        break
+                    check_segments(data, self.outputs)
+                    yield _Piece(file, data)
+            except (ValueError, OSError) as error:
+                self._fail(file, error)
+
+    def _take(self, piece: _Piece, found: _Labelled) -> None:
+        for warning in found.warnings:
+            if warning not in self._warned:
+                self._warned.add(warning)
+                show_warning(warning)
+        grouping = Grouping(self.model, piece.data, fitted_here=False, assessment=found.assessment)
+        self._latest = grouping
+        self._tallies[piece.file] += Tally.of(grouping)
+        self.labels.add(self._with_file(label_columns(grouping), piece.file), piece.file)
+        if self.outputs.segments:
+            self.segments.add(self._with_file(segment_columns(grouping), piece.file), piece.file)
+
+    def _with_file(self, columns: Columns, file: Path) -> Columns:
+        name = np.array(str(file) if len(self.files) > 1 else None, object)
+        return columns | {"file": np.broadcast_to(name, len(columns["cluster"]))}
+
+    def _fail(self, file: Path, error: Exception) -> None:
+        if len(self.files) == 1:
+            raise error
+        if file not in self.failed:
+            self.failed.add(file)
+            note(f"error: {describe_error(error)}")

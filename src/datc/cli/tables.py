@@ -1,0 +1,113 @@
+"""The tables of labels and of stretches, safe to open in a spreadsheet."""
+
+import csv
+import pickle
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+import numpy as np
+
+from datc.data.output import spreadsheet_text
+from datc.data.segments import segment_table
+from datc.plots.grouping import Grouping
+
+Columns = dict[str, np.ndarray]
+
+_ROWS_AT_ONCE = 2**16
+_EMPTY = np.array(None)
+_SEGMENT_COLUMNS = ("recording", "start", "end", "cluster", "name", "confidence")
+
+
+def label_columns(grouping: Grouping) -> Columns:
+    """A row for every series. None is an empty cell."""
+    data, labels, apart = grouping.data, grouping.labels, grouping.set_apart
+    assert data is not None
+    names = np.array([*grouping.names, None], object)  # so that -1 has none
+    windows, nothing = data.windows, np.broadcast_to(_EMPTY, len(data))
+    return {
+        "id": data.ids,
+        "cluster": np.where(labels >= 0, labels, _EMPTY),
+        "confidence": np.where(labels >= 0, grouping.confidence.astype(float).round(4), _EMPTY),
+        "name": names[labels],
+        "recording": windows.recordings if windows else nothing,
+        "start": windows.starts if windows else nothing,
+        "reason": grouping.reasons,
+        "nearest_cluster": np.where(apart, grouping.nearest, _EMPTY),
+        "nearest_name": np.where(apart, names[grouping.nearest], _EMPTY),
+        "unfamiliar": np.where(grouping.unfamiliar & (labels >= 0), "yes", _EMPTY),
+    }
+
+
+def segment_columns(grouping: Grouping) -> Columns:
+    """A row for every stretch of a recording that is in one cluster."""
+    data, names = grouping.data, dict(enumerate(grouping.names))
+    table = segment_table(data, grouping.labels, grouping.confidence, names)
+    table["confidence"] = table["confidence"].round(4)
+    assert data is not None
+    has_fractions = data.times is not None and data.times.step % 10**6 > 0
+    return {name: _cells(table[name].to_numpy(), has_fractions) for name in table}
+
+
+def _cells(column: np.ndarray, has_fractions: bool) -> np.ndarray:
+    if column.dtype.kind == "M":  # with a space, which a spreadsheet takes for a time
+        times = np.datetime_as_string(column, "us" if has_fractions else "s")
+        return np.array([time.replace("T", " ") for time in times.tolist()], object)
+    return column.round(6) if column.dtype.kind == "f" else column
+
+
+class Table:
+    """Rows that come in parts, and wait in a scratch file until all are there.
+
+    Only then is it known which columns hold anything, and what the text in them asks for.
+    """
+
+    def __init__(self, scratch: IO[bytes], always: Collection[str]) -> None:
+        self._scratch, self._always = scratch, always
+        self._n_parts, self._filled = 0, dict[str, bool]()
+        self._is_ascii, self._has_separators = True, False
+
+    def add(self, columns: Columns, source: object = None) -> None:
+        """`source` marks the rows, for `write` to leave them out."""
+        n_rows = len(next(iter(columns.values())))
+        for start in range(0, max(n_rows, 1), _ROWS_AT_ONCE):
+            part = {
+                name: self._noted(name, column[start : start + _ROWS_AT_ONCE].tolist())
+                for name, column in columns.items()
+            }
+            pickle.dump((source, part), self._scratch)
+            self._n_parts += 1
+
+    def write(self, path: Path, without: Collection[object] = ()) -> None:
+        header = [name for name, filled in self._filled.items() if filled or name in self._always]
+        # Excel needs the mark to see UTF-8, and in many countries it ends a bare cell at a ";".
+        encoding = "utf-8" if self._is_ascii else "utf-8-sig"
+        quoting: Any = csv.QUOTE_NONNUMERIC if self._has_separators else csv.QUOTE_MINIMAL
+        with path.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
+            csv.writer(file).writerow(header)
+            for source, part in self._parts():
+                if source not in without:
+                    rows = zip(*map(part.get, header), strict=True)
+                    csv.writer(file, quoting=quoting).writerows(rows)
+
+    def _noted(self, name: str, cells: list[Any]) -> list[Any]:
+        self._filled[name] = self._filled.get(name, False) or cells.count(None) < len(cells)
+        texts = {cell: spreadsheet_text(cell) for cell in set(cells) if isinstance(cell, str)}
+        joined = "".join(texts)
+        self._is_ascii &= joined.isascii()
+        self._has_separators |= ";" in joined or "\t" in joined
+        return list(map(texts.get, cells, cells)) if texts else cells
+
+    def _parts(self) -> Iterator[tuple[object, dict[str, Any]]]:
+        self._scratch.seek(0)
+        return (pickle.load(self._scratch) for _ in range(self._n_parts))
+
+
+@contextmanager
+def open_tables(out: Path) -> Iterator[tuple[Table, Table]]:
+    """For labels and for stretches. They wait beside `out`, as /tmp is often held in memory."""
+    folder = out.resolve().parent
+    with TemporaryFile(dir=folder) as labels, TemporaryFile(dir=folder) as segments:
+        yield Table(labels, ("id", "cluster", "confidence")), Table(segments, _SEGMENT_COLUMNS)
