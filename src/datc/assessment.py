@@ -50,9 +50,14 @@ def describe_unfamiliar(n_unfamiliar: int, n_series: int, n_off: dict[str, int])
 
 
 def share_as_strange(strangeness: np.ndarray, fitted: np.ndarray) -> np.ndarray:
-    """For each strangeness, the share of the fitted ones that reach it; NaN counts as none."""
-    fitted = np.sort(fitted[~np.isnan(fitted)])
-    return 1 - np.searchsorted(fitted, strangeness * (1 - _ROUNDING)) / len(fitted)
+    """For each strangeness, the share of the fitted ones that reach it; NaN counts as none.
+
+    Beyond them all it falls quickly from one series' share to 0, which keeps the order.
+    """
+    fitted, reached = np.sort(fitted[~np.isnan(fitted)]), strangeness * (1 - _ROUNDING)
+    counts = len(fitted) - np.searchsorted(fitted, reached)
+    beyond = (fitted[-1] / np.maximum(reached, fitted[-1] + 1e-6)) ** 8
+    return np.where(counts > 0, counts, beyond) / len(fitted)
 
 
 def unfamiliar_confidence(n_clusters: int) -> float:

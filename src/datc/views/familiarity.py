@@ -96,8 +96,9 @@ class Familiarity(nn.Module):
         overall = self.ranges(numbers)
         # Some views move with level, scale and length, which is then no fault of the shape.
         shape = torch.where((overall[:, :3] > 1).any(1), shape.clamp(max=1), shape)
-        # An odd shape has no true neighbours, whose size could be held against it.
-        sizes = self.sizes(numbers, neighbours, self.ranges) * (shape <= 1)[:, None]
+        # An odd shape has no true neighbours, whose size could be held against it. Squared,
+        # so that sizes well within their limit leave the ranking to the shape.
+        sizes = self.sizes(numbers, neighbours, self.ranges).square() * (shape <= 1)[:, None]
         return overall.maximum(torch.cat([sizes, overall[:, 2:3], shape[:, None]], 1))
 
 

@@ -1,6 +1,5 @@
 """How far a series lies from its nearest fitted ones, against how far those lie apart."""
 
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -72,6 +71,6 @@ def _limit(ratios: Tensor) -> Tensor:
     upper one lets more than a hundredth of the fitted series be odd.
     """
     middle, high, top = ratios.quantile(ratios.new_tensor([0.5, 0.9, 0.99]))
-    near = 2.5 + 100 / len(ratios)
+    near = 2.5 + 150 / len(ratios)
     low_fence, high_fence = (middle + far * (high - middle) for far in (near, near + 4))
     return top.clamp(low_fence, high_fence).clamp(min=_LEAST_LIMIT)
