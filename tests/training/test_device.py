@@ -70,3 +70,20 @@ class TestCuda:
 
     def test_the_default_finds_the_kinds(self):
         assert ari(y, default(oracle="labels", budget=12, device="cuda").fit(X, y)) == 1
+
+
+def test_a_gpu_without_kernels_is_passed_over_or_refused(monkeypatch):
+    ones = torch.ones
+
+    def without_kernels(*args, device=None, **kwargs):
+        if device and torch.device(device).type == "cuda":
+            raise RuntimeError("CUDA error: no kernel image is available\nCompile with ...")
+        return ones(*args, device=device, **kwargs)
+
+    monkeypatch.setattr(torch, "ones", without_kernels)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    with pytest.warns(UserWarning, match=r"no kernel image is available\), so the CPU is used"):
+        assert len(set(default().fit(X).predict(X))) == 3
+    with pytest.raises(ValueError, match="no kernel image"):
+        default(device="cuda").fit(X)

@@ -34,6 +34,7 @@ class Panel:
     is_table: bool = False  # given as (n, length), whose width scikit-learn holds fixed
     data: SeriesData | None = None  # if that is what was given
     unusable: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # rows
+    spans: np.ndarray | None = None  # (n, 2): first and stop of windows, recordings far apart
 
     @property
     def usable(self) -> np.ndarray:
@@ -70,7 +71,9 @@ class Panel:
         whole = self.series
         series = [whole[row] for row in rows] if isinstance(whole, list) else whole[rows]
         unusable = np.flatnonzero(np.isin(rows, self.unusable))
-        return Panel(series, self.lengths[rows], self.has_gaps[rows], unusable=unusable)
+        spans = None if self.spans is None else self.spans[rows]
+        lengths, has_gaps = self.lengths[rows], self.has_gaps[rows]
+        return Panel(series, lengths, has_gaps, unusable=unusable, spans=spans)
 
     def with_channels(self, names: list[str]) -> "Panel":
         """The same series with their named channels in the given order."""
@@ -171,11 +174,15 @@ def _check_data(data: SeriesData) -> Panel:
     # On a time axis and in a window, NaN at the end is a missed reading.
     is_padded = isinstance(data.X, np.ndarray) and data.times is None and data.windows is None
     lengths, has_gaps, is_unusable = _survey(data.X, index, is_padded)
-    if data.windows:
-        is_unusable |= data.windows.sparse
+    spans = None
+    if windows := data.windows:
+        is_unusable |= windows.sparse
+        spans = np.c_[windows.first, windows.stop] + (windows.owner.astype(np.int64)[:, None] << 40)
     channels = None if data.channels == channel_names(len(data.channels)) else list(data.channels)
     unusable = np.flatnonzero(is_unusable)
-    return Panel(data.X, lengths, has_gaps, index, channels, data=data, unusable=unusable)
+    return Panel(
+        data.X, lengths, has_gaps, index, channels, data=data, unusable=unusable, spans=spans
+    )
 
 
 def _as_numbers(X: Any) -> Any:

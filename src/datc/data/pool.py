@@ -1,8 +1,6 @@
 """The sample of a large data set that is trained on and asked about."""
 
 import numpy as np
-from sklearn.cluster import kmeans_plusplus
-from sklearn.metrics import pairwise_distances_argmin_min
 
 from datc.data.panel import Panel, row_chunks
 from datc.data.preparation import Preparation
@@ -23,6 +21,9 @@ def draw_pool(
     usable = np.flatnonzero(panel.usable)
     if len(usable) <= size:
         return usable, np.ones(len(usable), bool)
+    from sklearn.cluster import kmeans_plusplus  # slow to import, and most fits need neither
+    from sklearn.metrics import pairwise_distances_argmin_min
+
     uniform = rng.choice(len(usable), size - size // 10, replace=False)
     per_series = preparation.values_per_series(panel)
 

@@ -67,7 +67,12 @@ class Familiarity(nn.Module):
 
     @classmethod
     def fit(
-        cls, summary: Summary, traces: list[Trace], weights: list[float], rows: Tensor
+        cls,
+        summary: Summary,
+        traces: list[Trace],
+        weights: list[float],
+        spans: Tensor,
+        rows: Tensor,
     ) -> "Familiarity":
         """From the pool's summary and its trace in each weighed view; `rows` are the familiar."""
         fitted = summary.numbers.new_full((len(summary.numbers),), math.nan)
@@ -79,7 +84,7 @@ class Familiarity(nn.Module):
         joint, size = _joined(traces, gains)
         # A generator of its own, so that the same weights always give the same result.
         axes = principal_axes(joint, _AXES, Run(joint.device, joint.dtype, make_rng(0)))[1]
-        neighbourhood, *judged = Neighbourhood.fit(Trace(joint @ axes, size))
+        neighbourhood, *judged = Neighbourhood.fit(Trace(joint @ axes, size), spans[rows])
         ranges = Ranges.fit(summary.numbers)
         sizes = Sizes.fit(summary.numbers, judged[1], ranges)
         familiarity = cls(ranges, neighbourhood, sizes, centre, gains, axes, fitted)

@@ -31,7 +31,9 @@ class Views:
     # For each view:
     modules: list[View]
     traces: list[Trace]
+    # For each series:
     summary: Summary
+    spans: Tensor  # (n, 2), as a panel's, and empty for what is no window
 
     def including(self, extra: Inputs) -> "Views":
         """The same frozen views, with more series after those of the pool."""
@@ -51,6 +53,7 @@ class Views:
             codes=extended(self.codes),
             traces=[Trace(*extended(trace)) for trace in self.traces],
             summary=Summary(*extended(self.summary)),
+            spans=torch.cat([self.spans, _spans(extra)]),
         )
 
     def network(
@@ -88,7 +91,7 @@ class Views:
         kept = np.flatnonzero(by_view)
         index = torch.as_tensor(rows, device=self.codes[0].device)
         traces = [self.traces[view] for view in kept]
-        return Familiarity.fit(self.summary, traces, by_view[kept].tolist(), index)
+        return Familiarity.fit(self.summary, traces, by_view[kept].tolist(), self.spans, index)
 
 
 def fit_views(inputs: Inputs, run: Run, own: Sequence[Plan] = (), built_in: bool = True) -> Views:
@@ -116,4 +119,11 @@ def fit_views(inputs: Inputs, run: Run, own: Sequence[Plan] = (), built_in: bool
         is_graph += [False, True][: len(found)]
     flags = np.array(of_shape), np.array(is_graph)
     summary = Summary(numbers, outline, correlations)
-    return Views(codes, np.array(trust), *flags, names, views, traces, summary)
+    return Views(codes, np.array(trust), *flags, names, views, traces, summary, _spans(inputs))
+
+
+def _spans(inputs: Inputs) -> Tensor:
+    spans = inputs.panel.spans
+    return torch.as_tensor(
+        np.zeros((len(inputs), 2), np.int64) if spans is None else spans, device=inputs.device
+    )

@@ -1,5 +1,7 @@
 """How far a series lies from its nearest fitted ones, against how far those lie apart."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -26,10 +28,18 @@ class Neighbourhood(nn.Module):
         self.allowance = nn.Buffer(allowance)  # the distance from each that is just familiar
 
     @classmethod
-    def fit(cls, trace: Trace) -> tuple["Neighbourhood", Tensor, Tensor]:
-        """Also returns what `forward` would of the fitted series, each judged by the others."""
+    def fit(cls, trace: Trace, spans: Tensor) -> tuple["Neighbourhood", Tensor, Tensor]:
+        """Also returns what `forward` would of the fitted series, each judged by the others.
+
+        Windows whose `spans` overlap are more alike than any new one will be, so they do not count.
+        """
+
+        def overlapping(run: slice) -> Tensor:
+            first, stop = spans[run, :1], spans[run, 1:]
+            return (first < spans[:, 1]) & (spans[:, 0] < stop) & (first != spans[:, 0])
+
         known = torch.cat([trace.coordinates, -trace.size[:, None] / 2], 1)
-        distance, rows = _nearest(trace, known)
+        distance, rows = _nearest(trace, known, overlapping if spans.any() else None)
         is_distinct = distance > 0  # copies, such as idle days, say nothing of what is usual
         if not is_distinct.any():
             is_distinct = ~is_distinct
@@ -47,15 +57,19 @@ class Neighbourhood(nn.Module):
         return distance / self.allowance[rows].mean(1), rows
 
 
-def _nearest(trace: Trace, known: Tensor) -> tuple[Tensor, Tensor]:
+def _nearest(
+    trace: Trace, known: Tensor, hidden: Callable[[slice], Tensor] | None = None
+) -> tuple[Tensor, Tensor]:
     """The mean distance to the nearest known series but the series itself, and their rows."""
     y, size = trace
     count = min(_NEIGHBOURS + 1, len(known))
-    products, rows = largest_products(F.pad(y, (0, 1), value=1.0), known, count)
+    vectors = F.pad(y, (0, 1), value=1.0)
+    rows = largest_products(vectors, known, count, hidden)[1]
     others = known[rows]
     apart = (others[..., :-1] - y[:, None]).norm(dim=2)
     apart += ((-2 * others[..., -1]).sqrt() - size[:, None].sqrt()).abs()
     is_copy = apart < _LEAST_DISTANCE / 4
+    products = (others * vectors[:, None]).sum(2)
     distances = (size[:, None] - 2 * products).clamp(min=0).sqrt() * ~is_copy
     distances, order = distances.sort(stable=True)
     # The first copy is taken for the series itself. Without one, the farthest is left out.

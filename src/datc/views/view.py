@@ -1,7 +1,7 @@
 """A view: one way to see series as alike. A frozen front, a bottleneck and a neighbour graph."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import torch
@@ -93,10 +93,21 @@ def nearest(codes: Tensor, known: Tensor, count: int) -> tuple[Tensor, Tensor]:
     return rows, torch.exp(-distances / (distances[:, -1:] + 1e-5))
 
 
-def largest_products(vectors: Tensor, known: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """Each vector's largest products with the known ones, in falling order, and their rows."""
+def largest_products(
+    vectors: Tensor, known: Tensor, count: int, hidden: Callable[[slice], Tensor] | None = None
+) -> tuple[Tensor, Tensor]:
+    """Each vector's largest products with the known ones, in falling order, and their rows.
+
+    `hidden` gives, for a run of the vectors, a mask of the products that come last.
+    """
     at_once = (2**19 if vectors.device.type == "cpu" else 2**26) // len(known) + 1
-    found = [_largest(part @ known.T, count) for part in vectors.split(at_once)]
+    found = []
+    for start in range(0, len(vectors), at_once):
+        run = slice(start, start + at_once)
+        table = vectors[run] @ known.T
+        found.append(
+            _largest(table.masked_fill_(hidden(run), -math.inf) if hidden else table, count)
+        )
     products, rows = (torch.cat(part) for part in zip(*found, strict=True))
     return products, rows
 
