@@ -72,7 +72,8 @@ def test_what_cannot_be_converted_is_refused(model, data, message):
 
 
 @pytest.mark.parametrize(
-    "model", [default(2), DEC(2, random_state=0).set_params(schedule__pretrain_steps=9, schedule__steps=2)]
+    "model",
+    [default(2), DEC(2, random_state=0).set_params(schedule__pretrain_steps=9, schedule__steps=2)],
 )
 def test_a_series_without_values_gets_no_cluster(model):
     X = DATA.X.copy()

@@ -26,7 +26,9 @@ def small_tasks(monkeypatch):
     monkeypatch.setattr(inference, "_TASK_VALUES", X.size // 2)
 
 
-@pytest.mark.parametrize(("backend", "n_jobs"), [("multiprocessing", 2), ("multiprocessing", None), ("threading", 2)])
+@pytest.mark.parametrize(
+    ("backend", "n_jobs"), [("multiprocessing", 2), ("multiprocessing", None), ("threading", 2)]
+)
 def test_predict_is_the_same_under_any_backend(model, small_tasks, backend, n_jobs):
     with joblib.parallel_config(backend, n_jobs=n_jobs):
         assert np.array_equal(model.predict(X), model.labels_)
@@ -41,13 +43,21 @@ def test_workers_get_the_network_on_the_cpu(small_tasks, monkeypatch):
             raise InterruptedError
 
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
-    with PretendedGPU(), joblib.parallel_config(Watched(), n_jobs=2), pytest.raises(InterruptedError):
+    with (
+        PretendedGPU(),
+        joblib.parallel_config(Watched(), n_jobs=2),
+        pytest.raises(InterruptedError),
+    ):
         fitted.predict(X)
     assert sent == ["cpu"]
 
 
 def test_thread_limits_are_restored_where_they_are_the_whole_processs(model, monkeypatch):
-    (library, *_), limit, users = ThreadpoolController().select(user_api="openmp").lib_controllers, [2], set()
+    (library, *_), limit, users = (
+        ThreadpoolController().select(user_api="openmp").lib_controllers,
+        [2],
+        set(),
+    )
 
     def set_limit(self, count):
         users.add(threading.get_ident())

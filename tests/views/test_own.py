@@ -29,11 +29,19 @@ def last_digit(series):
 
 class Network(nn.Sequential):
     def __init__(self, width=12):
-        super().__init__(nn.InstanceNorm1d(1), nn.Conv1d(1, width, 9), nn.Dropout(), nn.ReLU(), nn.AdaptiveAvgPool1d(1))
+        super().__init__(
+            nn.InstanceNorm1d(1),
+            nn.Conv1d(1, width, 9),
+            nn.Dropout(),
+            nn.ReLU(),
+            nn.AdaptiveAvgPool1d(1),
+        )
 
 
 def with_views(views, n_clusters=2, **options):
-    return default(n_clusters, oracle="labels", budget=25, encoder=Multiscale(views=views, **options))
+    return default(
+        n_clusters, oracle="labels", budget=25, encoder=Multiscale(views=views, **options)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +97,9 @@ def test_clones_pickles_and_searches(model):
     assert np.array_equal(pickle.loads(pickle.dumps(model)).predict_proba(NEW), chances)
     assert np.array_equal(clone(model).fit(X, y).predict_proba(NEW), chances)
     grid, rows = {"encoder__views": [None, last_digit]}, np.arange(len(X))
-    search = GridSearchCV(default(2, oracle="labels", budget=25), grid, cv=[(rows[:60], rows[60:])], refit=False)
+    search = GridSearchCV(
+        default(2, oracle="labels", budget=25), grid, cv=[(rows[:60], rows[60:])], refit=False
+    )
     assert search.fit(X, y).best_params_ == {"encoder__views": last_digit}
 
 

@@ -14,7 +14,7 @@ from datc.networks.clustering import Batch
 from datc.training.run import Run, make_rng
 from datc.views.closed_form import principal_axes
 from datc.views.neighbourhood import Neighbourhood
-from datc.views.ranges import Ranges, Summary, summarise
+from datc.views.ranges import Ranges, Summary, margins_of, summarise, worst_of_each
 from datc.views.view import Trace
 
 _AXES = 64
@@ -33,14 +33,14 @@ class Sizes(nn.Module):
         self.known, self.limits = nn.Buffer(known), nn.Buffer(limits)
 
     @classmethod
-    def fit(cls, numbers: Tensor, neighbours: Tensor, ranges: Ranges) -> "Sizes":
+    def fit(cls, numbers: Tensor, neighbours: Tensor) -> "Sizes":
         # Where size has nothing to do with shape, neighbours differ in it, and the limit is wide.
-        own = cls(numbers, numbers.new_ones(2))(numbers, neighbours, ranges)
+        own = cls(numbers, numbers.new_ones(2))(numbers, neighbours)
         return cls(numbers, (1.5 * own.quantile(0.99, dim=0)).clamp(min=1))
 
-    def forward(self, numbers: Tensor, neighbours: Tensor, ranges: Ranges) -> Tensor:
+    def forward(self, numbers: Tensor, neighbours: Tensor) -> Tensor:
         gaps = (numbers[:, None] - self.known[neighbours]).abs()
-        return ranges.strangeness(gaps)[..., :2].amin(1) / self.limits
+        return worst_of_each(gaps / margins_of(numbers))[..., :2].amin(1) / self.limits
 
 
 @saveable
@@ -80,13 +80,15 @@ class Familiarity(nn.Module):
         centre = torch.cat(summary[1:], 1).mean(0)
         traces = [Trace(y[rows], size[rows]) for y, size in traces] + _traces(summary, centre)
         shares = centre.new_tensor([*weights, _OUTLINE_WEIGHT, _CORRELATION_WEIGHT])
-        gains = shares / (torch.stack([one.size.mean() for one in traces]) + 1e-6)
+        variances = torch.stack([one.size.mean() for one in traces])
+        # Where all series are the same, rounding must not be blown up into a difference.
+        gains = shares / variances.where(variances > 1e-6, 100)
         joint, size = _joined(traces, gains)
         # A generator of its own, so that the same weights always give the same result.
         axes = principal_axes(joint, _AXES, Run(joint.device, joint.dtype, make_rng(0)))[1]
         neighbourhood, *judged = Neighbourhood.fit(Trace(joint @ axes, size), spans[rows])
         ranges = Ranges.fit(summary.numbers)
-        sizes = Sizes.fit(summary.numbers, judged[1], ranges)
+        sizes = Sizes.fit(summary.numbers, judged[1])
         familiarity = cls(ranges, neighbourhood, sizes, centre, gains, axes, fitted)
         fitted[rows] = familiarity._by_aspect(summary.numbers, *judged).amax(1)
         return familiarity
@@ -103,7 +105,7 @@ class Familiarity(nn.Module):
         shape = torch.where((overall[:, :3] > 1).any(1), shape.clamp(max=1), shape)
         # An odd shape has no true neighbours, whose size could be held against it. Squared,
         # so that sizes well within their limit leave the ranking to the shape.
-        sizes = self.sizes(numbers, neighbours, self.ranges).square() * (shape <= 1)[:, None]
+        sizes = self.sizes(numbers, neighbours).square() * (shape <= 1)[:, None]
         return overall.maximum(torch.cat([sizes, overall[:, 2:3], shape[:, None]], 1))
 
 

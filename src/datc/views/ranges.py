@@ -59,9 +59,7 @@ class Ranges(nn.Module):
     @classmethod
     def fit(cls, numbers: Tensor) -> "Ranges":
         known = numbers.T.sort().values.contiguous()
-        n_channels, n = len(known) // 2 - 1, known.shape[1]
-        level, scale, *others = _MARGINS
-        margins = known.new_tensor([level] * n_channels + [scale] * n_channels + others)
+        n, margins = known.shape[1], margins_of(numbers)
         spread = known[:, 3 * n // 4] - known[:, n // 4]
         return cls(known, margins + torch.minimum(0.75 * spread, 3 * margins))
 
@@ -78,10 +76,17 @@ class Ranges(nn.Module):
             for ends in (starts, starts + count - 1)
         )
         gaps = torch.maximum(given[..., None] - low, high - given[..., None]).amin(2).T
-        return self.strangeness(gaps)
+        return worst_of_each(gaps / self.limits)
 
-    def strangeness(self, gaps: Tensor) -> Tensor:
-        """From gaps in all the numbers, on the last axis, to the worst of each of the four."""
-        n_channels = len(self.limits) // 2 - 1
-        parts = (gaps / self.limits).split([n_channels, n_channels, 1, 1], dim=-1)
-        return torch.stack([part.amax(-1) for part in parts], -1)
+
+def margins_of(numbers: Tensor) -> Tensor:
+    n_channels = numbers.shape[-1] // 2 - 1
+    level, scale, *others = _MARGINS
+    return numbers.new_tensor([level] * n_channels + [scale] * n_channels + others)
+
+
+def worst_of_each(gaps: Tensor) -> Tensor:
+    """From all the numbers, on the last axis, to level, scale, length and structure."""
+    n_channels = gaps.shape[-1] // 2 - 1
+    parts = gaps.split([n_channels, n_channels, 1, 1], dim=-1)
+    return torch.stack([part.amax(-1) for part in parts], -1)
