@@ -236,13 +236,13 @@ def test_what_only_rows_past_the_sample_show(read):
     ("text", "ids"),
     [
         ("Province,Land,2020,2021,2022\n,p,{}\nx,q,{}\ny,q,{}", ["p", "x/q", "y/q"]),
-        ("Land,Code,Measure,2020,2021,2022\np,P,u,{}\np,P,v,{}\nq,Q,u,{}", ["p/u", "p/v", "q/u"]),
+        ("Land,Short,Measure,2020,2021,2022\np,P,u,{}\np,P,v,{}\nq,Q,u,{}", ["p/u", "p/v", "q/u"]),
         ("V1,V2,V3,V4\nH1,{}\nH2,{}\nH3,{}", ["H1", "H2", "H3"]),
         ('"a" "b" "c"\n"x" {}\n"y" {}\n"z" {}', ["x", "y", "z"]),
         ("t0,t1,t2\nx,{}\ny,{}\nz,{}", ["x", "y", "z"]),
         (",Mon,Tue,Wed\nid,2025-01-06,2025-01-07,2025-01-08\nx,{}\ny,{}\nz,{}", ["x", "y", "z"]),
         ("id,00:00,01:00,02:00\n,kW,kW,kW\nx,{}\ny,{}\nz,{}\n\nSource: us", ["x", "y", "z"]),
-        ("id,t0,t1,t2\nx,{0}\ny,{1}\nx,{0}\nz,{2}", ["x", "y", "z"]),
+        ("id,0,1,2\nx,{0}\ny,{1}\nx,{0}\nz,{2}", ["x", "y", "z"]),
     ],
 )
 def test_the_ids_of_a_row_per_series(read, text, ids):

@@ -11,12 +11,11 @@ from datc.data.axes import TimeAxes
 from datc.data.series import SeriesData, channel_names, row_numbers, stack
 from datc.data.spans import parse_span
 from datc.data.wording import quoted
-from datc.readers.assembly import from_long
+from datc.readers.assembly import as_labels, from_long
 from datc.readers.loading import Texts
 from datc.readers.names import role_of
 from datc.readers.options import Options
 from datc.readers.readings import Readings
-from datc.readers.result import as_labels
 from datc.readers.stamps import Stamps
 from datc.readers.text import TextFile, format_suffix, split
 
@@ -66,7 +65,7 @@ def _read_arff(head: list[str], rows: list[str], options: Options, notes: list[s
         *((n.strip("'\""), t.lower()) for n, t in _ATTRIBUTE.findall(outer)), strict=True
     )
     cells = split("\n".join(rows), ",", quote="'" if "'" in rows[0] or '"' not in rows[0] else '"')
-    if any(len(row) != len(names) for row in cells):
+    if any(len(row) < len(names) or any(row[len(names) :]) for row in cells):
         raise ValueError(f"each row must have a cell for each of the {len(names)} attributes")
     texts = [i for i, kind in enumerate(types) if kind.startswith(("{", "string", "date"))]
     ids = [i for i, name in enumerate(names) if role_of(name) in ("id", "code")]

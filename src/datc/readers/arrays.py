@@ -12,8 +12,8 @@ from datc.data.series import SeriesData, channel_names, row_numbers, stack
 from datc.data.spans import with_rate
 from datc.data.wording import listed, quoted, spell
 from datc.readers import limits
+from datc.readers.assembly import without_padding
 from datc.readers.options import Options
-from datc.readers.result import without_padding
 
 _RESAVE = "Save an array of numbers with numpy.save, padding short series with NaN."
 _ROLES = {"y": "labels", "labels": "labels", "ids": "ids", "fs": "rate", "t": "", "time": ""}

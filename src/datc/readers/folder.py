@@ -14,14 +14,14 @@ from datc.data.series import SeriesData, channel_names
 from datc.data.wording import listed, quoted, spell
 from datc.readers import limits
 from datc.readers.arrays import as_floats, map_npy
-from datc.readers.assembly import from_long
+from datc.readers.assembly import as_labels, from_long
 from datc.readers.layout import Plan
 from datc.readers.loading import Loader, Texts
 from datc.readers.options import Options
 from datc.readers.pieces import load_pieces
 from datc.readers.readings import Readings, read_rows
-from datc.readers.result import as_labels
 from datc.readers.sources import PARQUET, WORKBOOKS, errors_naming, open_table
+from datc.readers.stamps import Stamps
 from datc.readers.text import format_suffix
 
 _SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".npy", *PARQUET, *WORKBOOKS)
@@ -30,12 +30,10 @@ _SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".npy", *PARQUET, *WORKBOOKS)
 def read_folder(folder: Path, options: Options, notes: list[str]) -> SeriesData:
     files = _series_files(folder, notes)
     names = [file.relative_to(folder).as_posix() for file in files]
-    parts: list[Readings] = []
-    file_notes: list[str] = []
-    n_values = 0
+    parts, file_notes, n_values = list[Readings](), list[str](), 0
     for file, name in zip(files, names, strict=True):
         with errors_naming(name):
-            part = _read_file(file, options, file_notes)
+            part, options = _read_file(file, options, file_notes)
             parts.append(_like_first(part, parts[0]) if parts else part)
         check_values(n_values := n_values + part.values.size)
     # The ids come from the files' names, whatever a column inside says.
@@ -45,6 +43,7 @@ def read_folder(folder: Path, options: Options, notes: list[str]) -> SeriesData:
     stems = [re.sub(r"\.\w+(\.gz)?$", "", name, flags=re.I) for name in names]
     ids = np.array(stems if len(set(stems)) == len(stems) else names, object)
     data = from_long(_concatenate(parts, names, ids), options, notes)
+    data.reading = Options(day_first=options.like.get("day_first")).keywords()
     if data.y is None and all("/" in name for name in names):
         data.y = as_labels([name.partition("/")[0] for name in names])
         notes.append("labels from the subfolders")
@@ -60,9 +59,9 @@ def _series_files(folder: Path, notes: list[str]) -> list[Path]:
             f"It has more than the limit of {limits.MAX_FILES:,} files. Join them in one table."
         )
     visible = [
-        path
-        for path in found
-        if path.is_file() and not any(part[0] in ".~" for part in path.relative_to(folder).parts)
+        p
+        for p in found
+        if p.is_file() and not re.search(r"(^|/)[.~]", p.relative_to(folder).as_posix())
     ]
     suffixes = Counter(suffix for path in visible if (suffix := format_suffix(path)) in _SUFFIXES)
     if not suffixes:
@@ -74,12 +73,13 @@ def _series_files(folder: Path, notes: list[str]) -> list[Path]:
     return sorted(files, key=lambda p: (re.sub(r"\d+", lambda n: n[0].zfill(20), str(p)), p))
 
 
-def _read_file(file: Path, options: Options, notes: list[str]) -> Readings:
+def _read_file(file: Path, options: Options, notes: list[str]) -> tuple[Readings, Options]:
+    """The readings, and the options with which the next file is read alike."""
     if file.suffix.lower() == ".npy":
         values = np.atleast_2d(np.array(as_floats(map_npy(file)), dtype=float)).T
         if values.ndim > 2:
             raise ValueError("It holds several series. Save (length,) or (channels, length).")
-        return Readings(values, channel_names(values.shape[1]))
+        return Readings(values, channel_names(values.shape[1])), options
     table = open_table(file, options, notes)
     table.is_archive = False
     loader = Loader(plan := Plan(table, replace(options, layout="long")))
@@ -87,53 +87,44 @@ def _read_file(file: Path, options: Options, notes: list[str]) -> Readings:
     if readings.ids is not None and len(readings.ids.distinct) > 1 and plan.ids[0].is_named_id:
         raise ValueError("It holds several ids. Read it alone, or split it into a file for each.")
     if len(readings.values) == 1 and not table.has_header:
-        return replace(readings, values=readings.values.T, names=channel_names(1))
-    return readings
+        readings = replace(readings, values=readings.values.T, names=channel_names(1))
+    found = {"value_columns": readings.names, "day_first": loader.spelling.day_first}
+    return readings, replace(options, like={**options.like, **found})
 
 
 def _like_first(part: Readings, first: Readings) -> Readings:
     """The readings with their channels in the first file's order."""
-    found, wanted = part.names, first.names
-    have, want = ([name.casefold() for name in names] for names in (found, wanted))
+    have, want = ([name.casefold() for name in each.names] for each in (part, first))
     if sorted(have) != sorted(want) and not len(have) == len(want) == 1:
+        found, wanted = (listed([*map(quoted, each.names)]) for each in (part, first))
         raise ValueError(
-            f"Its values are in {listed([quoted(name) for name in found])}, but the first file's "
-            f"are in {listed([quoted(name) for name in wanted])}. Move it out of the folder, "
-            f"or pass {spell('value_columns')}."
+            f"Its values are in {found}, but the first file's are in {wanted}. Move it out of "
+            f"the folder, or pass {spell('value_columns')}."
         )
-    if _kind_of_time(part) != _kind_of_time(first):
-        raise ValueError(
-            f"It has {_kind_of_time(part)}, but the first file has {_kind_of_time(first)}. "
-            "Write them alike."
-        )
-    if have == want or len(have) == 1:
-        return part
-    return replace(part, values=part.values[:, [have.index(name) for name in want]])
+    if (found := _kind_of_time(part.stamps)) != (wanted := _kind_of_time(first.stamps)):
+        raise ValueError(f"It has {found}, but the first file has {wanted}. Write them alike.")
+    return replace(part, values=part.values[:, [*map(have.index, want)]]) if have[1:] else part
 
 
-def _kind_of_time(part: Readings) -> str:
-    if part.stamps is None:
-        return "no times"
-    if part.stamps.utc is not None:
-        return "dates with a UTC offset"
-    return "dates" if part.stamps.are_dates else "numbers for times"
+def _kind_of_time(stamps: Stamps | None) -> str:
+    if stamps is None or not stamps.are_dates:
+        return "numbers for times" if stamps else "no times"
+    return "dates" if stamps.utc is None else "dates with a UTC offset"
 
 
 def _concatenate(parts: list[Readings], names: list[str], ids: np.ndarray) -> Readings:
     sizes = [len(part.values) for part in parts]
     series, starts = np.repeat(np.arange(len(parts)), sizes), np.cumsum([0, *sizes])
-    stamps = None
-    if every := [part.stamps for part in parts if part.stamps is not None]:
+    whole = replace(parts[0], values=np.concatenate([part.values for part in parts]))
+    if every := [part.stamps for part in parts if part.stamps]:
         utc = [each.utc for each in every if each.utc is not None]
         wall = np.concatenate([each.wall for each in every])
-        stamps = replace(every[0], wall=wall, utc=np.concatenate(utc) if utc else None)
-    texts = [part.labels for part in parts if part.labels is not None]
+        whole.stamps = replace(every[0], wall=wall, utc=np.concatenate(utc) if utc else None)
+    texts = [part.labels for part in parts if part.labels]
     labels = Texts.concatenate(texts) if len(texts) == len(parts) else None
 
-    def time_place(row: int) -> tuple[str, str]:
+    def locate(row: int) -> tuple[str, str]:
         where, text = parts[series[row]].locate(row - starts[series[row]])
         return f"{where} of {names[series[row]]}", text
 
-    values = np.concatenate([part.values for part in parts])
-    whole = replace(parts[0], values=values, stamps=stamps, ids=Texts(series, ids), labels=labels)
-    return replace(whole, locate=time_place)
+    return replace(whole, ids=Texts(series, ids), labels=labels, locate=locate)

@@ -54,12 +54,13 @@ def by_time(
             starts = np.where(np.abs(starts - nearest) <= slack * step, nearest, starts)
     else:
         step = _given_step(options, unit, stamps.seconds)
-        ticks = ticks + min(step // 10_000, 500_000)  # for the same reason
-        starts = floor_to(starts + min(step // 10_000, 500_000), step, unit)
-        positions = (ticks - starts[series]) // step
+        early = min(step // 2000, 999_999)  # for the same reason
+        starts = floor_to(starts + early, step, unit)
+        positions = (ticks + early - starts[series]) // step
     lengths = _extremes(series, positions)[1] + 1
     are_years = not stamps.are_dates and stamps.wall.min() > 1600 and stamps.wall.max() < 2200
     is_calendar = stamps.are_dates or are_years or (stamps.is_clock and step >= _MINUTE)
+    is_calendar |= stamps.is_calendar
     if is_shared and is_calendar:
         lengths[:] = lengths.max()
     axes = TimeAxes(starts, lengths, step, unit, stamps.seconds)

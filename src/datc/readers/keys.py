@@ -37,6 +37,7 @@ def settle(plan: Plan, loaded: Loaded) -> None:
     if plan.layout == "long" and len(plan.values) == 1 and len(ids) > 1:
         plan.field = [column for column in found if column.role == "field"][:1]
     plan.ids, plan.candidates = [column for column in ids if column not in plan.field], []
+    plan.unused = plan.free(*plan.field)
 
 
 def _ids(plan: Plan, loaded: Loaded, times: np.ndarray | None) -> list[Column]:

@@ -39,6 +39,7 @@ class Plan:
         self.ids, self.time, self.values = (named(self.columns, vars(options)[r]) for r in ROLES)
         self.label = named(self.columns, options.label_column)[:1]
         self.field: list[Column] = []  # the column that names each row's channel
+        self.unused: list[Column] = []
         self._steps, self._step_kind, self._steps_are_times = self._step_columns()
         self.time = self.time or self._find_time()
         self.label = self.label or self._find_label()
@@ -65,14 +66,14 @@ class Plan:
     def keys(self) -> list[Column]:
         return list(dict.fromkeys(self.ids + self.candidates + self.field + self.label))
 
-    def _free(self, *more: Column) -> list[Column]:
+    def free(self, *more: Column) -> list[Column]:
         taken = {*self.ids, *self.time, *self.label, *self.values, *more}
         return [column for column in self.columns if column not in taken]
 
     def _find_values(self, ids: list[Column], by_row: bool = False) -> list[Column]:
         if by_row and self._steps:
-            return [column for column in self._free() if column in self._steps]
-        free = [c for c in self._free(*ids, *self.candidates * by_row) if c.is_numeric]
+            return [column for column in self.free() if column in self._steps]
+        free = [c for c in self.free(*ids, *self.candidates * by_row) if c.is_numeric]
         filled = [c for c in free if c.name or any(c.cells) or not self.table.has_header]
         doubtful = ("id", "code", "label")
         values = [c for c in filled if not c.role or (c.role in doubtful and c.is_fractional)]
@@ -97,7 +98,7 @@ class Plan:
         return set(), None, False
 
     def _find_time(self) -> list[Column]:
-        free = self._free(*self._steps)
+        free = self.free(*self._steps)
         compact = [
             c
             for c in free[:3]
@@ -114,10 +115,10 @@ class Plan:
         return time_parts(free, []) or clocks[:1] or by_name[:1]
 
     def _find_label(self) -> list[Column]:
-        free, first = [c for c in self._free() if not c.is_fractional], self.columns[0]
+        free, first = [c for c in self.free() if not c.is_fractional], self.columns[0]
         found = [column for column in free if column.role == "label"]
         found += [c for c in free if c.name.lower() == "y" and self._steps and not self.time]
-        if found and (self.values or any(c.is_numeric and not c.role for c in self._free())):
+        if found and (self.values or any(c.is_numeric and not c.role for c in self.free())):
             return found[:1]
         is_archive = not (self.table.has_header or self.time) and self.table.is_archive
         if is_archive is False or first not in free or not first.is_whole or len(self.columns) < 3:
@@ -131,7 +132,7 @@ class Plan:
 
     def _find_candidates(self) -> list[Column]:
         """Columns that may tell series apart: by name, then words, then whole numbers."""
-        free = [column for column in self._free(*self._steps) if column.kind is not Kind.MISSING]
+        free = [column for column in self.free(*self._steps) if column.kind is not Kind.MISSING]
         found = [column for column in free if column.is_named_id and not column.is_fractional]
         found += [c for c in free if c.is_text and c.role in (None, "index", "field")]
         if self.time:
@@ -145,7 +146,7 @@ class Plan:
 
     def _likely_ids(self) -> list[Column]:
         # One column of words among many of numbers is a broken series, or a remark.
-        is_wide = self.time and len(self._free()) > 4
+        is_wide = self.time and len(self.free()) > 4
         likely = [c for c in self.candidates if not is_wide or c.is_named_id or c.position < 3]
         return ([c for c in likely if all(c.cells) and not often_repeats(c, *self.time)] or likely)[
             :1
@@ -154,7 +155,7 @@ class Plan:
     def _unnamed_step(self, ids: list[Column]) -> list[Column]:
         """A column that counts the steps of each series, under a name that does not say so."""
         numeric = [
-            c for c in self._free(*ids) if c.kind is Kind.NUMBER and c.role in (None, "index")
+            c for c in self.free(*ids) if c.kind is Kind.NUMBER and c.role in (None, "index")
         ]
         for column in numeric[:2] if len(numeric + self.values) > 1 else []:
             if (
@@ -193,8 +194,8 @@ class Plan:
             and (self.table.has_header or ids[0].is_named_id)
             and often_repeats(*ids, *self.candidates)
         ):
-            cause = f"Ids repeat in column {ids[0].title}, but no times were found ({spell('time_column')})"
-            _ask_layout(cause, "long", "rows")
+            cause = f"Ids repeat in column {ids[0].title}, but no times were found"
+            _ask_layout(f"{cause} (if it has any, {spell('time_column')})", "long", "rows")
         if ids or self.label or not n_values:
             return "rows"
         if self.table.has_header:
@@ -211,7 +212,7 @@ class Plan:
         time, self.time = self.time, []
         found = likely + [c for c in self.candidates if c not in likely and (c.role or c.is_text)]
         if not found and not time and self._steps:
-            found = [c for c in self._free(*self._steps) if c.is_whole and is_key(c)][:1]
+            found = [c for c in self.free(*self._steps) if c.is_whole and is_key(c)][:1]
         self.candidates = [] if self.ids else found[:1] + time + found[1:]
         may_be_label = found and not (self.ids or found[0].is_named_id or time or self.label)
         if may_be_label and often_repeats(*found):

@@ -198,7 +198,7 @@ class Loader:
         row, cell = column.faults[0]
         other = spell("decimal", "." if self.decimal == "," else ",")
         fix = {
-            Kind.NUMBER: f"The decimal mark was taken to be {self.decimal!r}: pass {other} or correct it.",
+            Kind.NUMBER: f"If {self.decimal!r} is not the decimal mark, pass {other}.",
             Kind.AMOUNT: "Write the whole column in one unit.",
         }.get(kind_of(cell), f"Correct it, or pass {spell('missing', 'WORD')} if it means a gap.")
         return ValueError(

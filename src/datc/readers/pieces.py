@@ -42,7 +42,7 @@ def load_pieces(loader: Loader, size: float) -> Iterator[Loaded]:
 def _regrouped(
     batches: Iterator[Loaded], plan: Plan, size: float, folder: Path
 ) -> Iterator[Loaded]:
-    """A series' rows may lie anywhere in the file, so each batch waits on disk, sorted by series."""
+    """A series' rows may lie anywhere, so each batch waits on disk, sorted by series."""
     known: dict[str, int] = {}
     distinct, failures, counts, firsts, lasts = [], np.array(0), pd.Series(dtype=int), None, None
     for number, batch in enumerate(batches):
@@ -68,14 +68,11 @@ def _regrouped(
     places = (counts.cumsum() - counts) * width // size
     for low, high in pairwise([*np.unique(places, return_index=True)[1], len(counts)]):
         for part in (slice(start, start + width) for start in range(0, len(columns), width)):
-            parts, plan.values = [], columns[part]
-            for number, names in enumerate(distinct):
-                paths = (folder / f"{name}{number}.npy" for name in _ARRAYS)
-                series, keys, times, values = (np.load(path, mmap_mode="r") for path in paths)
-                if len(rows := np.arange(*np.searchsorted(series, [low, high]))):
-                    texts = dict(zip(plan.keys, map(Texts, keys.T[1:], names), strict=True))
-                    parts.append(Loaded(keys[:, 0], values[:, part], times, texts)[rows])
-            series = keys = times = values = texts = None  # Windows cannot delete a mapped file
+            plan.values = columns[part]
+            found = (
+                _rows_of(folder, *each, plan, [low, high], part) for each in enumerate(distinct)
+            )
+            parts = [each for each in found if len(each.rows)]
             if plan.ids and plan.time and plan.options.align == "time" and not failures.min():
                 ends = parts[0][np.zeros(2, int)]  # two empty readings stretch the axis
                 ends.times, ends.values = (
@@ -87,3 +84,13 @@ def _regrouped(
             if len(set(failures)) > 1:  # the whole file shows whether the day comes first
                 piece.times[:, failures.argmax()] = piece.times[:, failures.argmin()]
             yield piece
+
+
+def _rows_of(
+    folder: Path, number: int, distinct: list, plan: Plan, span: list, part: slice
+) -> Loaded:
+    """The rows that a batch on disk has of a span of series, with a part of their values."""
+    paths = (folder / f"{name}{number}.npy" for name in _ARRAYS)
+    series, keys, times, values = (np.load(path, mmap_mode="r") for path in paths)
+    texts = dict(zip(plan.keys, map(Texts, keys.T[1:], distinct), strict=True))
+    return Loaded(keys[:, 0], values[:, part], times, texts)[np.arange(*series.searchsorted(span))]

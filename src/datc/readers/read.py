@@ -18,6 +18,7 @@ from datc.readers.archives import read_archive
 from datc.readers.arrays import read_mat, read_npy, read_npz
 from datc.readers.assembly import assemble
 from datc.readers.folder import read_folder
+from datc.readers.layout import Plan
 from datc.readers.options import CUTTING, ColumnName, ColumnNames, Options
 from datc.readers.signals import is_signal_file, read_signals
 from datc.readers.sources import errors_naming, open_table
@@ -59,51 +60,24 @@ def read_series(
     """Read time series from a file or a folder, and say on stderr how it was read.
 
     Whatever an option leaves open is detected. Where a file is ambiguous, the error names the
-    option that settles it. Columns are given by name, in any letter case, or by position from 1;
-    several as a list or as ``"a,b"``.
+    option that settles it. :doc:`/files` lists the formats and explains each option.
 
     Parameters
     ----------
     path : str or path-like
-        Delimited text, ``.ts``, ``.tsf`` or ``.arff`` (each plain or ``.gz``), a workbook, Parquet,
-        ``.npy``, ``.npz``, ``.mat``, WFDB, EDF, or a folder with a file per series.
+        A table, an array, a file of the archives, a signal, or a folder with a file per series.
     layout : {"rows", "columns", "long"}, optional
         A row per series, a column per series, or a row per reading.
-    id_column : str, int or list, optional
-        The column of ids. Several are joined with ``/``.
-    time_column : str, int or list, optional
-        The column of times, or those of their parts from the largest to the smallest.
-    value_columns : str, int or list, optional
-        The columns of values. In a long table each is a channel.
-    label_column : str or int, optional
-        The column of labels, which become ``y``.
+    id_column, time_column, value_columns, label_column : str, int or list, optional
+        Columns by name, in any letter case, or by position from 1.
     missing : str, float or list, optional
         Further words or numbers that stand for a gap. ``"none"`` keeps codes such as -9999.
     window, stride, at, rate, min_coverage : optional
         Cut each series into windows, as `cut_windows` does.
-    step : float or str, optional
-        The spacing of the time grid, such as ``"15min"``. Readings within a step are averaged.
-    align : {"time", "start", "order"}, optional
-        Put all series on one axis, start each at its own first time, or only sort the readings
-        and ignore their spacing. By default, series that overlap in time share an axis.
-    repeats : {"mean"}, optional
-        Average the readings of a series that have the same time, instead of refusing them.
-    day_first : bool, optional
-        Whether 01/02/2024 is the first of February.
-    timezone : str, optional
-        The zone whose days and clock changes apply, such as ``"Europe/Paris"``.
-    sheet : str or int, optional
-        A workbook's sheet, by name or by position from 1.
-    header : bool, optional
-        Whether the table's first row names its columns.
-    skip_rows : int, optional
-        The number of rows above the table.
-    separator : str, optional
-        The character between cells, ``"tab"`` or ``"space"``.
-    decimal : {".", ","}, optional
-        The decimal mark.
-    encoding : str, optional
-        The encoding of a text file.
+    step, align, repeats, day_first, timezone : optional
+        How times are read and put on an evenly spaced grid.
+    sheet, header, skip_rows, separator, decimal, encoding : optional
+        Where the table is, and the form of a text file.
     like : dict, optional
         The ``reading`` of another file or the ``reading_`` of a model. Its choices stand in for
         options that are not given, as far as they fit this file.
@@ -183,7 +157,7 @@ def _read(path: Path, options: Options, size: float, notes: list[str]) -> Iterat
             notes.append(f"ignored {listed(ignored)}, as it is not a table")
         yield reader(path, options, notes)
     else:
-        yield from assemble(open_table(path, options, notes), options, size, notes)
+        yield from assemble(Plan(open_table(path, options, notes), options), size, notes)
 
 
 def _split(data: SeriesData, size: float) -> Iterator[SeriesData]:

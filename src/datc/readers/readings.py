@@ -84,8 +84,7 @@ def _described(plan: Plan) -> list[str]:
     roles = {"ids": plan.ids, "channels": plan.field, "times": plan.time, "labels": plan.label}
     titles = {role: " and ".join(c.title for c in columns) for role, columns in roles.items()}
     notes = [f"{role} from column {title}" for role, title in titles.items() if title]
-    used = {*plan.keys, *plan.time, *plan.values}
-    unused = [c.title for c in plan.columns if c not in used and (c.name or any(c.cells))]
+    unused = [column.title for column in plan.unused if column.name or any(column.cells)]
     return [MEANINGS[plan.layout], *notes] + [f"left out column {listed(unused)}"] * bool(unused)
 
 

@@ -41,6 +41,7 @@ class Stamps:
     utc: np.ndarray | None = None  # where the file gives offsets
     seconds: float = 1.0  # that a plain number of 1 stands for
     is_clock: bool = False  # times of day or durations, in hours
+    is_calendar: bool = False  # known to count hours, days or months
 
     @property
     def are_dates(self) -> bool:

@@ -14,14 +14,13 @@ from datc.data.limits import check_padding
 from datc.data.text import encoding_of
 from datc.data.wording import spell
 from datc.readers import limits
-from datc.readers.cells import BLANKS, Kind, kind_of
+from datc.readers.cells import Kind, is_missing, kind_of
 from datc.readers.header import Row
 from datc.readers.options import Options
-from datc.readers.table import Table
+from datc.readers.table import Table, extent
 
-_BLOCK = 2**21
+_BLOCK = 2**22
 _SEPARATORS = "\t;|, "  # a comma may be a decimal mark and a space part of a date: they come last
-_BLANKS = {case(text) for text in BLANKS for case in (str.lower, str.upper, str.title)} | {"NaN"}
 _NO_TABLES = {r"\s*[\[{]\s*[\[{\"]": "JSON", r"\s*<[?!a-zA-Z]\w*[\s>]": "XML or HTML"}
 _SAVE_AS = "Save it as CSV, Excel, Parquet, .npy or .mat, with the suffix of that format."
 
@@ -110,14 +109,15 @@ class TextTable(Table):
 
     def frames(self, texts: list[int], numbers: list[int], decimal: str) -> Iterator[pd.DataFrame]:
         width, number = len(self.names), self.first_row
+        words = {row[c] for row in self.sample for c in numbers if not row[c][-1:].isdigit()}
+        gaps = ["", "NA", "NaN", *filter(is_missing, words)]
         # Without ids or times, only the first column's text tells a row of NA from a blank row.
-        blanks = {c: _BLANKS if texts or c != min(numbers) else [""] for c in numbers}
-        reading = {
+        blanks = dict.fromkeys(numbers, gaps) | ({} if texts else {min(numbers): [""]})
+        reading: dict[str, Any] = {
             "usecols": [*texts, *numbers, width],
-            "dtype": dict.fromkeys(texts, object),
             "na_values": blanks | {width: [""]},
-            "decimal": decimal,
         }
+        reading |= {"dtype": dict.fromkeys(texts, object), "decimal": decimal}
         # Each column of a block has a fixed cost, so wide tables need larger blocks.
         for block in self.file.blocks(number, min(max(_BLOCK, 4000 * width), 32 * _BLOCK)):
             frame = parse(block, self.separator, number, width + 1, **reading)
@@ -150,21 +150,16 @@ def parse(text: str, separator: str, first_row: int, width: int, **more: Any) ->
 
 def split(text: str, separator: str, first_row: int = 1, quote: str = '"') -> list[Row]:
     """The cells of each row, as text."""
-    widths = _widths(text, separator, "", quote)
-    width = max(_widths(text, separator, "", "\0")) + 1  # as if no separator were in quotes
-    width = max(width, *widths)
-    frame = parse(
-        text, separator, first_row, width, usecols=range(width), dtype=object, quotechar=quote
-    )
-    rows = zip(frame.to_numpy().tolist(), chain(widths, repeat(width)), strict=False)
-    return [cells if any(cells[n:]) else cells[:n] for cells, n in rows]
+    width = max(_widths(text.replace('"', "_"), separator)) + 1  # as if nothing were quoted
+    only_text = {"usecols": range(width), "dtype": object, "quotechar": quote}
+    frame = parse(text, separator, first_row, width, **only_text)
+    rows = zip(frame.to_numpy().tolist(), chain(_widths(text, separator), repeat(0)), strict=False)
+    return [cells[: max(n, extent(cells)) if any(cells[n:]) else n] for cells, n in rows]
 
 
-def _widths(text: str, separator: str, trailing: str, quote: str = '"') -> list[int]:
-    lines = re.sub(f"{quote}[^{quote}]*{quote}", "_", text).split("\n")
-    if separator == " ":
-        return [len(line.split()) for line in lines]
-    return [line.rstrip(trailing).count(separator) + 1 for line in lines]
+def _widths(text: str, separator: str, trailing: str = "") -> Iterator[int]:
+    for line in re.sub('"[^"]*"', "_", text).split("\n"):
+        yield len(line.split()) if separator == " " else line.rstrip(trailing).count(separator) + 1
 
 
 def _check_quotes(text: str, separator: str, first_row: int) -> None:
@@ -192,10 +187,7 @@ def _find_separator(file: TextFile, top: int, options: Options) -> str:
         cells = (cell.strip().strip('"') for row in rows[-50:] for cell in row)
         return sum(len(c) + 1 for c in cells if kind_of(c) not in (Kind.WORD, Kind.MISSING))
 
-    scores = {
-        separator: score(separator)
-        for separator in (*options.like.get("separator", ""), *_SEPARATORS)
-    }
+    scores = {each: score(each) for each in options.like.get("separator", "") + _SEPARATORS}
     best = next((each for each in scores if scores[each] > 0.75 * max(scores.values())), ",")
     # One column of decimal commas: its header, unlike its rows, has no comma.
     kinds = [kind_of(line.strip()) for line in lines]
