@@ -15,8 +15,8 @@ from datc.labelling.desk import Desk
 from datc.labelling.terminal.dialogue import Dialogue
 from datc.labelling.terminal.screen import draw_screen
 
-_KEY_NAMES = {"c-m": "enter", "c-j": "enter", "c-h": "backspace"}
-_ASCII = str.maketrans("│┤└·…↑↓", "|++-~^v") | dict.fromkeys(range(0x2801, 0x2900), "*")
+_KEY_NAMES = {"c-m": "enter", "c-j": "enter", "c-h": "backspace", "c-i": "tab"}
+_ASCII = str.maketrans("│┤└·…↑↓→–", "|++-~^v>-") | dict.fromkeys(range(0x2801, 0x2900), "*")
 
 
 def check_terminal() -> None:
@@ -30,7 +30,7 @@ def check_terminal() -> None:
 def serve_in_terminal(desk: Desk) -> None:
     """Return when the desk is finished. Ctrl-C raises `KeyboardInterrupt`."""
     check_terminal()
-    dialogue = Dialogue(desk)
+    dialogue = Dialogue(desk, redraw=lambda: application.invalidate())
     output = create_output(always_prefer_tty=True)
     is_unicode = "utf" in output.encoding().lower()
 

@@ -1,123 +1,207 @@
 """What the terminal shows, and how each key changes that."""
 
 import time
+from collections.abc import Callable
 from typing import Any, Literal
 
 from datc.labelling.desk import Desk, Json
 from datc.labelling.terminal.pace import Pace
+from datc.labelling.terminal.reading import Reader
 
 _VERDICTS = {"s": True, "d": False, "u": None}
-_MOVES = {"up": -1, "down": 1, "pageup": -10, "pagedown": 10}
+_MOVES = {"up": -1, "left": -1, "down": 1, "right": 1, "pageup": -10, "pagedown": 10}
+_COMMANDS = set("cghox")  # in the page, these are keys of groups
 _TOO_SOON = "Ignored a key that was held, or came too soon after the last."
 
-Mode = Literal["question", "history", "groups", "finish"]
+Mode = Literal["question", "history", "find", "new", "groups", "merge", "finish"]
+
+
+def key_of(group: Json) -> str | None:
+    return None if group.get("key") in _COMMANDS else group.get("key")
 
 
 class Dialogue:
-    """Keys are characters, or "enter", "escape", "backspace" and those of `_MOVES`."""
+    """Keys are characters, or "enter", "escape", "backspace", "tab" and those of `_MOVES`.
 
-    def __init__(self, desk: Desk) -> None:
+    `redraw` is called, from another thread, when there is more to show.
+    """
+
+    def __init__(self, desk: Desk, redraw: Callable[[], None] = lambda: None) -> None:
         self._desk = desk
-        self.pace = Pace()
+        self.reader, self.pace = Reader(desk, redraw), Pace()
         self.mode: Mode = "question"
-        self.cursor = 0  # in `listed`
-        self.typed: str | None = None  # the name, once its editing has begun
-        self.problem = ""
+        self.cursor: int | None = None  # in `listed`
+        self.typed: str | None = None  # once typing has begun
+        self.reviewed: Json | None = None  # the entry of the history that an answer would change
+        self.merging: list[Json] = []  # the group that is kept, and the other
+        self.problem = self.notice = ""
         self.overlaid = False
-        self._channel_page = 0
 
     @property
     def view(self) -> Json:
         return self._desk.view
 
     @property
-    def listed(self) -> list[Json]:
-        """The groups, or else the answers with the newest first."""
-        return self.view["groups"] if self.mode == "groups" else self.view["history"][::-1]
+    def subject(self) -> Json:
+        """What is being judged: `asking`, `question`, and any `candidates` or `peers`."""
+        return self.reader.review(self.reviewed) if self.reviewed else self.view
 
     @property
-    def chosen(self) -> Json:
-        return self.listed[self.cursor]
+    def listed(self) -> list[Json]:
+        """What the arrows move through."""
+        if self.mode == "groups":
+            return self.reader.summary(wait=True).get("groups", [])
+        if self.mode == "history":
+            return self.reader.summary(wait=True).get("history", [])[::-1]
+        candidates = self.subject.get("candidates", [])
+        return _matching(candidates, self.typed or "") if self.mode == "find" else candidates
 
-    def pair(self, most_channels: int) -> Any:
-        """The pair to draw, if any, with as many channels as fit."""
-        subject = self.chosen if self.mode == "history" else self.view["question"]
-        if subject is None:
-            return None
-        first = self._desk.catalogue.pair(subject["rows"], 0, most_channels)
-        size = len(first["a"]["lanes"])
-        starts = range(0, first["n_channels"], size)
-        start = starts[self._channel_page % len(starts)]
-        return self._desk.catalogue.pair(subject["rows"], start, size) if start else first
+    @property
+    def chosen(self) -> Json | None:
+        return None if self.cursor is None or not self.listed else self.listed[self.cursor]
 
     def press(self, key: str) -> None:
         if key == "escape":
             self._enter("question")
-        elif key in _MOVES and self.mode in ("history", "groups"):
-            self.cursor = min(max(self.cursor + _MOVES[key], 0), len(self.listed) - 1)
-            self.typed = None
-        elif self.mode == "groups":
-            self._edit_name(key)
-        elif self.mode == "finish":
-            self._enter("question")
-            if key == "enter":
-                self._request("finish")
+        elif self.mode in ("merge", "finish"):
+            self._confirm(key)
+        elif key in _MOVES and self.mode != "new":
+            self._move(_MOVES[key])
+        elif self.mode in ("question", "history"):
+            self._command(key.lower())
+        elif key == "enter":
+            self._rename() if self.mode == "groups" else self._choose_typed()
         else:
-            self._judge(key.lower())
+            self._type(key)
 
     def paste(self, text: str) -> None:
         """Into a name. Anywhere else its letters would be answers."""
-        if self.mode == "groups":
+        if self.mode in ("find", "new", "groups"):
             for character in text:
-                self._edit_name(character)
+                self._type(character)
 
-    def _judge(self, key: str) -> None:
-        reviewing = self.mode == "history"
+    def _command(self, key: str) -> None:
+        is_interview = "version" in self.view
         if key == "o":
             self.overlaid = not self.overlaid
         elif key == "c":
-            self._channel_page += 1
-        elif reviewing and key in _VERDICTS:
-            self._record(key, "change", number=self.chosen["number"], same=_VERDICTS[key])
-        elif reviewing and key == "x":
-            self._record(key, "remove", number=self.chosen["number"])
-        elif key in _VERDICTS and self.view["question"]:
-            self._record(key, "answer", same=_VERDICTS[key])
-        elif key == "z" and self.view.get("history") and not reviewing:
-            self._record(key, "undo")
-        elif key == "h" and self.view.get("history"):
-            self._enter("history")
-            doubted = (i for i, entry in enumerate(self.listed) if entry["against"] is not None)
-            self.cursor = next(doubted, 0)
-        elif key == "g" and "groups" in self.view:
-            self._enter("groups")
+            self.reader.next_channels(one_by_one=self.subject.get("asking") == "group")
         elif key == "f":
             self._enter("finish")  # asked for twice, as F lies beside D
+        elif key == "g" and is_interview:
+            self._enter("groups")
+            self._point_at(0)
+        elif key == "h" and is_interview:
+            self._enter("history")
+            doubted = (at for at, entry in enumerate(self.listed) if entry["against"] is not None)
+            self._point_at(next(doubted, 0))
+        elif key == "z" and self.view.get("last") and not self.reviewed:
+            self._record(key, "undo")
+        elif key == "tab" and self.view.get("can_switch") and not self.reviewed:
+            self._record(
+                key, "switch", asking="pair" if self.view["asking"] == "group" else "group"
+            )
+        elif self.subject.get("question") and self.subject.get("asking"):
+            self._judge(key)
 
-    def _edit_name(self, key: str) -> None:
-        name = self.chosen["name"] if self.typed is None else self.typed
-        if key == "enter":
-            if self.typed is None or self._request("name", member=self.chosen["member"], name=name):
-                self._enter("question")
-        elif key == "backspace":
-            self.typed = name[:-1]
-        elif len(key) == 1 and key.isprintable():
-            self.typed = name + key
+    def _judge(self, key: str) -> None:
+        subject = self.subject
+        by_key = {key_of(group): group for group in subject.get("candidates", [])}
+        if key == "x" and self.reviewed:
+            self._record(key, "remove", number=self.reviewed["number"])
+        elif subject["asking"] == "pair":
+            if key in _VERDICTS:
+                self._answer(key, same=_VERDICTS[key])
+        elif key in by_key:
+            self._answer(key, group=by_key[key]["ref"])
+        elif key == "enter" and self.mode == "question" and self.chosen:
+            self._answer(None, group=self.chosen["ref"])
+        elif key == "u":
+            self._answer(key)
+        elif key == "j" and not self.reviewed:
+            self._record(key, "exclude", rows=subject["question"]["rows"])
+        elif key in ("n", "/"):
+            self.mode, self.typed = ("new" if key == "n" else "find"), ""
+            self.cursor, self.problem = None, ""
 
-    def _record(self, key: str, action: str, **details: Any) -> None:
-        if not self.pace.accepts(key, time.monotonic()):
-            self.problem = self.problem or _TOO_SOON
-        elif self._request(action, **details):
+    def _move(self, steps: int) -> None:
+        if self.listed:
+            at = 0 if self.cursor is None else self.cursor + steps
+            self._point_at(min(max(at, 0), len(self.listed) - 1))
+
+    def _point_at(self, index: int) -> None:
+        if not self.listed:
             self._enter("question")
+            return
+        self.cursor = index
+        if self.mode == "groups":
+            self.typed = None
+        elif self.mode == "history":
+            self.reviewed = self.chosen
 
-    def _request(self, action: str, **details: Any) -> bool:
-        turn = self.view["turn"]
-        reply = self._desk.handle({"action": action, "turn": turn, **details})
-        if self.view.get("turn") != turn:
+    def _type(self, key: str) -> None:
+        text = self.listed[self.cursor or 0]["name"] if self.typed is None else self.typed
+        if key == "backspace":
+            self.typed = text[:-1]
+        elif len(key) == 1 and key.isprintable():
+            self.typed = text + key
+        if self.mode == "find":
+            self.cursor = 0 if self.typed and self.listed else None
+
+    def _choose_typed(self) -> None:
+        if self.mode == "new":
+            self._answer(None, name=self.typed)
+        elif self.chosen:
+            self._answer(None, group=self.chosen["ref"])
+        elif self.typed:
+            self.mode = "new"  # a slip of the finger should not open a group, so ask again
+
+    def _rename(self) -> None:
+        group, name = self.listed[self.cursor or 0], (self.typed or "").strip()
+        namesakes = [one for one in self.listed if name and one["name"] == name]
+        if self.typed is None or name == group["name"]:
+            self._enter("question")
+        elif namesakes:
+            self._enter("merge")
+            self.merging = [namesakes[0], group]
+        else:
+            self._record(None, "name", group=group["ref"], name=name)
+
+    def _confirm(self, key: str) -> None:
+        mode = self.mode
+        self._enter("question")
+        if key == "enter" and mode == "finish":
+            self._record(None, "finish")
+        elif key == "y" and mode == "merge":  # not Enter, which may still be held
+            self._record(None, "merge", kept=self.merging[0]["ref"], merged=self.merging[1]["ref"])
+
+    def _answer(self, key: str | None, **said: Any) -> None:
+        if self.reviewed:
+            self._record(key, "change", number=self.reviewed["number"], **said)
+        else:
+            self._record(key, "answer", **said)
+
+    def _record(self, key: str | None, action: str, **details: Any) -> None:
+        """`key` is given where a single press records, and so could do it by accident."""
+        if key and not self.pace.accepts(key, time.monotonic()):
+            self.problem = self.problem or _TOO_SOON
+            return
+        before = self.view["turn"], self.view.get("version")
+        reply = self._desk.handle({"action": action, "turn": before[0], **details})
+        if "problem" not in reply or (self.view.get("turn"), self.view.get("version")) != before:
             self._enter("question")
         self.problem = reply.get("problem", "")
-        return not self.problem
+        self.notice = f"Undone: {reply['undone']}" if reply.get("undone") else ""
 
     def _enter(self, mode: Mode) -> None:
-        self.mode, self.cursor, self.typed, self.problem = mode, 0, None, ""
+        self.mode, self.cursor, self.typed, self.reviewed = mode, None, None, None
+        self.problem = self.notice = ""
         self.pace.changed()
+
+
+def _matching(groups: list[Json], text: str) -> list[Json]:
+    """Those whose title holds the text: that very title first, then those that start with it."""
+    text = text.strip().casefold()
+    found = [(group["title"].casefold(), group) for group in groups]
+    found.sort(key=lambda one: (one[0] != text, not one[0].startswith(text)))
+    return [group for title, group in found if text in title]

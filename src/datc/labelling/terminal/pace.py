@@ -1,8 +1,8 @@
-"""Telling a press that is meant for the pair on screen from one that is not."""
+"""Telling a press that is meant for the question on screen from one that is not."""
 
 import math
 
-GLANCE = 0.2  # seconds; nobody judges a pair this quickly
+GLANCE = 0.2  # seconds; nobody judges a series this quickly
 REPEAT_DELAY = 0.7  # a held key starts to repeat within this time,
 _REPEAT_GAP = 0.25  # and from then on comes at least this often
 
@@ -19,7 +19,7 @@ class Pace:
         self._shown_at = min(self._shown_at, now)
 
     def changed(self) -> None:
-        """Another pair is about to be drawn."""
+        """Another question is about to be drawn."""
         self._shown_at = math.inf
 
     def accepts(self, key: str, now: float) -> bool:

@@ -7,7 +7,7 @@ from datc.data.output import printable
 from datc.labelling.drawing.figure import Figure, Lane, Line
 from datc.labelling.drawing.ticks import SPAN, Ticks
 
-_STYLES = {"a": "cyan", "b": "yellow", "member": ""}
+_STYLES = {"a": "cyan", "b": "yellow", "member": "", "spread": "green"}
 _BRAILLE = 0x2800
 _DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
 
@@ -32,7 +32,7 @@ def draw_lines(lines: list[Line], width: int, height: int) -> list[Text]:
 
 
 def draw_figure(role: str, figure: Figure, width: int, lane_height: int) -> list[Text]:
-    """A caption, `lane_height` rows for each lane, and the time axis."""
+    """A caption, `lane_height` rows for each lane, and the time axis. `role` may be ""."""
     labels = [label for lane in figure["lanes"] for _, label in lane["ticks"]]
     gutter = max(map(len, labels), default=0)
     inner = max(width - gutter - 1, 2)
@@ -44,9 +44,9 @@ def draw_figure(role: str, figure: Figure, width: int, lane_height: int) -> list
 
 def _caption(role: str, figure: Figure) -> Text:
     badges = [plain(f" {one.upper()} ", f"bold reverse {_STYLES[one]}") for one in "ab"]
-    shown = {"a": badges[:1], "b": badges[1:]}.get(role, badges)
+    shown = {"a": badges[:1], "b": badges[1:], "both": badges}.get(role, [])
     title, subtitle = plain(figure["title"], "bold"), plain(figure["subtitle"], "dim")
-    return Text.assemble(*shown, " ", title, "  ", subtitle)
+    return Text.assemble(*shown, " " * bool(shown), title, "  ", subtitle)
 
 
 def _lane(lane: Lane, gutter: int, width: int, height: int) -> list[Text]:
