@@ -4,7 +4,7 @@ from typing import Any
 
 from rich.text import Text
 
-from datc.data.wording import percent_range
+from datc.data.wording import interval
 from datc.labelling.desk import Json
 from datc.labelling.drawing.catalogue import MOST_CHANNELS
 from datc.labelling.drawing.figure import Lane
@@ -103,8 +103,11 @@ def _candidates(dialogue: Dialogue, width: int, height: int) -> list[Text]:
     for start in range(0, len(cards), columns):
         rows += beside(cards[start : start + columns], [each] * columns)
     others = groups[first + size :] + groups[:first]
-    line = Text("  ").join([plain(f"{len(others)} more:", "dim"), *map(_label, others)])
-    return [*fitted(rows, tiers * (tall + 1)), *beside([[line if others else Text()]], [width])]
+    notes = [plain(f"{len(others)} more:", "dim"), *map(_label, others)] if others else []
+    if dialogue.subject["question"]["n_channels"] > 1:
+        names = [lane["name"] for group in everyone for lane in group["lanes"][:1]]
+        notes[:0] = [plain(f"Groups in {name}.", "dim") for name in names[:1]]
+    return [*fitted(rows, tiers * (tall + 1)), *beside([[Text("  ").join(notes)]], [width])]
 
 
 def _card(group: Json, is_marked: bool, width: int, height: int) -> list[Text]:
@@ -164,7 +167,7 @@ def _group(group: Json, name: Text, width: int) -> list[Text]:
     facts = [f"{size_of(group)} series, {group['n_confirmed']:,} confirmed"]
     if accuracy := group["accuracy"]:
         weak = ": weak" if group["is_weak"] else ""
-        facts.append(f"accuracy {percent_range(accuracy['low'], accuracy['high'])}{weak}")
+        facts.append(f"accuracy {interval(accuracy['low'], accuracy['high'])}{weak}")
     text = [name, *(plain(f"  {fact}", "dim") for fact in facts)]
     each = min(width - _GROUP_TEXT - GAP, 2 * _CARD)
     band = _sketch(group["lanes"], "spread", each, _SKETCH + 1)

@@ -4,7 +4,7 @@ from textwrap import wrap
 
 from rich.text import Text
 
-from datc.data.wording import counted, percent_range, quoted
+from datc.data.wording import counted, interval, quoted
 from datc.labelling.desk import Json
 from datc.labelling.terminal.body import draw_body, size_of
 from datc.labelling.terminal.dialogue import Dialogue
@@ -27,7 +27,7 @@ def draw_screen(dialogue: Dialogue, width: int, height: int) -> list[Text]:
 def _standing(view: Json, summary: Json) -> Text:
     facts = [counted(view["n_queries"], "answer")] if "n_queries" in view else []
     if accuracy := summary.get("accuracy"):
-        ends = percent_range(accuracy["low"], accuracy["high"])
+        ends = interval(accuracy["low"], accuracy["high"])
         facts += [f"accuracy {ends}", summary["advice"]["headline"]]
     line = " · ".join(filter(None, [*facts, view["title"]]))
     return Text.assemble(("datc", "bold"), "  ", plain(line, "dim"))
