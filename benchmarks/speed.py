@@ -1,12 +1,15 @@
 """The targets of speed and memory, each a ratio to a baseline run beside it where there is one.
 
-    python benchmarks/speed.py [start latency predict growth extremes million]
+    python benchmarks/speed.py [start latency one_thread two_threads growth extremes million]
 
 The exit status is 1 if a target is missed.
 """
 
 import sys
 import tempfile
+import time
+import timeit
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +23,8 @@ from support import (
     seconds,
     warm_up,
 )
+
+ANSWERS = (0, 10, 100)
 
 
 def _fit_seconds(n: int, length: int, channels: int, budget: int, repeats: int = 1) -> float:
@@ -55,26 +60,44 @@ def latency(targets: Targets) -> None:
     targets.check("next question, 5,000 series, 500 answers: 95th percentile in ms", wait, 200)
 
 
-def _throughputs(length: int) -> list[float]:
+def _throughputs(length: int, threads: int) -> list[float]:
+    import torch
     from sktime.transformations.rocket import MiniRocket
 
-    X, y = make_series(6000, length)
-    rocket = MiniRocket(random_state=0).fit(X[:1000])
+    torch.set_num_threads(threads)
+    # On one thread CPU time is wall time, less what other work on the machine takes.
+    clock = time.process_time if threads == 1 else time.perf_counter
+    X, y = make_series(1000 + max(2**19 // length, 1024), length)
+    rocket = MiniRocket(n_jobs=threads, random_state=0).fit(X[:1000])
     # The answers decide which views are kept, so one model says little about another.
-    models = [default_model(budget).fit(X[:1000], y[:1000]) for budget in (0, 10, 100)]
-    rates = []
-    for method in rocket.transform, *(model.predict for model in models):
-        method(X[:100])
-        rates.append(5000 / min(seconds(method, X[1000:]) for _ in range(2)))
-    return rates
+    models = [default_model(budget).fit(X[:1000], y[:1000]) for budget in ANSWERS]
+    methods = [
+        rocket.transform,
+        *(one for model in models for one in (model.assess, model.predict)),
+    ]
+    taken = [
+        [timeit.timeit(partial(method, X[1000:]), timer=clock, number=1) for method in methods]
+        for _ in range(3)
+    ]
+    return ((len(X) - 1000) / np.min(taken, axis=0)).tolist()
 
 
-def predict(targets: Targets) -> None:
+def _predict(targets: Targets, threads: int) -> None:
     for length in 128, 1024:
-        rocket, *rates = in_fresh_process(_throughputs, length)[0]
-        for budget, rate in zip((0, 10, 100), rates, strict=True):
-            what = f"predict, length {length}, {budget} answers ({rate:,.0f}/s)"
-            targets.check(f"{what} / MiniRocket ({rocket:,.0f}/s)", rate / rocket, at_least=2)
+        rocket, *rates = in_fresh_process(_throughputs, length, threads)[0]
+        for budget, rate, without in zip(ANSWERS, rates[::2], rates[1::2], strict=True):
+            what = f"assess, {length} steps, {budget} answers, threads={threads}"
+            against = f"({rate:,.0f}/s) / MiniRocket ({rocket:,.0f}/s)"
+            targets.check(f"{what} {against}", rate / rocket, at_least=2)
+            targets.check(f"{what}: time / that without familiarity", without / rate, 1.25)
+
+
+def one_thread(targets: Targets) -> None:
+    _predict(targets, 1)
+
+
+def two_threads(targets: Targets) -> None:
+    _predict(targets, 2)
 
 
 def growth(targets: Targets) -> None:
@@ -128,7 +151,10 @@ def million(targets: Targets) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (start, latency, predict, growth, extremes, million)}
+    parts = {
+        part.__name__: part
+        for part in (start, latency, one_thread, two_threads, growth, extremes, million)
+    }
     targets = Targets()
     for name in sys.argv[1:] or parts:
         parts[name](targets)

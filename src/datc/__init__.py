@@ -8,6 +8,7 @@ __version__ = "0.3.0"
 _HOME = {
     "DeepActiveTimeSeriesClustering": "datc.estimator",
     "Interview": "datc.estimator",
+    "Multiscale": "datc.active.encoders.multiscale",
     "AnswerLog": "datc.answers.log",
     "StopAsking": "datc.answers.oracles",
     "BrowserOracle": "datc.labelling.oracles",

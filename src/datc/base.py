@@ -362,7 +362,7 @@ def _assessment(network: ClusterNetwork, panel: Panel, parts: Parts) -> Assessme
     return Assessment(
         _blanked(labels, panel, -1),
         _blanked(confidence, panel, 0),
-        off.any(1),
+        np.logical_or.reduce(off, axis=1),
         score,
         dict(zip(ASPECTS, off.T, strict=True)),
     )

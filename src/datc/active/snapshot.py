@@ -49,7 +49,7 @@ class Snapshot:
             return confidence
         is_guess = self.grouping.unfamiliar()
         is_guess[list(self._confirmed())] = False  # the answers have placed them
-        guess = unfamiliar_confidence(np.count_nonzero(np.bincount(labels[labels >= 0])))
+        guess = unfamiliar_confidence(len(np.unique(labels[labels >= 0])))
         return np.where(is_guess, np.minimum(confidence, guess), confidence)
 
     def unfamiliar(self) -> list[Any]:

@@ -29,7 +29,8 @@ class UserCode(nn.Module):
         view = view.view if isinstance(view, UserCode) else view
         if isinstance(view, nn.Module):
             view = copy.deepcopy(view).eval().requires_grad_(False)
-        self.name, self.view = name, view
+        self.name = name
+        self.view: Callable[[Any], Any] = view
 
     def forward(self, series: Tensor) -> Tensor:
         """Float64 features of shape (n, features), where the series are."""
