@@ -1,4 +1,5 @@
 import csv
+import shlex
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -6,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from datc import DeepActiveTimeSeriesClustering, Interview, read_series
 from datc.cli import main
 
 
@@ -17,7 +19,7 @@ def datc(tmp_path, monkeypatch, capsys):
 
     def run(line):
         capsys.readouterr()
-        status = main(line.split())
+        status = main(shlex.split(line))
         out, err = capsys.readouterr()
         rows = None
         if Path("labels.csv").is_file():
@@ -38,3 +40,31 @@ def waves(datc):
     table = table.add_prefix("t")
     table.to_csv("waves.csv")
     return table
+
+
+@pytest.fixture
+def answered(waves):
+    """The interview in which a person gave six answers, kept in waves.answers.db."""
+    model = DeepActiveTimeSeriesClustering(budget=6, random_state=0)
+    data = read_series("waves.csv", quiet=True)
+    interview = Interview(model, data, log="waves.answers.db", who="person")
+    while question := interview.ask():
+        interview.tell(question, ("slow", "fast")[question.rows[0] % 2])
+    return interview
+
+
+@pytest.fixture
+def write_meters(datc):
+    """Writes days of meters in Tokyo, stamped in UTC. Each has its peak at the hour given."""
+
+    def write(path, peaks, step="h", days=8, seed=0):
+        times = pd.date_range("2024-01-01", f"2024-01-{1 + days}", freq=step, tz="Asia/Tokyo")[:-1]
+        hours, rng = np.asarray(times.hour + times.minute / 60), np.random.default_rng(seed)
+        stamps = times.tz_convert("UTC").strftime("%Y-%m-%dT%H:%M:%SZ")
+        meters = []
+        for name, peak in peaks.items():
+            power = 1 + np.exp(-((hours - peak) ** 2) / 8) + rng.normal(0, 0.03, len(hours))
+            meters.append(pd.DataFrame({"meter": name, "time": stamps, "kw": power.round(3)}))
+        pd.concat(meters).to_csv(path, index=False)
+
+    return write

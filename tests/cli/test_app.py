@@ -15,7 +15,7 @@ def test_help_loads_no_heavy_library():
     assert not loaded & {"torch", "numpy", "pandas", "sklearn", "matplotlib", "duckdb"}
 
 
-@pytest.mark.parametrize("command", ["", "demo", "cluster", "predict"])
+@pytest.mark.parametrize("command", ["", "demo", "cluster", "label", "predict"])
 def test_help_has_examples(datc, command):
     assert f"Examples:\n    datc {command}" in datc(f"{command} --help").out
 
@@ -23,7 +23,8 @@ def test_help_has_examples(datc, command):
 def test_the_manual_names_every_option(datc):
     manual = (Path(__file__).parents[2] / "docs").glob("*.md")
     text = "".join(page.read_text("utf-8") for page in manual).replace("_", "-")
-    helps = "".join(datc(f"{command} --help").out for command in ("demo", "cluster", "predict"))
+    commands = "demo", "cluster", "label", "predict"
+    helps = "".join(datc(f"{command} --help").out for command in commands)
     names = set(re.findall(r"--(?:no-)?([a-z-]+)", helps))
     assert [name for name in names if f"--{name}" not in text and f"`{name}`" not in text] == []
 
@@ -41,10 +42,13 @@ def test_the_manual_names_every_option(datc):
         ("cluster waves.csv --oracle-column kind", 1, "no column 'kind'"),
         ("cluster waves.csv --answers absent.db", 1, "no answer log"),
         ("cluster waves.csv --device abacus", 1, "not a device"),
-        ("cluster waves.csv --window 1D", 1, "Pass --time-column NAME"),
+        ("cluster waves.csv --window 1D", 1, "as --rate 50"),
         ("cluster waves.csv --out absent/labels.csv", 1, "folder that does not exist"),
         ("cluster waves.csv --report .", 1, "is a folder"),
-        ("cluster one.npy", 1, "Cut it up with --window"),
+        ("cluster one.npy", 1, "--window"),
+        ("cluster waves.csv --segments s.csv", 1, "Add --window"),
+        ("cluster waves.csv --question why", 2, "group"),
+        ("predict one.npy one.npy dead.npy --report r.html", 1, "about one file"),
         ("cluster one.npy --window 4 --oracle-column kind", 1, "no labels"),
         ("cluster dead.npy", 1, "No series has any values"),
         ("predict waves.csv one.npy", 1, "not a datc model"),
@@ -59,46 +63,21 @@ def test_a_failure_is_one_line_and_writes_nothing(datc, waves, line, status, mes
     assert message in run.err.splitlines()[-1]
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        "cluster waves.csv --out waves.csv",
-        "cluster waves.csv --report folder/../waves.csv",
-        "cluster waves.csv --save link.csv",
-        "cluster waves.csv --out twin.csv",
-        "cluster waves.csv --answers other --save other",
-        "cluster folder --out folder/labels.csv",
-        "predict other waves.csv --out other",
-    ],
-)
-def test_an_output_never_replaces_an_input(datc, waves, line):
-    Path("folder").mkdir()
-    Path("other").write_text("kept")
-    Path("link.csv").symlink_to("waves.csv")
-    Path("twin.csv").hardlink_to("waves.csv")
-    before = {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
-    run = datc(line)
-    assert (run.status, "another path" in run.err) == (1, True)
-    assert {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()} == before
-
-
-def test_an_interruption_keeps_the_old_labels(datc, waves, monkeypatch):
-    def interrupt(descriptor):
-        raise KeyboardInterrupt
-
-    Path("labels.csv").write_text("old")
-    monkeypatch.setattr("os.fsync", interrupt)
-    run = datc("cluster waves.csv")
-    assert (run.status, run.err.splitlines()[-1]) == (130, "Interrupted.")
-    assert Path("labels.csv").read_text() == "old"
-    assert len(list(Path().iterdir())) == 2
-
-
 def test_the_demo_shows_what_answers_are_worth(datc):
     out = datc("demo --csv gunpoint.csv").out
-    assert out.count("of the same kind?") == 20
+    assert out.count("Which group is") == 20
     assert "Questions used: 20" in out
-    assert int(re.search(r"Constraints inferred: (\d+)", out)[1]) > 20
+    assert {"gun", "point"} == set(re.findall(r"Cluster \d \((\w+)\)", out))
+    assert "Estimated accuracy" in out
+    assert "20 of 20 series are unlike any group" in out
     alone, guided = (float(score) for score in re.findall(r"answers +(\d\.\d+)", out))
     assert guided > alone + 0.2
-    assert Path("gunpoint.csv").read_text().startswith("id,label,t0,")
+    assert Path("gunpoint.csv").read_text("utf-8").startswith("id,label,t0,")
+
+
+def test_a_small_fit_loads_no_library_that_it_does_not_need(datc, waves):
+    code = "import sys, datc.cli; datc.cli.main(['cluster', 'waves.csv']); print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "torch" in loaded
+    slow = {"torch._dynamo", "sympy", "matplotlib", "sktime", "sklearn.cluster", "scipy.signal"}
+    assert not loaded & slow

@@ -1,5 +1,6 @@
 import codecs
 import csv
+import re
 from pathlib import Path
 
 import numpy as np
@@ -101,3 +102,38 @@ def test_a_warning_is_one_line_that_names_options(datc):
     warning = datc("cluster flat.npy -k 3").err.splitlines()[-1]
     assert warning.startswith("warning: Only 1 of the 3")
     assert "--clusters" in warning
+
+
+def test_an_accuracy_is_shown_only_with_answers(datc, answered):
+    assert "ccuracy" not in datc("cluster waves.csv").out
+    run = datc("cluster waves.csv --answers waves.answers.db --save model.datc")
+    low, high = re.search(r"Estimated accuracy: .*, likely (\d+)–(\d+)%", run.out).groups()
+    interval = load("model.datc").accuracy_interval_
+    assert (int(low) / 100, int(high) / 100) == pytest.approx(interval, abs=0.011)
+    assert re.search(r"\(slow\): 12 series; accuracy", run.out)
+
+
+def test_group_questions_give_the_clusters_their_names(datc, waves):
+    waves.assign(kind=["slow", "fast"] * 12).to_csv("kinds.csv")
+    run = datc("cluster kinds.csv --oracle-column kind --question group --budget 6 --save m.datc")
+    assert column(run, "name") == ["slow", "fast"] * 12
+    assert column(datc("predict m.datc waves.csv"), "name") == ["slow", "fast"] * 12
+
+
+def test_the_table_agrees_with_the_interview(datc, answered):
+    answered.exclude(["020"])
+    answered.assign(["019"], "=odd one")
+    run = datc("cluster waves.csv --answers waves.answers.db")
+    assert column(run, "cluster") == [str(c) if c >= 0 else "" for c in answered.labels()]
+    assert (run.rows[3]["reason"], run.rows[4]["name"]) == ("excluded", "'=odd one")
+    assert "No cluster, as excluded: 1 series" in run.out
+
+
+def test_an_odd_series_is_marked_and_keeps_its_cluster(datc, waves):
+    X = np.tile(waves, (5, 1)) + np.random.default_rng(1).normal(0, 0.05, (120, 24))
+    X[7] *= 1000
+    np.save("odd.npy", X)
+    run = datc("cluster odd.npy -k 2")
+    assert [row["id"] for row in run.rows if row["unfamiliar"]] == ["7"]
+    assert run.rows[7]["cluster"] in ("0", "1")
+    assert "Odd within their cluster: 1 series" in run.out

@@ -1,0 +1,115 @@
+"""Cutting recordings, and reading a later file in the same way without being told."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from datc import DeepActiveTimeSeriesClustering, Interview, read_series
+
+PEAKS = {"early": 7, "late": 16}  # in UTC days, the late peak lies where the early one does here
+
+
+@pytest.fixture
+def days(write_meters):
+    """meters.csv, with a log and a model in which its local days are named after their meters."""
+    write_meters("meters.csv", PEAKS, days=20)
+    data = read_series("meters.csv", window="1D", timezone="Asia/Tokyo", quiet=True)
+    model = DeepActiveTimeSeriesClustering(budget=6, random_state=0)
+    interview = Interview(model, data, log="meters.answers.db", who="person")
+    while question := interview.ask():
+        interview.tell(question, question.a.id.partition("/")[0])
+    interview.finish().save("model.datc")
+
+
+def share_right(run):
+    return np.mean([row["name"] == row["recording"] for row in run.rows])
+
+
+@pytest.mark.parametrize("step", ["h", "15min"])
+def test_predict_reads_and_cuts_as_the_model_did(datc, days, write_meters, step):
+    write_meters("new.csv", PEAKS, step, seed=1)
+    run = datc("predict model.datc new.csv")
+    assert len(run.rows) == 16
+    assert share_right(run) > 0.9
+    assert "From model.datc: --window 1D --timezone Asia/Tokyo" in run.err
+    assert ("resampled" in run.err) == (step != "h")
+
+
+def test_an_option_given_again_wins(datc, days):
+    run = datc("predict model.datc meters.csv --timezone UTC")
+    assert run.rows[0]["start"] == "2023-12-31"
+    assert "From model.datc: --window 1D\n" in run.err
+
+
+def test_a_coarser_file_is_refused(datc, days, write_meters):
+    write_meters("new.csv", PEAKS, "3h")
+    run = datc("predict model.datc new.csv")
+    assert (run.status, run.rows) == (1, None)
+    assert "new.csv: It has a step of 3h, and the model was fitted on 1h" in run.err
+
+
+def test_series_that_are_cut_already_need_no_window(datc, days):
+    np.save("days.npy", read_series("meters.csv", window="1D", timezone="Asia/Tokyo").X)
+    assert "--redetect sets that aside" in datc("predict model.datc days.npy").err
+    run = datc("predict model.datc days.npy --redetect")
+    assert [row["name"] for row in run.rows] == ["early"] * 20 + ["late"] * 20
+
+
+def test_a_log_gives_the_reading_too(datc, days):
+    run = datc("cluster meters.csv --answers meters.answers.db")
+    assert "Used 6 answers" in run.out
+    assert (len(run.rows), share_right(run)) == (40, 1)
+
+
+def write_walk(path, rate):
+    """A minute of slow steps, one of quick ones, and one of slow ones again."""
+    seconds = np.arange(180 * rate) / rate
+    pace = np.where(seconds // 60 == 1, 2.6, 1.1)
+    values = np.sin(2 * np.pi * pace * seconds) + np.random.default_rng(0).normal(
+        0, 0.02, len(pace)
+    )
+    times = pd.Timestamp("2024-05-01 10:00") + pd.to_timedelta(seconds, "s").round("ms")
+    pd.DataFrame({"time": times, "force": values.round(3)}).to_csv(path, index=False)
+
+
+def minutes(path):
+    table = pd.read_csv(path, parse_dates=["start", "end"])
+    assert list(table) == ["recording", "start", "end", "cluster", "name", "confidence"]
+    ends = [*table["start"], table["end"].iloc[-1]]
+    return [(end - pd.Timestamp("2024-05-01 10:00")).total_seconds() / 60 for end in ends]
+
+
+def test_the_window_proposed_for_a_recording_leads_to_its_stretches(datc):
+    write_walk("walk.csv", 20)
+    refusal = datc("cluster walk.csv")
+    assert (refusal.status, refusal.rows) == (1, None)
+    proposal = re.search(r"add (--window .*)", refusal.err)[1]
+    assert datc(f"cluster walk.csv {proposal} -k 2 --segments s.csv").status == 0
+    assert minutes("s.csv") == pytest.approx([0, 1, 2, 3], abs=0.03)
+
+
+def test_windows_of_steps_keep_their_duration_at_another_rate(datc):
+    write_walk("walk.csv", 20)
+    write_walk("finer.csv", 40)
+    fitted = datc("cluster walk.csv --window 40 --stride 10 -k 2 --save model.datc")
+    run = datc("predict model.datc finer.csv --segments s.csv")
+    assert len(run.rows) == len(fitted.rows)
+    assert (
+        np.mean([a["cluster"] == b["cluster"] for a, b in zip(run.rows, fitted.rows, strict=True)])
+        > 0.95
+    )
+    assert minutes("s.csv")[-1] == pytest.approx(3, abs=0.03)
+
+
+def test_beats_are_found_in_an_array_with_a_rate(datc):
+    events, signal = np.arange(60, 4000, 80), np.random.default_rng(0).normal(0, 0.01, 4000)
+    for number, event in enumerate(events):
+        signal += np.exp(-(((np.arange(4000) - event) / (5 if number % 5 == 0 else 2)) ** 2))
+    np.save("beats.npy", signal)
+    assert datc("cluster beats.npy --at peaks --rate 100 -k 2 --segments s.csv").status == 0
+    table = pd.read_csv(Path("s.csv"))
+    assert table["event"].to_numpy() == pytest.approx(events / 100, abs=0.03)
+    assert (table["cluster"] == table["cluster"][0]).tolist() == [i % 5 == 0 for i in range(50)]
