@@ -63,7 +63,8 @@ def write_meters(datc):
         stamps = times.tz_convert("UTC").strftime("%Y-%m-%dT%H:%M:%SZ")
         meters = []
         for name, peak in peaks.items():
-            power = 1 + np.exp(-((hours - peak) ** 2) / 8) + rng.normal(0, 0.03, len(hours))
+            peaks_at = peak + rng.normal(0, 0.7, days).repeat(len(hours) // days)
+            power = 1 + np.exp(-((hours - peaks_at) ** 2) / 8) + rng.normal(0, 0.03, len(hours))
             meters.append(pd.DataFrame({"meter": name, "time": stamps, "kw": power.round(3)}))
         pd.concat(meters).to_csv(path, index=False)
 

@@ -40,6 +40,7 @@ def test_a_mapped_array_is_labelled_and_written_in_parts(datc, waves, monkeypatc
     X = waves.to_numpy(copy=True)
     X[5], expected[5] = np.nan, ""
     np.save("waves.npy", X)
+    monkeypatch.setattr("datc.readers.read._PIECE_VALUES", 200)
     monkeypatch.setattr("datc.cli.tables._ROWS_AT_ONCE", 5)
     assert [row["cluster"] for row in datc("predict model.datc waves.npy").rows] == expected
 
@@ -81,7 +82,10 @@ def test_a_series_unlike_any_group_has_no_cluster(datc, waves, model):
     assert odd["reason"] == "unlike any group"
     fitted = load("model.datc")
     nearest = fitted.predict(waves.to_numpy()[:, None])[3]
-    assert (odd["nearest_cluster"], odd["nearest_name"]) == (str(nearest), fitted.cluster_names_[nearest])
+    assert (odd["nearest_cluster"], odd["nearest_name"]) == (
+        str(nearest),
+        fitted.cluster_names_[nearest],
+    )
     assert {row["reason"] + row["nearest_cluster"] for row in run.rows} == {""}
     assert "No cluster, as unlike any group: 1 series" in run.out
     assert "datc label" not in run.out

@@ -9,7 +9,7 @@ import pytest
 
 from datc import DeepActiveTimeSeriesClustering, Interview, read_series
 
-PEAKS = {"early": 7, "late": 16}  # in UTC days, the late peak lies where the early one does here
+PEAKS = {"early": 7, "late": 16}  # 16:00 in Tokyo is 7:00 in UTC
 
 
 @pytest.fixture
@@ -67,10 +67,10 @@ def test_a_log_gives_the_reading_too(datc, days):
 def write_walk(path, rate):
     """A minute of slow steps, one of quick ones, and one of slow ones again."""
     seconds = np.arange(180 * rate) / rate
-    pace = np.where(seconds // 60 == 1, 2.6, 1.1)
-    values = np.sin(2 * np.pi * pace * seconds) + np.random.default_rng(0).normal(
-        0, 0.02, len(pace)
-    )
+    rng = np.random.default_rng(0)
+    pace = np.where(seconds // 60 == 1, 2.6, 1.1) * rng.normal(1, 0.05, 180).repeat(rate)
+    turns = 2 * np.pi * np.cumsum(pace) / rate
+    values = np.sin(turns) + rng.normal(0, 0.1 * (rate / 20) ** 0.5, len(pace))
     times = pd.Timestamp("2024-05-01 10:00") + pd.to_timedelta(seconds, "s").round("ms")
     pd.DataFrame({"time": times, "force": values.round(3)}).to_csv(path, index=False)
 

@@ -134,7 +134,7 @@ def check_for_fit(data: SeriesData, path: Path, n_clusters: int | str, outputs: 
         if proposal := _proposal(data):
             raise ValueError(
                 f"{path}: It holds one recording, and clustering takes several series. "
-                f"To cut it up by its main period, add {proposal}"
+                f"To cut it up as its own rhythm suggests, add {proposal}"
             )
         raise ValueError(
             f"{path}: It holds one series, and clustering takes several. Cut it up with "
