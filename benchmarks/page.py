@@ -1,60 +1,67 @@
-"""How long a person waits in `datc label`: for the first question, and for each next one.
+"""How long a person waits in `datc label`: for each question, and for each screen of members.
 
     python benchmarks/page.py [--series 5000] [--steps 128] [--questions 100]
 
-It runs the command on a CSV file of five noisy kinds of wave, and answers by keyboard in a
-Chromium that is already open. The exit status is 1 if a target is missed.
+It runs the command on five noisy kinds of wave, and answers by keyboard in a Chromium that is
+already open, as fast as the page takes answers. Beside each wait it gives the CPU time of the
+thread that served it, which means more on a busy machine. The exit status is 1 if a target is
+missed.
 """
 
 import argparse
-import re
-import shutil
-import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from playwright.sync_api import Page, sync_playwright
+import psutil
+from browsers import QUESTION_IS_READY, SUMMARY_IS_CURRENT, Tab, labelling, open_tab
+from support import Targets, make_series
 
-MAX_FIRST_SECONDS = 10
+MAX_FIRST_SECONDS = 10  # up to 5,000 series
 MAX_NEXT_MS = 200
+N_SCREENS = 12
 
-# From each key press to the frame after the one that draws the next question.
-_STOPWATCH = """() => {
+# From each key press or click to the frame after the one that draws what it asked for.
+_STOPWATCH = """{
     window.waits = [];
     let pressed;
-    addEventListener("keydown", (event) => (pressed = event.timeStamp), true);
+    for (const type of ["keydown", "click"])
+        addEventListener(type, (event) => (pressed = event.timeStamp), true);
     const stop = () => waits.push(performance.now() - pressed);
-    new MutationObserver(() => requestAnimationFrame(() => setTimeout(stop)))
-        .observe(document.querySelector(".datc-heading"), { childList: true });
+    for (const part of [".datc-question .datc-heading", ".datc-members .datc-pager"])
+        new MutationObserver(() => requestAnimationFrame(() => setTimeout(stop)))
+            .observe(document.querySelector(part), { childList: true });
 }"""
-_READY = "n => waits.length == n && document.querySelector('.datc-same').ariaDisabled == 'false'"
 
 
-def write_waves(path: Path, n_series: int, n_steps: int) -> np.ndarray:
-    """Returns the kind of each row."""
-    rng = np.random.default_rng(0)
-    kinds = rng.integers(0, 5, n_series)
-    angles = np.outer(1 + 0.3 * kinds, np.linspace(0, 9, n_steps))
-    X = np.sin(angles + rng.normal(0, 0.5, (n_series, 1))) + rng.normal(0, 0.5, angles.shape)
-    rows, steps = np.indices(X.shape).reshape(2, -1)
-    table = np.column_stack([rows, steps, X.ravel()])
-    np.savetxt(path, table, "%d,%d,%.3f", header="id,time,value", comments="")
-    return kinds
+def timed(tab: Tab, process: psutil.Process, action: Callable[[], None]) -> tuple[float, float]:
+    """The wait and the main thread's CPU time, in milliseconds."""
+
+    def cpu() -> float:
+        return sum(min(process.threads())[1:])
+
+    n_before, start = tab.read("waits.length"), cpu()
+    action()
+    tab.wait(f"waits.length > {n_before}")
+    return tab.read("waits.at(-1)"), 1000 * (cpu() - start)
 
 
-def answer(tab: Page, kinds: np.ndarray, n_questions: int) -> np.ndarray:
-    """Returns the wait after each answer, in milliseconds."""
-    tab.evaluate(_STOPWATCH)
-    for done in range(n_questions + 1):
-        tab.wait_for_function(_READY, arg=done, polling=100)
-        ids = tab.locator(".datc-figure .datc-id").all_text_contents()[:2]
-        if done == n_questions or not ids:
-            break
-        tab.keyboard.press("s" if kinds[int(ids[0])] == kinds[int(ids[1])] else "d")
-    return np.array(tab.evaluate("waits"))
+def answer(tab: Tab, kinds: np.ndarray) -> None:
+    kind = f"kind {kinds[int(tab.texts('.datc-question .datc-id')[0])]}"
+    titles, keys = (tab.texts(f".datc-candidate .datc-{one}") for one in ("group-title", "key"))
+    tab.type(keys[titles.index(kind)] if kind in titles else f"n{kind}\n")
+
+
+def open_group(tab: Tab, index: int) -> float:
+    """The seconds until its members show."""
+    tab.wait(SUMMARY_IS_CURRENT)
+    start = time.perf_counter()
+    tab.click(".datc-link.datc-group", index)
+    tab.wait("document.querySelector('.datc-pick')")
+    return time.perf_counter() - start
 
 
 def main() -> int:
@@ -63,33 +70,41 @@ def main() -> int:
     parser.add_argument("--steps", type=int, default=128)
     parser.add_argument("--questions", type=int, default=100)
     options = parser.parse_args()
-    command = [sys.executable, "-m", "datc", "label", "waves.csv", "--no-browser"]
+    X, kinds = make_series(options.series, options.steps)
+    questions, screens = [], []
 
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        kinds = write_waves(Path(folder, "waves.csv"), options.series, options.steps)
-        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        tab.set_default_timeout(300_000)
+    with tempfile.TemporaryDirectory() as folder, open_tab("chromium") as tab:
+        np.save(Path(folder, "waves.npy"), X)
         start = time.perf_counter()
-        with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
-            try:
-                tab.goto(re.search(r"http://\S+", process.stderr.readline())[0])
-                tab.wait_for_selector("progress, .datc-figure")
-                page_up = time.perf_counter() - start
-                tab.wait_for_function("() => document.querySelector('.datc-figure')", polling=50)
-                first = time.perf_counter() - start
-                waits = answer(tab, kinds, options.questions)
-            finally:
-                process.kill()
+        with labelling(Path(folder), "waves.npy") as (command, address):
+            process = psutil.Process(command.pid)
+            tab.visit(address)
+            tab.wait(QUESTION_IS_READY)
+            first, first_cpu = time.perf_counter() - start, sum(process.cpu_times()[:2])
+            tab.read(_STOPWATCH)
+            for _ in range(options.questions):
+                tab.wait(QUESTION_IS_READY)
+                questions.append(timed(tab, process, lambda: answer(tab, kinds)))
+            tab.wait(SUMMARY_IS_CURRENT)
+            before = sum(process.cpu_times()[:2])
+            first_group, group_cpu = open_group(tab, 0), sum(process.cpu_times()[:2]) - before
+            next_group = open_group(tab, 1)
+            turn = ".datc-members [aria-label='Next screen']:enabled"
+            while len(screens) < N_SCREENS and tab.texts(turn):
+                screens.append(timed(tab, process, lambda: tab.click(turn)))
 
-    median, high, worst = np.percentile(waits, [50, 95, 100])
-    print(f"{options.series:,} series of {options.steps:,} steps, {len(waits)} answers")
-    print(f"page with progress  {page_up:.1f} s")
-    print(f"first question      {first:.1f} s (target {MAX_FIRST_SECONDS} s)")
-    print(
-        f"each next question  median {median:.0f} ms, 95th percentile {high:.0f} ms, "
-        f"worst {worst:.0f} ms (target {MAX_NEXT_MS} ms)"
-    )
-    return int(first > MAX_FIRST_SECONDS or worst > MAX_NEXT_MS)
+    print(f"{options.series:,} series of {options.steps:,} steps, {options.questions} answers")
+    print(f"first question {first:.1f} s ({first_cpu:.1f} s of CPU)")
+    print(f"first group {first_group:.1f} s ({group_cpu:.1f} s of CPU), the next {next_group:.2f} s")
+    targets = Targets()
+    if options.series <= 5000:
+        targets.check("seconds to the first question", first, at_most=MAX_FIRST_SECONDS)
+    for what, times in {"next question": questions, "next screen of members": screens}.items():
+        if times:
+            (median, cpu), (worst, worst_cpu) = np.percentile(times, [50, 100], axis=0)
+            print(f"{what}: median {median:.0f} ms ({cpu:.0f} of CPU, at worst {worst_cpu:.0f})")
+            targets.check(f"{what}, longest wait in ms", worst, at_most=MAX_NEXT_MS)
+    return int(targets.missed)
 
 
 if __name__ == "__main__":

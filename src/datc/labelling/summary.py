@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from datc.data.wording import estimate, interval
 from datc.labelling.advice import WEAK, advise
 from datc.labelling.desk import Json
 from datc.labelling.drawing.catalogue import Catalogue
@@ -54,7 +55,8 @@ def group_entries(groups: "Sequence[Group]", roster: Roster, catalogue: Catalogu
     ]
 
 
-def _accuracy(estimate: float | None, interval: tuple[float, float] | None) -> Json | None:
-    if estimate is None or interval is None:
+def _accuracy(best: float | None, ends: tuple[float, float] | None) -> Json | None:
+    if best is None or ends is None:
         return None
-    return {"estimate": float(estimate), "low": float(interval[0]), "high": float(interval[1])}
+    words = {"interval": interval(*ends), "guess": estimate(best)}
+    return {"estimate": float(best), "low": float(ends[0]), "high": float(ends[1]), **words}

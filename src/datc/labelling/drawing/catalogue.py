@@ -133,7 +133,7 @@ class Catalogue:
         source, channels = self._windows.source, self.sketches.channels
         shape = outline(source.X[index][channels, first:stop], _RECORDING_POINTS)
         return Figure(
-            title=str(source.ids[index]),
+            title=f"Recording {name}" if (name := str(source.ids[index])).isdecimal() else name,
             subtitle=self.period(index, first, stop),
             first_step=first,
             n_steps=stop - first,

@@ -15,6 +15,7 @@ _FORMATS = ["%Y", "%b", "%a %d", "%H:%M", "%H:%M", "%H:%M:%S.%f"]
 _ZERO_FORMATS = ["", "%Y", "%d %b", "%a %d", "%H:%M", "%H:%M:%S.%f"]
 _DAY = 86_400
 _SECONDS_IN = {"d": _DAY, "h": 3_600, "min": 60, "s": 1}
+_MOST_OF = {"d": math.inf, "h": 72, "min": 180, "s": 60}
 _CLOCK_STEPS = np.array(
     [1, 2, 5, 10, 15, 30, *(60 * n for n in (1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720)), _DAY]
 )
@@ -48,9 +49,10 @@ def describe_period(times: np.ndarray) -> str:
         return f"steps {times[0]:,} to {times[-1]:,}"
     ends = times[[0, -1]] / np.timedelta64(1, "s") if times.dtype.kind == "m" else times[[0, -1]]
     n_decimals = max(0, 1 - math.floor(math.log10(ends[1] - ends[0] or 1)))
-    if times.dtype.kind == "m":
+    unit = " s" if times.dtype.kind == "m" else ""
+    if unit and ends[1] > _MOST_OF["s"]:
         return " to ".join(_on_a_clock(end, n_decimals) for end in ends)
-    return " to ".join(f"{end:z.{n_decimals}f}" for end in ends)
+    return " to ".join(f"{end:z.{n_decimals}f}" for end in ends) + unit
 
 
 def _describe_dates(times: np.ndarray) -> str:
@@ -84,7 +86,7 @@ def _duration_ticks(seconds: np.ndarray, most: int) -> Ticks:
         locator = MaxNLocator(most, steps=[1, 2, 5, 10])
         values = _round_numbers(first / size, last / size, locator) * size
     name = next((name for name, size in _SECONDS_IN.items() if not (values % size).any()), "s")
-    if name == "d" or last <= (72 if name == "h" else 180) * _SECONDS_IN[name]:
+    if last <= _MOST_OF[name] * _SECONDS_IN[name]:
         labels = [f"{label} {name}" for label in _spelled(values / _SECONDS_IN[name])]
     else:
         n_decimals = max(0, -_last_digit(values)) if len(values) > 1 else 0

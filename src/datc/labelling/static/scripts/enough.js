@@ -3,7 +3,7 @@ import { button, h, redraw, smallButton } from "./dom.js";
 import { covering } from "./drag.js";
 import { groupChip } from "./group.js";
 import { SPAN, canvas } from "./sketch.js";
-import { counted, groupSize, interval, percent } from "./words.js";
+import { counted, groupSize, percent } from "./words.js";
 
 /** The interval on a scale from 0 to 100%. What is solid is what can be relied on. */
 export function meter({ low, high }) {
@@ -35,7 +35,7 @@ function groupRow(group, go) {
     groupChip(group),
     h("span.size", {}, `${groupSize(group)} series`),
     meter(group.accuracy),
-    h("span.range", {}, interval(group.accuracy)),
+    h("span.range", {}, group.accuracy.interval),
     h("span", {}, group.is_weak && h("span.doubt", {}, "Weak")),
     smallButton("Look through", () => go("members", { group: group.ref }), { "aria-label": `Look through ${group.title}` }),
   );
@@ -44,8 +44,8 @@ function groupRow(group, go) {
 function assessment({ accuracy, accuracy_course, advice, notice, groups }, go) {
   const rated = groups.filter((group) => group.accuracy).sort((a, b) => a.accuracy.low - b.accuracy.low);
   const figure = accuracy && [
-    h("p.figure-large", {}, interval(accuracy)),
-    h("p.note", {}, `of the series are in the right group. The best guess is ${percent(accuracy.estimate)}.`),
+    h("p.figure-large", {}, accuracy.interval),
+    h("p.note", {}, `of the series are in the right group. The best guess is ${accuracy.guess}.`),
     meter(accuracy),
   ];
   const words = [h("h3", {}, advice.headline), h("p", {}, advice.text), notice && h("p", {}, notice)];

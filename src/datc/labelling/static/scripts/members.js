@@ -7,7 +7,7 @@ import { mergeWithAnother } from "./merge.js";
 import { nameField } from "./naming.js";
 import { tileGrid } from "./tiles.js";
 import { verdicts } from "./verdicts.js";
-import { interval, number } from "./words.js";
+import { number } from "./words.js";
 
 const LISTS = {
   unfamiliar: ["Unfamiliar", "unlike any group", "Every series is like some others."],
@@ -119,7 +119,7 @@ export function membersScreen(app) {
     name.element.hidden = !group;
     if (group) name.update(group);
     redraw(lead, [group?.key, group?.colour, title], () => (group ? groupKey(group) : h("h2", {}, title)));
-    const accuracy = group?.accuracy && `${interval(group.accuracy)} right`;
+    const accuracy = group?.accuracy && `${group.accuracy.interval} right`;
     const size = isLoaded && `${number(listing.total)} series, ${holds}`;
     const age = listing.is_rough && "most of them as last sorted";
     facts.textContent = [size, age, accuracy].filter(Boolean).join(" · ");

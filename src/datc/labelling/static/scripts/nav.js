@@ -3,7 +3,7 @@ import { h, reconcile, redraw } from "./dom.js";
 import { meter } from "./enough.js";
 import { groupChip, tint } from "./group.js";
 import { sketch } from "./sketch.js";
-import { groupSize, interval, number } from "./words.js";
+import { groupSize, number } from "./words.js";
 
 function places({ n_recordings }, summary) {
   const { accuracy, groups = [], history = [], n_doubted, n_junk } = summary ?? {};
@@ -12,8 +12,8 @@ function places({ n_recordings }, summary) {
   return [
     ["Question", "question"],
     n_recordings > 0 && ["Timeline", "timeline"],
-    ["Is it enough?", "enough", {}, accuracy && [h("span.size", {}, interval(accuracy)), meter(accuracy)]],
-    ["History", "history", {}, doubts || count(history.length)],
+    ["Is it enough?", "enough", {}, accuracy && [h("span.size", {}, accuracy.interval), meter(accuracy)]],
+    ["History", "history", {}, [doubts, count(history.length)]],
     ["Unfamiliar", "members", { kind: "unfamiliar" }],
     n_junk > 0 && ["Junk", "members", { kind: "junk" }, count(n_junk)],
     ["Groups", "groups", {}, count(groups.length)],
