@@ -3,9 +3,8 @@
 import copy
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import starmap
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -18,7 +17,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from torch import Tensor
 
 from datc import model_file
-from datc.assessment import ASPECTS, Assessment, flattened, share_as_strange, unfamiliar_confidence
+from datc.assessment import Assessment, flattened
 from datc.data.panel import Panel, check_panel, warn_if_one_recording
 from datc.data.parameters import Options, one_of
 from datc.data.preparation import Preparation
@@ -27,16 +26,23 @@ from datc.data.series import SeriesData
 from datc.data.wording import spell
 from datc.matching import match, reading_of
 from datc.model_upgrade import with_added_attributes
-from datc.networks.clustering import Batch, ClusterNetwork
+from datc.networks.clustering import ClusterNetwork
 from datc.posterior.smoothing import Smoothing, regular_windows
+from datc.prediction import (
+    Parts,
+    blanked,
+    read_chances,
+    read_chances_and_strangeness,
+    read_embedding,
+    read_embedding_and_label,
+    to_assessment,
+)
 from datc.training.device import resolve_device
 from datc.training.inference import Reader, infer
 from datc.training.progress import Listener, Tracker
 from datc.training.run import Run, make_rng
 from datc.views.kernel_head import KernelNetwork
 from datc.views.own import check_unchanged, name_views
-
-Parts = Iterator[list[np.ndarray]]
 
 MAX_CLUSTERS = 500
 _SILHOUETTE_SAMPLE = 2000
@@ -84,19 +90,19 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
 
         A series of a `SeriesData` that is not `usable` gets -1.
         """
-        panel, parts = self._new_chances(X, _chances)
-        return _blanked(np.concatenate([chances.argmax(1) for chances, *_ in parts]), panel, -1)
+        panel, parts = self._new_chances(X, read_chances)
+        return blanked(np.concatenate([chances.argmax(1) for chances, *_ in parts]), panel, -1)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """How likely each series is in each cluster, of shape (n_series, n_clusters).
 
         An unfamiliar series is equally likely in all.
         """
-        panel, parts = self._new_chances(X, _chances_and_strangeness)
+        panel, parts = self._new_chances(X, read_chances_and_strangeness)
         chances, strangeness = map(np.concatenate, zip(*parts, strict=True))
         chances, unfamiliar = chances.astype(panel.float_type), (strangeness > 1).any(1)
         chances[unfamiliar] = flattened(chances[unfamiliar])
-        return _blanked(chances, panel, np.nan)
+        return blanked(chances, panel, np.nan)
 
     def predict_segments(self, X: Any) -> pd.DataFrame:
         """The stretches of new recordings, as in `segments_`.
@@ -123,7 +129,7 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
 
     def assess(self, X: Any) -> Assessment:
         """Labels, confidence, familiarity and what is off, from one pass over the series."""
-        return _assessment(self._network, *self._new_chances(X, _chances_and_strangeness))
+        return to_assessment(self._network, *self._new_chances(X, read_chances_and_strangeness))
 
     @_NeedsFamiliarity
     def score_samples(self, X: Any) -> np.ndarray:
@@ -153,8 +159,8 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
     def transform(self, X: Any) -> np.ndarray:
         """The embedding, of shape (n_series, d): the space of `cluster_centers_`."""
         panel, preparation = self._check_new(X)
-        z = np.concatenate([z for (z,) in self._infer(panel, preparation, _embedding)])
-        return _blanked(z.astype(panel.float_type, copy=False), panel, np.nan)
+        z = np.concatenate([z for (z,) in self._infer(panel, preparation, read_embedding)])
+        return blanked(z.astype(panel.float_type, copy=False), panel, np.nan)
 
     def score(self, X: Any, y: Any = None) -> float:
         """The adjusted Rand index of `predict(X)` against y, over the usable series.
@@ -172,7 +178,7 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         rows = np.random.default_rng(0).permutation(np.flatnonzero(panel.usable))
         if not len(rows):
             return -1.0
-        read = partial(_embedding_and_label, self._clusters)
+        read = partial(read_embedding_and_label, self._clusters)
         parts = self._infer(panel.take(rows[:_SILHOUETTE_SAMPLE]), preparation, read)
         z, labels = map(np.concatenate, zip(*parts, strict=True))
         return float(silhouette_score(z, labels)) if 1 < len(set(labels)) < len(z) else -1.0
@@ -272,11 +278,11 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
 
     def _assign(self, network: ClusterNetwork, panel: Panel, run: Run) -> Assessment:
         """What a trained network makes of each series, as `assess` will find it."""
-        return _assessment(_frozen(network), panel, self._all_chances(network, panel, run))
+        return to_assessment(_frozen(network), panel, self._all_chances(network, panel, run))
 
     def _all_chances(self, network: ClusterNetwork, panel: Panel, run: Run) -> Parts:
         """For runs of series, the chance of each of the network's clusters, and strangeness."""
-        read = partial(_chances_and_strangeness, slice(None))
+        read = partial(read_chances_and_strangeness, slice(None))
         return infer(_frozen(network), read, panel, self._preparation, run.device, run.track)
 
     def _names(self) -> dict[int, Any]:
@@ -346,50 +352,3 @@ def _frozen(network: ClusterNetwork) -> ClusterNetwork:
         # Laid out as a loaded model's are, or the two would round differently.
         tensor.data = tensor.data.clone(memory_format=torch.contiguous_format)
     return frozen
-
-
-def _assessment(network: ClusterNetwork, panel: Panel, parts: Parts) -> Assessment:
-    def choose(chances: np.ndarray, strangeness: np.ndarray) -> tuple[np.ndarray, ...]:
-        guess = unfamiliar_confidence(chances.shape[1])
-        confidence = np.where((strangeness > 1).any(1), guess, chances.max(1))
-        return chances.argmax(1), confidence, strangeness
-
-    labels, confidence, strangeness = map(np.concatenate, zip(*starmap(choose, parts), strict=True))
-    off, fitted = _blanked(strangeness > 1, panel, False), network.pool_strangeness
-    score = np.full(len(panel), np.nan)
-    if fitted is not None:
-        score = _blanked(share_as_strange(strangeness.max(1), fitted.numpy()), panel, np.nan)
-    return Assessment(
-        _blanked(labels, panel, -1),
-        _blanked(confidence, panel, 0),
-        np.logical_or.reduce(off, axis=1),
-        score,
-        dict(zip(ASPECTS, off.T, strict=True)),
-    )
-
-
-def _blanked(results: np.ndarray, panel: Panel, blank: float) -> np.ndarray:
-    results[panel.unusable] = blank
-    return results
-
-
-def _embedding(network: ClusterNetwork, batch: Batch) -> list[Tensor]:
-    return [network(batch).flatten(1)]
-
-
-def _embedding_and_label(clusters: Any, network: ClusterNetwork, batch: Batch) -> list[Tensor]:
-    z = network(batch)
-    return [z.flatten(1), _probabilities(clusters, network, z).argmax(1)]
-
-
-def _chances(clusters: Any, network: ClusterNetwork, batch: Batch) -> list[Tensor]:
-    return [_probabilities(clusters, network, network(batch))]
-
-
-def _chances_and_strangeness(clusters: Any, network: ClusterNetwork, batch: Batch) -> list[Tensor]:
-    z, strangeness = network.with_strangeness(batch)
-    return [_probabilities(clusters, network, z), strangeness]
-
-
-def _probabilities(clusters: Any, network: ClusterNetwork, z: Tensor) -> Tensor:
-    return network.log_confidence(z)[:, clusters].softmax(1)

@@ -1,0 +1,64 @@
+"""What is read from a network for each batch of series, and how the parts become results."""
+
+from collections.abc import Iterator
+from itertools import starmap
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+
+from datc.assessment import ASPECTS, Assessment, share_as_strange, unfamiliar_confidence
+from datc.data.panel import Panel
+from datc.networks.clustering import Batch, ClusterNetwork
+
+Parts = Iterator[list[np.ndarray]]  # what a reader gave for each run of series
+
+
+def to_assessment(network: ClusterNetwork, panel: Panel, parts: Parts) -> Assessment:
+    def choose(chances: np.ndarray, strangeness: np.ndarray) -> tuple[np.ndarray, ...]:
+        guess = unfamiliar_confidence(chances.shape[1])
+        confidence = np.where((strangeness > 1).any(1), guess, chances.max(1))
+        return chances.argmax(1), confidence, strangeness
+
+    labels, confidence, strangeness = map(np.concatenate, zip(*starmap(choose, parts), strict=True))
+    off, fitted = blanked(strangeness > 1, panel, False), network.pool_strangeness
+    score = np.full(len(panel), np.nan)
+    if fitted is not None:
+        score = blanked(share_as_strange(strangeness.max(1), fitted.numpy()), panel, np.nan)
+    return Assessment(
+        blanked(labels, panel, -1),
+        blanked(confidence, panel, 0),
+        np.logical_or.reduce(off, axis=1),
+        score,
+        dict(zip(ASPECTS, off.T, strict=True)),
+    )
+
+
+def blanked(results: np.ndarray, panel: Panel, blank: float) -> np.ndarray:
+    """The results, changed in place to hold `blank` for the series that are not usable."""
+    results[panel.unusable] = blank
+    return results
+
+
+def read_embedding(network: ClusterNetwork, batch: Batch) -> list[Tensor]:
+    return [network(batch).flatten(1)]
+
+
+def read_embedding_and_label(clusters: Any, network: ClusterNetwork, batch: Batch) -> list[Tensor]:
+    z = network(batch)
+    return [z.flatten(1), _probabilities(clusters, network, z).argmax(1)]
+
+
+def read_chances(clusters: Any, network: ClusterNetwork, batch: Batch) -> list[Tensor]:
+    return [_probabilities(clusters, network, network(batch))]
+
+
+def read_chances_and_strangeness(
+    clusters: Any, network: ClusterNetwork, batch: Batch
+) -> list[Tensor]:
+    z, strangeness = network.with_strangeness(batch)
+    return [_probabilities(clusters, network, z), strangeness]
+
+
+def _probabilities(clusters: Any, network: ClusterNetwork, z: Tensor) -> Tensor:
+    return network.log_confidence(z)[:, clusters].softmax(1)
