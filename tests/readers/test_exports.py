@@ -47,6 +47,10 @@ EXPORTS = {
     "range": lines("MTU,a,b", "{t:%d/%m/%Y %H:%M} - {e:%d/%m/%Y %H:%M} (CET),{a},{b}"),
     "range to a clock": lines("period,a,b", "{t:%Y-%m-%d %H:%M} to {e:%H:%M},{a},{b}"),
     "range of clocks": lines("date,slot,a,b", "{t:%d.%m.%Y},{t:%H:%M}-{e:%H:%M},{a},{b}"),
+    "range like an offset": lines("time,a,b", "{t:%Y-%m-%d %H:%M}-{e:%H:%M},{a},{b}"),
+    "range unspaced": lines("time,a,b", "{t:%d.%m.%Y %H:%M}-{e:%d.%m.%Y %H:%M},{a},{b}"),
+    "single quotes": lines("'time','a','b'\n'date','mV','mV'", "'{t}',{a},{b}"),
+    "flag of 0 and 1": with_column("holiday", [0] * 24 + [1] * 24, first=True),
     "ISO interval": lines("time,a,b", "{t:%Y-%m-%dT%H:%M}Z/{e:%Y-%m-%dT%H:%M}Z,{a},{b}"),
     "status": with_column("status", ["valid"] * 40 + ["estimated"] * 8),
     "tariff": with_column("Tariff code", (["night"] * 7 + ["day"] * 17) * 2, first=True),
@@ -141,6 +145,7 @@ def test_a_code_among_values_like_it_is_a_value_and_the_option_decides(read):
         [f"h{hour}" for hour in range(24)],
         range(24),
         range(2000, 2024),
+        [f"{2000 + i // 4}Q{i % 4 + 1}" for i in range(24)],
         pd.date_range("2025-01-01", periods=24).date,
     ],
 )
@@ -223,6 +228,14 @@ def test_series_that_never_overlap_are_series_if_named_so_or_apart_or_polled_in_
     assert read(with_column("room", ["x", "y", "z"] * 16, first=True)).X.shape[:2] == (3, 2)
     apart = "walk,t,v\n" + "".join(f"w{i // 24},{i + 100 * (i // 24)},{A[i]}\n" for i in range(48))
     assert_array_equal(read(apart).X[:, 0], A.reshape(2, 24))
+
+
+def test_weekdays_and_a_status_that_changes_in_an_outage_are_no_ids(read):
+    days = pd.date_range("2025-01-01", periods=48)
+    frame = pd.DataFrame({"date": days, "weekday": days.day_name(), "v": A})
+    assert_array_equal(read(frame.to_csv(index=False)).X, [[A]])
+    frame["weekday"] = ["measured"] * 30 + ["estimated"] * 18
+    assert read(frame.drop([29, 30]).to_csv(index=False)).X.shape == (1, 1, 48)
 
 
 def test_what_only_rows_past_the_sample_show(read):

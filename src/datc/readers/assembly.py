@@ -123,7 +123,10 @@ def _from_rows(
         steps.stamps.is_calendar = spelling.is_clock or len(names) in READINGS_PER_DAY[:3]
     elif are_periods(names):
         steps.stamps = Stamps(
-            np.array([*numbers.values()] or range(len(names)), float), is_calendar=True
+            np.array(
+                [*numbers.values()] if len(numbers) == len(names) else range(len(names)), float
+            ),
+            is_calendar=True,
         )
     elif len(numbers) == len(names) and sorted(numbers.values()) != [*numbers.values()]:
         steps.values = values.T[

@@ -5,13 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from enum import Enum
+from enum import IntEnum
 
 import numpy as np
 
 from datc.data.wording import spell
 
-Kind = Enum("Kind", "MISSING NUMBER AMOUNT DATE CLOCK WORD")  # an amount has a unit or a currency
+Kind = IntEnum("Kind", "MISSING NUMBER AMOUNT DATE CLOCK WORD")  # an amount has a unit
 
 BLANKS = frozenset(["", "na", "n/a", "n.a.", "nan", "null", "none", "<na>", "#n/a", "?", "-", "--"])
 # These are gaps among numbers, but may well be labels. From "#" on they are spreadsheets' errors.
@@ -47,10 +47,9 @@ DATES = {
 }
 _DATE = re.compile(rf"({'|'.join(DATES)}|\d\d?-\d\d?-\d\d)([T ,]+\d\d?:.*)?", re.I)
 _CLOCK = re.compile(r"(\d+ days? )?\d{1,4}:\d\d(\.\d+|:\d\d([.,]\d+)?)?( ?[ap]m)?", re.I)
-# 10:00-05:00 after an ISO date is no range, but a UTC offset.
 _RANGE = re.compile(
-    r"(\d.{3,30}?) (?:[-–]|to|bis) \d.{3,40}|(?!\d{4}-)(.{0,11}?\d\d?:\d\d)[-–]\d\d?:\d\d"
-    r"|(\d{4}-.{5,30})/\d{4}-.+"
+    r"(\d.{3,30}?) (?:[-–]|to|bis) \d.{3,40}|(\d{4}-.{5,30})/\d{4}-.+"
+    r"|(.{0,11}?\d\d?:\d\d)[-–](?:.{8,11})?\d\d?:\d\d"
 )
 _NUMBER = re.compile(
     r"[-+−]?(\d+|\d*[.,]\d+|\d+\.|\d{1,3}([.,'’\s])\d{3}(\2\d{3})*((?!\2)[.,]\d+)?)(e[-+]?\d+)?",

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from datc.data.axes import DAY
 from datc.readers.cells import Kind
 from datc.readers.layout import Plan
 from datc.readers.loading import Loaded
@@ -16,7 +17,8 @@ _CLOCK_UNITS = np.array([1, 60, 3600, 86400, 1 / 60, 1 / 3600, 1 / 86400])
 def settle(plan: Plan, loaded: Loaded) -> None:
     options, times = plan.options, likeliest(loaded.times) if plan.time else None
     found = sorted(_ids(plan, loaded, times), key=plan.columns.index)
-    ids, idle = plan.ids + found, set(found)
+    flags = (c for c in plan.candidates if plan.time and c.position < plan.time[0].position)
+    ids, idle = plan.ids + found, {*found, *flags}
     series = loaded.groups(ids) if len(plan.values) > 1 else None
     for column, values in zip(plan.values, loaded.values.T, strict=True):
         if series is None or options.value_columns is not None:
@@ -79,9 +81,10 @@ def _names_runs(column: Column, plan: Plan, loaded: Loaded, ids: list, times: np
     order, is_within = _in_time_order(series, times)
     gaps, codes = np.diff(times[order])[is_within], texts.codes[order]
     changes, step = (np.diff(codes) != 0)[is_within], np.median(gaps)
-    is_seamless = step > 0 and np.mean(np.abs(gaps[changes] - step) <= step / 2) >= 0.5
-    turn = len(texts.distinct)  # sensors that are polled in turn fill one grid as well
-    take_turns = changes.all() and np.array_equal(codes[turn:], codes[:-turn])
+    is_full = gaps[changes].all() and gaps.sum() < 1.1 * step * len(gaps)
+    is_seamless = is_full or (step > 0 and np.mean(np.abs(gaps[changes] - step) <= step / 2) >= 0.5)
+    turn = len(texts.distinct)  # sensors that are polled in turn fill one grid, as weekdays do
+    take_turns = changes.all() and turn * step < DAY and np.array_equal(codes[turn:], codes[:-turn])
     return bool(column.role == "id" or take_turns or not is_seamless)
 
 

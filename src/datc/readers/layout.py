@@ -91,8 +91,14 @@ class Plan:
         steps = {self.columns[position] for position in members}
         # R calls all columns V1, V2 and so on, also those of ids and dates.
         steps -= {c for c in self.columns[:3] if c.is_text or not c.is_numeric}
-        counting = [c for c in self.columns[:2] if len(c.cells) > 4 and is_even(c.numbers)]
-        steps -= set(counting) if counting == self.columns[:1] else set()
+        first, second = (self.columns * 2)[:2]
+        if (
+            len(first.cells) > 4
+            and first.is_whole
+            and is_key(first)
+            and not is_even(second.numbers)
+        ):
+            steps -= {first} if second.is_fractional or is_even(first.numbers) else set()
         if len(steps) >= 3 and 2 * len(steps) > n_numeric:
             return steps, Kind.WORD, are_times and len(steps) > 3
         return set(), None, False

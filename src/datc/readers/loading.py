@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import chain, pairwise
@@ -76,43 +76,55 @@ class Loaded:
         return codes
 
     @classmethod
-    def concatenate(cls, parts: list["Loaded"], order: Any = "F") -> "Loaded":
-        """Empties the list as it goes, so that the values are not held twice."""
-        rows, times = (np.concatenate([vars(p)[name] for p in parts]) for name in ("rows", "times"))
-        texts = {c: Texts.concatenate([part.texts[c] for part in parts]) for c in parts[0].texts}
-        values, stop = np.empty((len(rows), parts[0].values.shape[1]), order=order), len(rows)
-        while parts:
-            values[stop - len(parts[-1].rows) : stop] = parts[-1].values
-            stop -= len(parts.pop().rows)
-        return cls(rows, values, times, texts)
+    def concatenate(cls, parts: Iterable["Loaded"]) -> "Loaded":
+        """The arrays grow in place, so that no block outlives its turn."""
+        buffers, texts = (bytearray(), bytearray(), bytearray()), []
+        for part in parts:
+            for buffer, array in zip(buffers, (part.rows, part.values, part.times), strict=True):
+                buffer += array.tobytes()
+            texts.append(part.texts)
+        rows = np.frombuffer(buffers[0], part.rows.dtype)
+        values, times = (
+            np.ndarray((len(rows), like.shape[1]), like.dtype, buffer)
+            for buffer, like in zip(buffers[1:], (part.values, part.times), strict=True)
+        )
+        return cls(
+            rows, values, times, {c: Texts.concatenate([t[c] for t in texts]) for c in part.texts}
+        )
 
 
 class Loader:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.table, self.options = plan, plan.table, plan.options
-        self.has_ranges = any(start_of(c.cells[0]) != c.cells[0] for c in plan.time)
+        # In 10:00-05:00, the end of a range changes from row to row, and a UTC offset does not.
+        ends = {cell.removeprefix(start_of(cell)) for c in plan.time for cell in c.cells}
+        self.has_ranges = len(ends) > 2 or any(len(end) > 6 for end in ends)
         sample = self._time_texts([column.cells for column in plan.time] or [[]]).distinct
         self.spelling = Spelling([split_unit(text)[0] for text in sample], self.options)
         self.numeric_time = [] if self.spelling.sql else plan.time[:1]
         self.decimal = self.options.decimal
         self._find_decimal([cell for c in plan.values + self.numeric_time for cell in c.cells])
-        self.n_skipped = 0
+        self.n_skipped, self.is_done = 0, False
 
-    def batches(self, size: float) -> Iterator[tuple[Loaded, bool]]:
-        """The rows, about `size` values at a time, and whether each batch is the last."""
-        plan, parts, n_values = self.plan, [], 0
+    def batches(self, size: float) -> Iterator[Loaded]:
+        """The rows, about `size` values at a time."""
+        plan = self.plan
         texts = {c.position for c in plan.keys + plan.time if c not in self.numeric_time}
         numbers = {c.position for c in plan.values + self.numeric_time} - texts
         frames = self.table.frames([*texts], [*numbers], self.decimal or self.table.usual_decimal)
-        for frame, following in pairwise(chain(frames, [None])):
-            parts.append(self._load(frame, is_last=following is None))
-            check_values(n_values := n_values + parts[-1].values.size)
-            if following is None or n_values >= size:
-                # Each series' values then lie side by side, and need no further copy.
-                order, n_values = "C" if plan.layout == "rows" else "F", 0
-                yield Loaded.concatenate(parts, order), following is None
+        pairs = pairwise(chain(frames, [None]))
 
-    def _load(self, frame: pd.DataFrame, is_last: bool) -> Loaded:
+        def blocks(n_values: int = 0) -> Iterator[Loaded]:
+            while n_values < size and not self.is_done:
+                frame, following = next(pairs)
+                self.is_done = following is None
+                check_values(n_values := n_values + len(frame) * len(plan.values))
+                yield self._load(frame)
+
+        while not self.is_done:
+            yield Loaded.concatenate(blocks())
+
+    def _load(self, frame: pd.DataFrame) -> Loaded:
         plan, width = self.plan, len(self.plan.columns)
         values, is_word = self._numbers(frame, plan.values)
         texts = {column: Texts.of(frame[column.position]) for column in plan.keys}
@@ -121,16 +133,17 @@ class Loader:
             times = self.spelling.parse(spelled.distinct)[spelled.codes]
         else:
             times = self._numbers(frame, self.numeric_time)[0]
-        has_key: Any = ~np.all([each.is_blank for each in texts.values()], axis=0)
         if plan.time:
-            has_key = ~is_unread(times).all(axis=1)
-        elif not texts:
+            has_key: Any = ~is_unread(times).all(axis=1)
+        elif texts:
+            has_key = ~np.all([each.is_blank for each in texts.values()], axis=0)
+        else:
             has_key = _is_filled(frame[min(column.position for column in plan.values)])
             has_key |= width == 1 and has_key.mean() > 0.6  # there, a blank line is an empty cell
         has_number: Any = ~np.isnan(values).all(axis=1)
         is_kept = has_key | has_number
         # Notes and totals stand below the last row that has a time, or else below the last values.
-        for row in range(len(frame) - 1, max(len(frame) - 1000, 0), -1) if is_last else ():
+        for row in range(len(frame) - 1, max(len(frame) - 1000, 0), -1) if self.is_done else ():
             if (plan.time and has_key[row]) or (has_number[row] and not self._sums_up(frame, row)):
                 break
             is_prose = re.search(r": |^[#*©(]|\w \w+\.$", _first_text(frame.iloc[row]))
@@ -172,8 +185,8 @@ class Loader:
         """The values, and where a cell holds something else."""
         block = frame[[column.position for column in columns]]
         is_plain = np.array([dtype.kind in "fiu" for dtype in block.dtypes], bool)
-        values = np.empty(block.shape, order="F")
-        values[:, is_plain] = block.loc[:, is_plain].to_numpy(float)
+        plain = block if is_plain.all() else block.loc[:, is_plain].reindex(columns=block.columns)
+        values = np.require(plain.to_numpy(float), requirements="W")
         for index in np.flatnonzero(~is_plain):
             texts = Texts.of(block.iloc[:, index])
             self._find_decimal(cells := [str(cell).strip() for cell in texts.distinct])

@@ -16,7 +16,7 @@ _ROLES = {
     "id": r"id|ids|uuid|serial|(series|meter|sensor|device|station|subject|patient|customer|client"
     r"|user|item|product|sku|store|site|machine|unit|case|instance|sample|trial|run|household"
     r"|account|symbol|ticker|zip|unique|entity) ?(id|number|num|no|name)?",
-    "code": r"(.* )?(id|ids|uuid|key|name|code|no|nr|serial)|id .*",
+    "code": r"(.* )?(id|ids|uuid|key|name|code|no|nr|serial( number)?)|id .*",
     "field": r"field|variable|parameter|metric",
     "total": r"(grand )?totals?|sum|summe|gesamt|average",
     "remark": r"(.* )?(notes?|comments?|remarks?|flags?)",
@@ -58,8 +58,9 @@ def seconds_in(name: str) -> float:
 
 
 def are_periods(names: Sequence[str]) -> bool:
-    """Whether the names are those of a clock or a calendar: h0, h1 or Jan, Feb."""
+    """Whether the names are those of a clock or a calendar: h0, Jan or 2020Q1."""
     period = rf"({_CALENDAR}) ?\d+|{MONTH}|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?"
+    period += r"|(.*\D)?(19|20)\d\d(\D.*)?"
     return all(re.fullmatch(period, words(name)) for name in names)
 
 

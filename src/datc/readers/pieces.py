@@ -22,17 +22,19 @@ _ARRAYS = ("series", "keys", "times", "values")
 def load_pieces(loader: Loader, size: float) -> Iterator[Loaded]:
     """Pieces of about `size` values. The first batch of rows settles the loader's plan."""
     plan, batches = loader.plan, loader.batches(size)
-    first, is_last = next(batches)
+    first = next(batches)
     if not len(first.rows):
         raise ValueError("No row holds a number. Export it again.")
+    # Each series' values are to lie side by side.
+    first.values = first.values if plan.layout == "rows" else np.asfortranarray(first.values)
     proposed = plan.values
     settle(plan, first)
     if len(plan.values) < len(proposed):
         first.values = first.values.T[np.isin(np.array(proposed), np.array(plan.values))].T
     first.texts = {column: first.texts[column] for column in plan.keys}
-    every = chain([first], (batch for batch, _ in batches if len(batch.rows)))
+    every = chain([first], (batch for batch in batches if len(batch.rows)))
     del first
-    if is_last or plan.layout == "rows":
+    if loader.is_done or plan.layout == "rows":
         yield from every
     else:
         with TemporaryDirectory(prefix="datc-") as folder:

@@ -51,9 +51,12 @@ class TextFile:
             notes.append(f"encoding {self.encoding}")
         with self.open(errors="replace") as text:
             start = text.read(2000)
-        if re.search(r"[\0-\x08]", start.rstrip("\0")) or start.startswith("%PDF"):
+        if re.search(
+            r"\0|(?:[\x01-\x08][^\x01-\x08]*){50}", start.rstrip("\0")
+        ) or start.startswith("%PDF"):
             kind = f"{format_suffix(path)} file" if format_suffix(path) else "file"
             raise ValueError(f"It is a binary {kind}, in a format that is not read. {_SAVE_AS}")
+        self.has_single_quotes = bool(re.match(r"('[^'\n]*'[,;\t])+'[^'\n]*'\n", start))
         for pattern, kind in _NO_TABLES.items():
             if re.match(pattern, start) and not re.match(r"<\w+>[,;\t]", start):
                 raise ValueError(f"It is {kind}, a format that is not read. {_SAVE_AS}")
@@ -83,7 +86,7 @@ class TextFile:
                 following = text.read(size)
                 if len(following) < size // 4:
                     block, following = block + following, ""
-                yield block
+                yield block.replace("'", '"') if self.has_single_quotes else block
                 block = following
 
 
@@ -184,7 +187,7 @@ def _find_separator(file: TextFile, top: int, options: Options) -> str:
         rows = [line.split(separator) for line in lines[len(lines) // 3 :]]
         if 2 * sum(len(row) > 1 for row in rows) <= len(rows):
             return 0
-        cells = (cell.strip().strip('"') for row in rows[-50:] for cell in row)
+        cells = (cell.strip(" '\"") for row in rows[-50:] for cell in row)
         return sum(len(c) + 1 for c in cells if kind_of(c) not in (Kind.WORD, Kind.MISSING))
 
     scores = {each: score(each) for each in options.like.get("separator", "") + _SEPARATORS}
