@@ -17,7 +17,7 @@ from datc.labelling.terminal.pace import Pace
 from datc.labelling.terminal.screen import draw_screen
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "human_oracle.py"
-RETITLE = "\x1b]2;x\x07[red]"  # a terminal would obey the first part, and rich the second
+RETITLE = "\x1b]2;x\x9c[red]"  # a terminal would obey the first part, and rich the second
 DOWN, ENTER = "\x1b[B", "\r"
 
 
@@ -31,7 +31,7 @@ def test_a_sitting_that_was_begun_elsewhere(tmp_path):
         [*DATC, "label", "waves.csv", "--terminal", "--question", "pair"], tmp_path
     ) as terminal:
         terminal.sees("Question 2.")
-        terminal.sees(r"A  \x1b]2;x\x07[red]wave-")
+        terminal.sees(r"A  \x1b]2;x\x9c[red]wave-")
         assert len(re.findall("[⠁-⣿]", terminal.text)) > 100
         terminal.record("u" * 30, "Question 3.")  # as from a key that is held
         terminal.sees("Ignored a key")
@@ -40,9 +40,9 @@ def test_a_sitting_that_was_begun_elsewhere(tmp_path):
         terminal.record("s", "Question 3.", in_history=DOWN)
         terminal.type("\x1b[200~sdsd\x1b[201~")  # pasted by accident
 
-        moved = log.path.rename(tmp_path / "elsewhere")
-        terminal.record("d", "Not saved. Cannot use the answer log")
-        moved.rename(log.path)
+        log.path.unlink()
+        terminal.record("d", "! The answer log")  # a warning, which is not printed over the screen
+        assert terminal.text.startswith("datc  2 answers")
 
         terminal.record("\t", "Which group is this?")
         terminal.type("nnord" + ENTER)

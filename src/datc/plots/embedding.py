@@ -134,7 +134,6 @@ def _draw_answers(
             key[text] = ax.add_collection(lines)
     if alone := [a for a, b, _ in grouping.asked if b is None]:
         ring: dict[str, Any] = {"facecolors": "none", "edgecolors": INK, "linewidths": 0.7}
-        key["asked for its group"] = ax.scatter(
-            *points[np.searchsorted(rows, alone)].T, s=60, **ring
-        )
+        x, y = points[np.searchsorted(rows, alone)].T
+        key["asked for its group"] = ax.scatter(x, y, s=60, **ring)
     return key

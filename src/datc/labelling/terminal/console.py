@@ -3,6 +3,10 @@
 import io
 import sys
 import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from prompt_toolkit import ANSI, Application
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
@@ -47,7 +51,26 @@ def serve_in_terminal(desk: Desk) -> None:
         output=output,
     )
     application.ttimeoutlen = 0.1  # how long Escape waits to see if it starts an arrow key
-    application.run(set_exception_handler=False)
+    with _warnings_held(dialogue):
+        application.run(set_exception_handler=False)
+
+
+@contextmanager
+def _warnings_held(dialogue: Dialogue) -> Iterator[None]:
+    """Printed at once, they would garble the screen. So it shows them, and they follow it."""
+    held = []
+
+    def hold(message: Any, *place: Any) -> None:
+        held.append((message, *place))
+        dialogue.warning = str(message)
+
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = hold
+            yield
+    finally:
+        for one in held:
+            warnings.showwarning(*one)
 
 
 def _bindings(dialogue: Dialogue, desk: Desk) -> KeyBindings:

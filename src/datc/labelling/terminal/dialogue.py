@@ -34,7 +34,7 @@ class Dialogue:
         self.typed: str | None = None  # once typing has begun
         self.reviewed: Json | None = None  # the entry of the history that an answer would change
         self.merging: list[Json] = []  # the group that is kept, and the other
-        self.problem = self.notice = ""
+        self.problem = self.notice = self.warning = ""
         self.overlaid = False
 
     @property
@@ -61,6 +61,7 @@ class Dialogue:
         return None if self.cursor is None or not self.listed else self.listed[self.cursor]
 
     def press(self, key: str) -> None:
+        self.warning = ""
         if key == "escape":
             self._enter("question")
         elif self.mode in ("merge", "finish"):

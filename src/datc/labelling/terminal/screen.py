@@ -67,8 +67,8 @@ def _footnotes(dialogue: Dialogue, summary: Json, width: int) -> list[Text]:
         groups = summary.get("groups", [])
         sizes = " · ".join(f"{group['title']}: {size_of(group)}" for group in groups)
         rows.append(plain(sizes and f"{counted(len(groups), 'group')}  {sizes}"))
-    if dialogue.problem:
-        return rows + [plain(line, "bold red") for line in wrap(f"! {dialogue.problem}", width)]
+    if trouble := f"{dialogue.warning} {dialogue.problem}".strip():
+        return rows + [plain(line, "bold red") for line in wrap(f"! {trouble}", width)]
     if dialogue.mode == "finish" and summary:
         return rows + [plain(line) for line in wrap(summary["advice"]["text"], width)]
     return [*rows, plain(" · ".join(filter(None, _notes(dialogue, summary))), "dim")]
