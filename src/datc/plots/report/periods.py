@@ -30,7 +30,7 @@ def shares_by_period(grouping: Grouping) -> list[Shares]:
     if length <= _DAY:
         kinds["weekday"] = when.day_of_week, "%a"
     if length <= 31 * _DAY:
-        kinds["month"] = when.month, "%b"
+        kinds["month"] = (when.month - when.min().month) % 12, "%b"
     if length <= _HOUR and when.max() - when.min() >= _DAY / 2:
         kinds["hour of the day"] = when.hour // _HOURS_TOGETHER, "%H"
     found = []
