@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from datc.cli.options import Answers, File, Fitting, Outputs, Reading, Redetect, Save
-from datc.cli.paths import check_paths, default_log
+from datc.cli.fit_job import FitJob, earlier_model
+from datc.cli.options import Answers, Earlier, File, Fitting, Outputs, Reading, Redetect, Save
+from datc.cli.paths import default_log
 from datc.cli.spelling import as_options
-from datc.cli.startup import importing
 from datc.cli.terminal import note, say
 
 OracleColumn = Annotated[
@@ -30,6 +30,7 @@ def cluster(
     fitting: Fitting,
     oracle_column: OracleColumn = None,
     answers: Answers = None,
+    earlier: Earlier = None,
     reading: Reading,
     redetect: Redetect = False,
 ) -> None:
@@ -43,31 +44,30 @@ def cluster(
       datc cluster meters.csv --window 1D -k 4 --save model.datc
       datc cluster gestures.csv --oracle-column kind --question group --budget 30
     """
-    check_paths({"the input": file}, {"--answers": answers, **outputs.by_option, "--save": save})
-    if oracle_column is not None:
-        if reading.label_column not in (None, oracle_column):
-            raise ValueError("--oracle-column names the labels, so leave out --label-column.")
-        reading = replace(reading, label_column=oracle_column)
-    else:
+    if oracle_column is None:
         _check_answers(file, answers, fitting)
+        earlier = earlier_model(earlier, answers)
+    elif earlier is not None:
+        raise ValueError("--from goes on from a person's answers, so leave out --oracle-column.")
+    elif reading.label_column not in (None, oracle_column):
+        raise ValueError("--oracle-column names the labels, so leave out --label-column.")
+    else:
+        reading = replace(reading, label_column=oracle_column)
 
-    with importing():
-        from datc.cli.inputs import Reader, check_for_fit
-
-    data = Reader.of(reading, redetect, answers).read(file)
-    check_for_fit(data, file, fitting.n_clusters, outputs)
-    if oracle_column is not None and data.y is None:
+    job = FitJob(file, reading, redetect, fitting, earlier, answers, outputs, save)
+    job.read()
+    if oracle_column is not None and job.data.y is None:
         raise ValueError(f"{file}: It has no labels for --oracle-column to answer from.")
-
-    with importing():
-        from datc.cli.results import write_results
+    if earlier is not None:
+        model = job.interview().finish()
+    else:
+        model = job.model(oracle=None if oracle_column is None else "labels")
+        model.fit(job.data, log=answers)
+    if oracle_column is not None or answers is not None:
         from datc.data.wording import counted
 
-        model = fitting.model(oracle=None if oracle_column is None else "labels")
-    model.fit(data, log=answers)
-    if oracle_column is not None or answers is not None:
         say(f"Used {counted(model.n_queries_, 'answer')}.")
-    write_results(model, data, file, outputs, save)
+    job.write(model)
 
 
 def _check_answers(file: Path, answers: Path | None, fitting: Fitting) -> None:

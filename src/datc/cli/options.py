@@ -72,6 +72,10 @@ Report = Annotated[Path | None, _writing("Draw the clusters on one HTML page.")]
 Answers = Annotated[
     Path | None, _fitting("LOG", "The answer log. Its answers are used, and new ones are added.")
 ]
+Earlier = Annotated[
+    Path | None,
+    _fitting("MODEL", "Go on from its groups and names; series unlike them come first.", "--from"),
+]
 Budget = Annotated[
     float | None,
     _fitting("B", "The most answers to ask for: a number, or a share such as 10%.", parser=_budget),

@@ -5,12 +5,11 @@ import pickle
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import IO, Any
 
 import numpy as np
 
-from datc.data.output import spreadsheet_text
+from datc.data.output import scratch_beside, spreadsheet_text
 from datc.data.segments import segment_table
 from datc.plots.grouping import Grouping
 
@@ -107,7 +106,6 @@ class Table:
 
 @contextmanager
 def open_tables(out: Path) -> Iterator[tuple[Table, Table]]:
-    """For labels and for stretches. They wait beside `out`, as /tmp is often held in memory."""
-    folder = out.resolve().parent
-    with TemporaryFile(dir=folder) as labels, TemporaryFile(dir=folder) as segments:
+    """For labels and for stretches."""
+    with scratch_beside(out) as labels, scratch_beside(out) as segments:
         yield Table(labels, ("id", "cluster", "confidence")), Table(segments, _SEGMENT_COLUMNS)

@@ -8,13 +8,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 
 _STARTS_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n")
 _SQLITE_HEADER = b"SQLite format 3\0"
-
-
-class FileInUseError(PermissionError):
-    """A file could not be replaced, and what was meant for it is kept under another name."""
 
 
 @contextmanager
@@ -25,9 +23,7 @@ def replacing(
 
     With `on_kept`, an older file of other content is renamed, and its new path is passed to that.
     """
-    target = Path(path).resolve()
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"Cannot write {path}: the folder {target.parent} does not exist.")
+    target = _in_a_folder(path)
     if is_database(target):
         raise ValueError(
             f"{path} is an answer log or another database, which datc never writes over. "
@@ -46,6 +42,22 @@ def replacing(
     finally:
         with suppress(OSError):  # whatever kept it from being written is the error to show
             scratch.unlink()
+
+
+def scratch_beside(path: Path) -> IO[bytes]:
+    """A file without a name, for what is to go into `path`. /tmp is often held in memory."""
+    folder = _in_a_folder(path).parent
+    try:
+        return TemporaryFile(dir=folder)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+
+
+def _in_a_folder(path: str | os.PathLike) -> Path:
+    target = Path(path).resolve()
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"Cannot write {path}: the folder {target.parent} does not exist.")
+    return target
 
 
 def is_database(path: Path) -> bool:
@@ -74,7 +86,7 @@ def _put_in_place(scratch: Path, target: Path, on_kept: Callable[[Path], None] |
             on_kept(kept)
     except PermissionError:
         spare = _set_beside(scratch, target, "new")
-        raise FileInUseError(
+        raise PermissionError(
             f"{target} is open in another program, such as Excel, so the new one is in "
             f"{spare.name} beside it. Close {target.name}, then rename the new one or try again."
         ) from None
