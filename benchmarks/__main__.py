@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 missed = []
-for name in "speed", "interfaces", "readers", "page", "workers", "gpu":
+for name in "speed", "interfaces", "commands", "readers", "page", "workers", "gpu":
     print(f"\n== {name}", flush=True)
     if subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py")]).returncode:
         missed.append(name)

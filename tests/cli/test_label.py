@@ -82,7 +82,9 @@ def test_a_person_gets_group_questions_by_default(label, waves, option, n_shown)
 def test_a_second_sitting_needs_no_reading_options_and_keeps_the_first_results(label, write_meters):
     write_meters("meters.csv", {"early": 7, "late": 16})
     kinds = ["early"] * 8 + ["late"] * 8
-    first = label("label meters.csv --window 1D --timezone Asia/Tokyo", lambda p: p.answer(kinds, 5))
+    first = label(
+        "label meters.csv --window 1D --timezone Asia/Tokyo", lambda p: p.answer(kinds, 5)
+    )
     second = label("label meters.csv", lambda person: person.do("exclude", rows=[0]))
     assert "Resuming from 5 answers" in second.err
     assert (names(first), names(second)) == (kinds, ["", *kinds[1:]])
