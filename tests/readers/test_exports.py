@@ -134,6 +134,7 @@ def test_a_code_among_values_like_it_is_a_value_and_the_option_decides(read):
         read(text)
     assert_array_equal(read(text, missing="OFF,-1").X.ravel(), [4, nan, nan, nan, 5])
     assert_array_equal(read(text, missing=["none", "off"]).X.ravel(), [4, -9999, nan, -1, 5])
+    assert_array_equal(read("t,v\n0,4\n1,inf\n2,3", missing="inf").X.ravel(), [4, nan, 3])
     assert read("id,label,0,1,2\na,unknown,1,5,2\nb,x,3,1,9").y.tolist() == ["unknown", "x"]
 
 
@@ -214,6 +215,7 @@ def long_table(header, row, names):
         ("id,room,time,v", "ID{i},ID,{t},{a}", "12", ["1", "2"]),
         ("store,item,time,v", "ID,{t},{a}", ["1,1", "1,2", "2,1"], ["1/1", "1/2", "2/1"]),
         ("land,town,time,v", "ID,{t},{a}", ["p,x", "p,y", "q,x"], ["p/x", "p/y", "q/x"]),
+        ("subject,trial,v", "ID,{a}", ["1,1", "1,2", "2,1"], ["1/1", "1/2", "2/1"]),
         ("station,time,lat,v", "ID,{t},ID.5,{a}", "12", ["1", "2"]),
     ],
 )
@@ -250,6 +252,7 @@ def test_what_only_rows_past_the_sample_show(read):
     [
         ("Province,Land,2020,2021,2022\n,p,{}\nx,q,{}\ny,q,{}", ["p", "x/q", "y/q"]),
         ("Land,Short,Measure,2020,2021,2022\np,P,u,{}\np,P,v,{}\nq,Q,u,{}", ["p/u", "p/v", "q/u"]),
+        ("t,id,0,1,2\n1,x,{}\n2,x,{}\n1,y,{}", ["x/1", "x/2", "y/1"]),
         ("V1,V2,V3,V4\nH1,{}\nH2,{}\nH3,{}", ["H1", "H2", "H3"]),
         ('"a" "b" "c"\n"x" {}\n"y" {}\n"z" {}', ["x", "y", "z"]),
         ("t0,t1,t2\nx,{}\ny,{}\nz,{}", ["x", "y", "z"]),
@@ -329,3 +332,7 @@ def test_another_format_is_called_what_it_is(read, name, content, kind):
     with pytest.raises(ValueError, match=kind) as caught:
         read(content, name)
     assert "encoding" not in str(caught.value)
+
+
+def test_a_stray_control_character_makes_no_binary_file(read):
+    assert read("id,t,v\na\a,0,1\na\a,1,5").ids.tolist() == ["a\a"]

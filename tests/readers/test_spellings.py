@@ -56,6 +56,8 @@ SAVED = {
     "quoted decimal commas": {"number": comma},
     "thousands points": {"delimiter": ";", "number": points},
     "thousands commas": {"number": "{:,.2f}".format},
+    "negatives in brackets": {"number": lambda v: f"({-v})" if v < 0 else v},
+    "trailing minus": {"delimiter": ";", "number": lambda v: comma(abs(v)) + "-" * (v < 0)},
     "tabs": {"delimiter": "\t"},
     "CRLF": {"lineterminator": "\r\n"},
     "CR": {"lineterminator": "\r"},

@@ -66,12 +66,18 @@ _GROUPED = {
 _EITHER_MARK = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 
 
+def _with_sign_first(cell: str) -> str:
+    """Accountants write -1.5 as (1.5) or 1.5-."""
+    is_negative = cell[-1:] in (")", "-") and re.fullmatch(r"\(([\d.,]+)\)|([\d.,]+)-", cell)
+    return "-" + cell.strip("()-") if is_negative else cell.replace("−", "-")
+
+
 def is_missing(cell: str) -> bool:
     return cell.lower() in BLANKS or bool(_GAP.fullmatch(cell.lower()))
 
 
 def kind_of(cell: str) -> Kind:
-    if _NUMBER.fullmatch(cell):
+    if _NUMBER.fullmatch(cell) or _NUMBER.fullmatch(_with_sign_first(cell)):
         return Kind.NUMBER
     if is_missing(cell):
         return Kind.MISSING
@@ -79,7 +85,7 @@ def kind_of(cell: str) -> Kind:
         return Kind.DATE
     if _CLOCK.fullmatch(start):
         return Kind.CLOCK
-    return Kind.AMOUNT if split_unit(cell)[1] else Kind.WORD
+    return Kind.AMOUNT if split_unit(cell)[1] or re.match(r"[<>~] ?\d", cell) else Kind.WORD
 
 
 def start_of(cell: str) -> str:
@@ -100,7 +106,7 @@ def split_unit(cell: str) -> tuple[str, str]:
 
 def parse_number(cell: str, decimal: str) -> float:
     """The value of a cell, NaN if it is missing. Raises ValueError for anything else."""
-    text = cell.replace("−", "-")
+    text = _with_sign_first(cell)
     if _GROUPED[decimal].fullmatch(text):
         text = re.sub(rf"[^-\d{decimal}]", "", text)
     elif not text[-1:].isdigit() and is_missing(text):

@@ -17,8 +17,12 @@ _CLOCK_UNITS = np.array([1, 60, 3600, 86400, 1 / 60, 1 / 3600, 1 / 86400])
 def settle(plan: Plan, loaded: Loaded) -> None:
     options, times = plan.options, likeliest(loaded.times) if plan.time else None
     found = sorted(_ids(plan, loaded, times), key=plan.columns.index)
-    flags = (c for c in plan.candidates if plan.time and c.position < plan.time[0].position)
-    ids, idle = plan.ids + found, {*found, *flags}
+    if set(found) & set(plan.dates):
+        found = [column for column in found if column not in plan.dates] + plan.dates
+    ids = plan.ids + found
+    idle = set(
+        ids or (c for c in plan.candidates if plan.time and c.position < plan.time[0].position)
+    )
     series = loaded.groups(ids) if len(plan.values) > 1 else None
     for column, values in zip(plan.values, loaded.values.T, strict=True):
         if series is None or options.value_columns is not None:
@@ -45,8 +49,9 @@ def settle(plan: Plan, loaded: Loaded) -> None:
 def _ids(plan: Plan, loaded: Loaded, times: np.ndarray | None) -> list[Column]:
     """The fewest candidates that tell apart the rows of one time, and those of separate runs."""
     n_rows, candidates = len(loaded.rows), plan.candidates
-    if times is not None and n_rows > 8:  # a key of each row names no series
-        candidates = [c for c in candidates if 2 * len(loaded.texts[c].distinct) <= n_rows]
+    if times is not None and n_rows > 2:  # a key of each row names no series
+        most = max(n_rows / 2, min(4, n_rows - 1))
+        candidates = [c for c in candidates if len(loaded.texts[c].distinct) <= most]
     if len(candidates) < 2 and all(times is None or c.role == "id" for c in candidates):
         return candidates
     moments = 0 if times is None else pd.factorize(times)[0]

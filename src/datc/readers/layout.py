@@ -39,6 +39,7 @@ class Plan:
         self.ids, self.time, self.values = (named(self.columns, vars(options)[r]) for r in ROLES)
         self.label = named(self.columns, options.label_column)[:1]
         self.field: list[Column] = []  # the column that names each row's channel
+        self.dates: list[Column] = []  # those of a row per series, which may be part of its id
         self.unused: list[Column] = []
         self._steps, self._step_kind, self._steps_are_times = self._step_columns()
         self.time = self.time or self._find_time()
@@ -145,12 +146,15 @@ class Plan:
             # Where times repeat, something tells the series apart, whatever its name.
             reach = 3 + len(self.time) if often_repeats(*self.time) else self.time[0].position
             wholes = [c for c in free[:-1] if c.position < reach and c.is_whole and not c.role]
-            found += filter(often_repeats, wholes) if len(self.table.sample) > 8 else wholes
+            found += filter(often_repeats, wholes)
         elif not any(column.is_named_id for column in found):
             found += [column for column in free if column.role == "index"]
         return sorted(dict.fromkeys(found), key=lambda column: not all(column.cells))
 
     def _likely_ids(self) -> list[Column]:
+        by_name = [column for column in self.candidates if column.role == "id"]
+        if not self.time and by_name[1:] and n_distinct(*by_name) > max(map(n_distinct, by_name)):
+            return by_name
         # One column of words among many of numbers is a broken series, or a remark.
         is_wide = self.time and len(self.free()) > 4
         likely = [c for c in self.candidates if not is_wide or c.is_named_id or c.position < 3]
@@ -215,7 +219,7 @@ class Plan:
 
     def _settle_rows(self, likely: list[Column]) -> None:
         """With a row per series, a date is part of the id, and repeated words are labels."""
-        time, self.time = self.time, []
+        time, self.time, self.dates = self.time, [], self.time
         found = likely + [c for c in self.candidates if c not in likely and (c.role or c.is_text)]
         if not found and not time and self._steps:
             found = [c for c in self.free(*self._steps) if c.is_whole and is_key(c)][:1]

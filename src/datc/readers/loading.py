@@ -19,6 +19,8 @@ from datc.readers.names import TIME_PARTS, role_of, words
 from datc.readers.profile import Column
 from datc.readers.stamps import Spelling, is_unread
 
+ROW_COST = 3  # the memory that a row's time, series and step take, in values
+
 
 @dataclass
 class Texts:
@@ -112,13 +114,14 @@ class Loader:
         texts = {c.position for c in plan.keys + plan.time if c not in self.numeric_time}
         numbers = {c.position for c in plan.values + self.numeric_time} - texts
         frames = self.table.frames([*texts], [*numbers], self.decimal or self.table.usual_decimal)
-        pairs = pairwise(chain(frames, [None]))
+        pairs: Iterator[Any] = pairwise(chain(frames, [None]))
 
-        def blocks(n_values: int = 0) -> Iterator[Loaded]:
-            while n_values < size and not self.is_done:
+        def blocks(n_rows: int = 0) -> Iterator[Loaded]:
+            while n_rows * (len(plan.values) + ROW_COST) < size and not self.is_done:
                 frame, following = next(pairs)
                 self.is_done = following is None
-                check_values(n_values := n_values + len(frame) * len(plan.values))
+                n_rows += len(frame)
+                check_values(n_rows * len(plan.values))
                 yield self._load(frame)
 
         while not self.is_done:
@@ -146,7 +149,7 @@ class Loader:
         for row in range(len(frame) - 1, max(len(frame) - 1000, 0), -1) if self.is_done else ():
             if (plan.time and has_key[row]) or (has_number[row] and not self._sums_up(frame, row)):
                 break
-            is_prose = re.search(r": |^[#*©(]|\w \w+\.$", _first_text(frame.iloc[row]))
+            is_prose = re.search(r": |^[#*©(`]|\w \w+\.$", _first_text(frame.iloc[row]))
             if has_number[row] or not has_key[row] or is_word[row].any() or is_prose:
                 is_kept[row:] = False
         if width in frame and (is_long := is_kept & _is_filled(frame[width])).any():
@@ -157,7 +160,8 @@ class Loader:
         for row, index in np.argwhere(is_word) if is_word.any() else ():
             cell = str(frame[(column := plan.values[index]).position].iloc[row]).strip()
             # A header may come again further down, but not with its columns in another order.
-            if is_kept[row] or (cell != column.name and cell in self.table.names):
+            is_moved = cell != column.name and cell in self.table.names
+            if (is_kept[row] or is_moved) and cell not in self.options.gap_words:
                 column.faults.append((frame.index[row], cell))
                 if column.kind is not Kind.MISSING:  # else it may turn out to be for remarks
                     raise self.fault(column)
@@ -210,10 +214,10 @@ class Loader:
     def fault(self, column: Column) -> ValueError:
         row, cell = column.faults[0]
         other = spell("decimal", "." if self.decimal == "," else ",")
-        fix = {
-            Kind.NUMBER: f"If {self.decimal!r} is not the decimal mark, pass {other}.",
-            Kind.AMOUNT: "Write the whole column in one unit.",
-        }.get(kind_of(cell), f"Correct it, or pass {spell('missing', 'WORD')} if it means a gap.")
+        fix = f"Correct it, or pass {spell('missing', 'WORD')} if it means a gap."
+        if kind_of(cell) is Kind.NUMBER:
+            fix = f"If {self.decimal!r} is not the decimal mark, pass {other}."
+        fix = "Write the whole column in one unit." if split_unit(cell)[1] else fix
         return ValueError(
             f"Row {row}, column {column.title}: {quoted(cell)} is not a finite number. {fix}"
         )

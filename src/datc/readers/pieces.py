@@ -12,7 +12,7 @@ import pandas as pd
 from datc.readers.grid import overlap
 from datc.readers.keys import settle
 from datc.readers.layout import Plan
-from datc.readers.loading import Loaded, Loader, Texts
+from datc.readers.loading import ROW_COST, Loaded, Loader, Texts
 from datc.readers.readings import ids_of
 from datc.readers.stamps import is_unread, likeliest
 
@@ -32,7 +32,7 @@ def load_pieces(loader: Loader, size: float) -> Iterator[Loaded]:
     if len(plan.values) < len(proposed):
         first.values = first.values.T[np.isin(np.array(proposed), np.array(plan.values))].T
     first.texts = {column: first.texts[column] for column in plan.keys}
-    every = chain([first], (batch for batch in batches if len(batch.rows)))
+    every = chain(iter([first]), (batch for batch in batches if len(batch.rows)))
     del first
     if loader.is_done or plan.layout == "rows":
         yield from every
@@ -46,7 +46,7 @@ def _regrouped(
 ) -> Iterator[Loaded]:
     """A series' rows may lie anywhere, so each batch waits on disk, sorted by series."""
     known: dict[str, int] = {}
-    distinct, failures, counts, firsts, lasts = [], np.array(0), pd.Series(dtype=int), None, None
+    saved, failures, counts, firsts, lasts = [], np.array(0), pd.Series(dtype=int), None, None
     for number, batch in enumerate(batches):
         ids = ids_of(plan, batch)
         series = np.array([known.setdefault(name, len(known)) for name in ids.distinct])[ids.codes]
@@ -54,7 +54,8 @@ def _regrouped(
         order = np.argsort(series, kind="stable")
         for name, array in zip(_ARRAYS, (series, keys, batch.times, batch.values), strict=True):
             np.save(folder / f"{name}{number}", np.asfortranarray(array[order]))
-        distinct.append([each.distinct for each in batch.texts.values()])
+        texts = [each.distinct for each in batch.texts.values()]
+        saved.append((series.min(), series.max(), number, texts))
         failures = failures + np.count_nonzero(is_unread(batch.times), axis=0)
         times = pd.DataFrame(batch.times).groupby(series)
         counts = counts.add(times.size(), fill_value=0)
@@ -67,21 +68,17 @@ def _regrouped(
         align = "time" if overlap(likeliest(firsts), likeliest(lasts)) else "start"
         plan.options = replace(plan.options, align=align)
     width = max(1, int(size // counts.max())) if plan.layout == "columns" else len(columns)
-    places = (counts.cumsum() - counts) * width // size
+    places = (counts.cumsum() - counts) * (width + ROW_COST) // size
     for low, high in pairwise([*np.unique(places, return_index=True)[1], len(counts)]):
         for part in (slice(start, start + width) for start in range(0, len(columns), width)):
             plan.values = columns[part]
-            found = (
-                _rows_of(folder, *each, plan, [low, high], part) for each in enumerate(distinct)
-            )
-            parts = [each for each in found if len(each.rows)]
+            near = (each[2:] for each in saved if each[0] < high and each[1] >= low)
+            parts = [_rows_of(folder, n, names, plan, [low, high], part) for n, names in near]
+            parts = [each for each in parts if len(each.rows)]
             if plan.ids and plan.time and plan.options.align == "time" and not failures.min():
                 ends = parts[0][np.zeros(2, int)]  # two empty readings stretch the axis
-                ends.times, ends.values = (
-                    np.array([firsts.min(0), lasts.max(0)]),
-                    ends.values * np.nan,
-                )
-                parts.append(ends)
+                bounds = np.array([firsts.min(axis=0), lasts.max(axis=0)])
+                parts.append(replace(ends, times=bounds, values=ends.values * np.nan))
             piece = Loaded.concatenate(parts)
             if len(set(failures)) > 1:  # the whole file shows whether the day comes first
                 piece.times[:, failures.argmax()] = piece.times[:, failures.argmin()]

@@ -25,7 +25,9 @@ class Column:
         kinds = Counter(map(kind_of, self.cells))
         n_amounts = kinds.pop(Kind.AMOUNT, 0)
         units = Counter(filter(None, (split_unit(cell)[1] for cell in self.cells if n_amounts)))
-        self.unit = max(units, key=units.__getitem__) if n_amounts > kinds[Kind.NUMBER] else ""
+        self.unit = (
+            max(units, key=units.__getitem__, default="") if n_amounts > kinds[Kind.NUMBER] else ""
+        )
         # "12 kWh" is a value. "12 Oak" and "7 Elm" are words.
         kinds[Kind.NUMBER if len(units) <= max(1, n_amounts // 3) else Kind.WORD] += n_amounts
         kind = max((Kind.NUMBER, Kind.DATE, Kind.CLOCK, Kind.WORD), key=kinds.__getitem__)
@@ -49,7 +51,7 @@ class Column:
 
     @property
     def is_whole(self) -> bool:
-        return self.kind is Kind.NUMBER and not self.is_fractional
+        return self.kind is Kind.NUMBER and not self.is_fractional and len(self.numbers) > 0
 
     @property
     def is_text(self) -> bool:

@@ -45,15 +45,14 @@ class TextFile:
                 limits.check_bytes(n_bytes := n_bytes + len(block), stored)
                 if not telling or (len(telling) < 2**20 and not block.isascii()):
                     telling += block if 0 not in telling else b""
-        self.encoding = options.encoding or encoding_of(telling) or "latin-1"
+        self.encoding = options.encoding or encoding_of(telling) or "utf-8"
         if not options.encoding and not self.encoding.startswith(("utf", "UTF", "ascii")):
             self.encoding = options.like.get("encoding", self.encoding)
             notes.append(f"encoding {self.encoding}")
         with self.open(errors="replace") as text:
             start = text.read(2000)
-        if re.search(
-            r"\0|(?:[\x01-\x08][^\x01-\x08]*){50}", start.rstrip("\0")
-        ) or start.startswith("%PDF"):
+        n_controls = len(re.findall(r"[\0-\x08]", start))
+        if n_controls > 2 + len(start) / 25 or start.startswith("%PDF"):
             kind = f"{format_suffix(path)} file" if format_suffix(path) else "file"
             raise ValueError(f"It is a binary {kind}, in a format that is not read. {_SAVE_AS}")
         self.has_single_quotes = bool(re.match(r"('[^'\n]*'[,;\t])+'[^'\n]*'\n", start))
