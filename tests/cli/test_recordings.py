@@ -111,3 +111,9 @@ def test_beats_are_found_in_an_array_with_a_rate(datc):
     assert datc("cluster beats.npy --at peaks --rate 100 -k 2 --segments s.csv").status == 0
     table = pd.read_csv("s.csv")
     assert table["event"].to_numpy() == pytest.approx(events / 100, abs=0.03)
+
+
+def test_a_recording_with_a_row_for_each_step_is_pointed_out(datc):
+    np.save("steps.npy", np.sin(np.arange(300)[:, None] / 4 + np.arange(3)))
+    assert "If so, add --layout long" in datc("cluster steps.npy").err
+    assert "It holds one recording" in datc("cluster steps.npy --layout long").err

@@ -12,6 +12,7 @@ import numpy as np
 
 from datc.cli.options import Outputs, Reading
 from datc.cli.spelling import as_options
+from datc.cli.startup import importing
 from datc.cli.terminal import note
 from datc.data.axes import DAY
 from datc.data.series import SeriesData
@@ -145,7 +146,12 @@ def check_for_fit(data: SeriesData, path: Path, n_clusters: int | str, outputs: 
     check_segments(data, outputs)
     if data.windows:
         return
-    if days := _days_in_each(data):
+    if _has_steps_for_rows(data):
+        note(
+            f"warning: {path} is taken as {found:,} short series, but is probably one recording "
+            "with a row for each step. If so, add --layout long, and if not, --layout rows."
+        )
+    elif days := _days_in_each(data):
         note(f"Each series spans {days:,} days. To cluster the days instead, add --window 1D.")
     elif np.median(data.lengths) >= _LONG_RECORDING and (proposal := _proposal(data)):
         note(f"These series are long recordings. To cluster their parts instead, add {proposal}")
@@ -163,6 +169,15 @@ def _proposal(data: SeriesData) -> str:
     from datc.data.proposal import propose_window  # slow to import
 
     return as_options(propose_window(data) or {})
+
+
+def _has_steps_for_rows(data: SeriesData) -> bool:
+    with importing():
+        from datc.data.panel import rows_look_like_steps
+
+    is_table = isinstance(data.X, np.ndarray) and len(data.channels) == 1
+    is_guessed = data.times is None and "layout" not in data.reading
+    return is_table and is_guessed and rows_look_like_steps(data.X[:, 0])
 
 
 def _days_in_each(data: SeriesData) -> int:

@@ -142,7 +142,7 @@ def warn_if_one_recording(panel: Panel) -> None:
         return
     if n <= _FEW_CHANNELS and steps >= 50 * _LONG_RECORDING:
         meant, given = f"{counted(n, 'channel')} and {steps:,} steps", "X"
-    elif n >= _LONG_RECORDING and _rows_look_like_steps(np.asarray(panel.series)[:, 0]):
+    elif rows_look_like_steps(np.asarray(panel.series)[:, 0]):
         meant, given = f"{n:,} steps and {counted(steps, 'channel')}", "X.T"
     else:
         return
@@ -154,11 +154,11 @@ def warn_if_one_recording(panel: Panel) -> None:
     )
 
 
-def _rows_look_like_steps(table: np.ndarray) -> bool:
+def rows_look_like_steps(table: np.ndarray) -> bool:
     """Whether there are very many very short rows, or short ones that each follow the last."""
     if table.shape[1] <= _FEW_CHANNELS and len(table) >= 4 * _LONG_RECORDING:
         return True
-    if table.shape[1] > 2 * _FEW_CHANNELS:
+    if table.shape[1] > 2 * _FEW_CHANNELS or len(table) < _LONG_RECORDING:
         return False
     head = np.nan_to_num(table[:10_000].astype(float))
     # Series sorted by kind resemble their neighbours too, but no more than those further off.
