@@ -1,6 +1,5 @@
 """What an encoder provides to the interview."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -58,13 +57,3 @@ class Encoder(Protocol):
     pool_size: int
 
     def pretrain(self, task: Task) -> Learner: ...
-
-
-def locate_groups(labels: np.ndarray, answers: Answers) -> dict[str, int]:
-    """Each group's cluster, for a learner that knows only pairs: where most of its series lie."""
-    answered = defaultdict(list)
-    for row, group, _ in answers.groups:
-        if group:
-            answered[group].append(row)
-    members = {group: list(rows) for group, rows in answers.exemplars} | answered
-    return {group: int(np.bincount(labels[rows]).argmax()) for group, rows in members.items()}

@@ -1,11 +1,13 @@
 """What a learner makes of the answers. Rows count within the pool."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from datc.answers.answer import Answers
 from datc.answers.constraints import Constraints
 from datc.data.saveable import saveable
 
@@ -47,3 +49,13 @@ class Posterior:
 
     def distances_to(self, cluster: int) -> np.ndarray:
         return np.linalg.norm(self.embedding - self.centres[cluster], axis=1)
+
+
+def locate_groups(labels: np.ndarray, answers: Answers) -> dict[str, int]:
+    """Each group's cluster: where most of its series lie."""
+    answered = defaultdict(list)
+    for row, group, _ in answers.groups:
+        if group:
+            answered[group].append(row)
+    members = {group: list(rows) for group, rows in answers.exemplars} | answered
+    return {group: int(np.bincount(labels[rows]).argmax()) for group, rows in members.items()}

@@ -12,7 +12,7 @@ from datc.training.inputs import Inputs
 from datc.training.run import Run
 from datc.views.closed_form import fit_bottleneck, fit_graph
 from datc.views.familiarity import Familiarity
-from datc.views.kernel_head import KernelEncoder, KernelNetwork
+from datc.views.kernel_head import KernelEncoder
 from datc.views.plan import GRAPH_TRUST, NARROW_TRUST, Plan, plan_views
 from datc.views.ranges import Summary, summarise
 from datc.views.view import Trace, View, run_fronts, run_views, trace_views
@@ -56,22 +56,12 @@ class Views:
             spans=torch.cat([self.spans, _spans(extra)]),
         )
 
-    def network(
-        self,
-        weights: np.ndarray,
-        support: list[Tensor],
-        coefficients: Tensor,
-        centres: Tensor,
-        sharpness: float,
-        familiar_rows: np.ndarray | None = None,
-    ) -> KernelNetwork:
-        """The network whose embedding is the weighted kernel to the support, times coefficients.
+    def encoder(self, weights: np.ndarray, support: Tensor, coefficients: Tensor) -> KernelEncoder:
+        """Its embedding is the weighted kernel to the support's rows, times the coefficients.
 
-        `support` holds the rows of each of `codes` that the coefficients belong to.
-        `familiar_rows` are those that new series are compared with, to tell the unfamiliar ones.
         Views without weight are left out, which makes `predict` faster.
         """
-        terms = zip(weights.tolist(), support, strict=True)
+        terms = zip(weights.tolist(), (code[support] for code in self.codes), strict=True)
         views, kept = [], []
         for view in self.modules:
             own = [next(terms) for _ in range(1 if view.graph is None else 2)]
@@ -81,9 +71,7 @@ class Views:
                 views.append(View(view.front, view.bottleneck, view.graph if own[1:] else None))
                 kept += own
         codes = torch.cat([code for _, code in kept], 1)
-        encoder = KernelEncoder(views, [weight for weight, _ in kept], codes, coefficients)
-        familiarity = None if familiar_rows is None else self.familiarity(weights, familiar_rows)
-        return KernelNetwork(encoder, centres, sharpness, familiarity)
+        return KernelEncoder(views, [weight for weight, _ in kept], codes, coefficients)
 
     def familiarity(self, weights: np.ndarray, rows: np.ndarray) -> Familiarity:
         """What tells series that are unlike these rows, in the views that have weight."""

@@ -55,8 +55,8 @@ class KernelEncoder(nn.Module):
 
 
 @saveable
-class KernelNetwork(ClusterNetwork):
-    """Student's t is too flat to read as a probability, so confidence has a fitted sharpness."""
+class RegressionNetwork(ClusterNetwork):
+    """z is a linear map of the Gaussian process's scores, and `readout` gives their log odds."""
 
     encoder: KernelEncoder
 
@@ -64,24 +64,41 @@ class KernelNetwork(ClusterNetwork):
         self,
         encoder: KernelEncoder,
         centres: Tensor,
-        sharpness: float,
-        familiarity: Familiarity | None = None,
+        readout: Tensor,
+        offset: Tensor,
+        atypical: float,
+        familiarity: Familiarity,
     ) -> None:
         super().__init__(encoder, centres)
-        self.sharpness, self.familiarity = sharpness, familiarity
+        self.readout, self.offset = nn.Buffer(readout), nn.Buffer(offset)
+        self.atypical, self.familiarity = atypical, familiarity
 
     @property
-    def pool_strangeness(self) -> Tensor | None:
-        return None if self.familiarity is None else self.familiarity.fitted
+    def pool_strangeness(self) -> Tensor:
+        return self.familiarity.fitted
 
     def forward(self, batch: Batch) -> Tensor:
         return self.encoder(batch)
 
     def with_strangeness(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        if self.familiarity is None:
-            return super().with_strangeness(batch)
         z, traces = self.encoder.with_traces(batch)
         return z, self.familiarity(batch, traces)
+
+    def log_confidence(self, z: Tensor) -> Tensor:
+        typical = torch.addmm(self.offset, z, self.readout).softmax(1)
+        return ((1 - self.atypical) * typical + self.atypical / len(self.offset)).log()
+
+
+@saveable
+class KernelNetwork(ClusterNetwork):
+    """The default network of model format 1, which assigns a series to the nearest centre."""
+
+    def __init__(self, encoder: KernelEncoder, centres: Tensor, sharpness: float) -> None:
+        super().__init__(encoder, centres)
+        self.sharpness = sharpness
+
+    def forward(self, batch: Batch) -> Tensor:
+        return self.encoder(batch)
 
     def log_confidence(self, z: Tensor) -> Tensor:
         return torch.log_softmax(-self.sharpness * squared_distances(z, self.centres), dim=1)

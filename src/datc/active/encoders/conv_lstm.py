@@ -8,14 +8,14 @@ from typing import Any, ClassVar
 import numpy as np
 import torch
 
-from datc.active.learner import Task, locate_groups
+from datc.active.learner import Task
 from datc.answers.answer import Answers
 from datc.answers.constraints import Constraints
 from datc.data.parameters import COUNT, POSITIVE, POSITIVE_COUNT, UNIT_INTERVAL, Options
 from datc.data.saveable import saveable
 from datc.networks.clustering import ClusterNetwork
 from datc.networks.conv_lstm import ConvLSTMDecoder, ConvLSTMEncoder
-from datc.posterior.result import Posterior
+from datc.posterior.result import Posterior, locate_groups
 from datc.training.inputs import Inputs
 from datc.training.loop import Terms, adam, freeze_batch_norm, train
 from datc.training.losses import clustering_loss, pair_loss, target_distribution

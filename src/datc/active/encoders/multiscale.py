@@ -73,7 +73,7 @@ class Multiscale(Options):
 
     def pretrain(self, task: Task) -> ViewLearner:
         views = self._fit_views(task.inputs, task.run)
-        return ViewLearner(task, views, self.steps, self.learning_rate)
+        return ViewLearner.start(task, views, self.steps, self.learning_rate)
 
     def _fit_views(self, inputs: Inputs, run: Run) -> Views:
         own = [

@@ -1,88 +1,106 @@
-"""The default learner: many frozen views, weighed by the answers, under a trained head."""
+"""The default learner: a Gaussian process on many frozen views, under a trained head."""
 
 from dataclasses import replace
+from functools import lru_cache, partial
+from typing import Self
 
 import numpy as np
-import torch
-from scipy.special import softmax
 
-from datc.active.encoders.head import Head, train_head
-from datc.active.groups.kernels import Kernels
-from datc.active.groups.model import GroupModel
-from datc.active.groups.regression import Regression
-from datc.active.groups.verdict import Verdict, reach_verdict
-from datc.active.learner import Task, locate_groups
+from datc.active.encoders.head import train_head
+from datc.active.learner import Task
 from datc.answers.answer import Answers
-from datc.networks.clustering import ClusterNetwork
-from datc.posterior.result import Accuracy, Posterior
+from datc.posterior import priors
+from datc.posterior.conclusion import Conclusion
+from datc.posterior.kernels import Kernels
+from datc.posterior.model import Problem, chances, first_copies, log_odds
+from datc.posterior.result import Posterior
+from datc.posterior.search import solve
+from datc.posterior.warm_start import WarmStart
+from datc.training.inputs import Inputs
 from datc.views.fitting import Views
-from datc.views.kernel_head import KernelNetwork
-
-_FINAL_SUPPORT = 2048
+from datc.views.kernel_head import RegressionNetwork
 
 
 class ViewLearner:
-    """Follows the answers in closed form, and trains only at the end."""
+    """Follows the answers in closed form, on the CPU, and trains only at the end."""
 
-    def __init__(self, task: Task, views: Views, steps: int, learning_rate: float) -> None:
-        self._task, self._views = task, views
+    concurrent = True
+
+    def __init__(
+        self, task: Task, views: Views, steps: int, learning_rate: float, problem: Problem
+    ) -> None:
+        self._task, self._views, self._problem = task, views, problem
         self._steps, self._learning_rate = steps, learning_rate
-        kernels = Kernels(views.codes, views.trust, views.of_shape, views.is_graph, views.names)
-        self.groups = GroupModel(kernels, task.n_clusters, task.run)
-        self._seen: tuple[Answers, Verdict] | None = None
+        self._solve = lru_cache(1)(partial(solve, problem))
+        self._conclude = lru_cache(1)(Conclusion.of)
+        self.warm_start = WarmStart(problem, self._solve)
+
+    @classmethod
+    def start(cls, task: Task, views: Views, steps: int, learning_rate: float) -> Self:
+        original = _first_copies(task.inputs)
+        problem = Problem(_kernels(views), task.n_clusters, task.run.seed(), task.uniform, original)
+        return cls(task, views, steps, learning_rate, problem)
+
+    def including(self, extra: Inputs) -> Self:
+        views, base = self._views.including(extra), self._problem
+        uniform = np.pad(base.uniform, (0, len(extra)))
+        original = np.append(base.original, len(base.original) + _first_copies(extra))
+        problem = replace(base, kernels=_kernels(views), uniform=uniform, original=original)
+        return type(self)(self._task, views, self._steps, self._learning_rate, problem)
 
     def look(self, answers: Answers) -> Posterior:
-        verdict = self._verdict(answers)
-        regression = self.groups.inference.regression(verdict.belief)
-        scores = regression.scores[:, :-1]
-        centres = np.eye(scores.shape[1]) - 1 / self.groups.inference.n_kinds(verdict.belief)
-        chances = softmax(verdict.sharpness * scores, axis=1)
-        return _with_groups(verdict.outlook(scores, centres, chances), answers)
+        return self._conclusion(answers).posterior
+
+    def likeliest(self, answers: Answers, row: int) -> list[tuple[str | None, list[int], float]]:
+        solution = self.warm_start.follow(answers, guess=False)
+        identities, scores = solution.evidence.identities, solution.scores
+        odds = chances(scores[row], solution.model.sharpness, priors.ATYPICAL)
+        groups = np.setdiff1d(np.arange(solution.n_groups), solution.unasked)
+        return [
+            (
+                identities[group] if group < len(identities) else None,
+                solution.exemplars(group).tolist(),
+                float(odds[group]),
+            )
+            for group in groups[(-odds[groups]).argsort(stable=True)].tolist()
+        ]
 
     def advance(self, answers: Answers) -> bool:
         return False
 
-    def draft(self, answers: Answers) -> ClusterNetwork:
-        verdict = self._verdict(answers)
-        regression = self.groups.inference.regression(verdict.belief)
-        coefficients = regression.inverse @ regression.targets[:, :-1]
-        centres = torch.eye(coefficients.shape[1]).to(coefficients)
-        head = Head(coefficients, centres, verdict.sharpness / 2)
-        return self._network(regression, head, answers)
+    def draft(self, answers: Answers) -> RegressionNetwork:
+        return self._network(self._conclusion(answers), steps=0)
 
-    def finish(self, answers: Answers) -> tuple[ClusterNetwork, Posterior]:
-        verdict = self._verdict(answers)
-        regression = self.groups.inference.regression(verdict.belief, _FINAL_SUPPORT)
-        run = self.groups.run_at(len(answers))
-        head = train_head(regression, verdict, self._task, self._steps, self._learning_rate, run)
-        network = self._network(regression, head, answers)
-        with torch.no_grad():
-            z = regression.table.combine(regression.support, head.coefficients)
-            parts = z, head.centres, network.log_confidence(z).exp()
-        posterior = verdict.outlook(*(part.numpy(force=True) for part in parts))
-        return network, _with_groups(posterior, answers)
+    def finish(self, answers: Answers) -> tuple[RegressionNetwork, Posterior]:
+        conclusion = self._conclusion(answers)
+        return self._network(conclusion, self._steps), conclusion.posterior
 
-    def _verdict(self, answers: Answers) -> Verdict:
-        if self._seen is None or self._seen[0] != answers:
-            self.groups.follow(pairs := answers.as_pairs())
-            self._seen = answers, reach_verdict(self.groups, pairs)
-        self.groups.follow(answers.as_pairs())
-        return self._seen[1]
+    def _conclusion(self, answers: Answers) -> Conclusion:
+        return self._conclude(self._solve(answers))
 
-    def _network(self, regression: Regression, head: Head, answers: Answers) -> KernelNetwork:
-        support = [
-            code[self.groups.kernels.index(regression.support)] for code in self._views.codes
-        ]
-        familiar_rows = np.setdiff1d(np.arange(len(self._task.inputs)), list(answers.excluded))
-        return self._views.network(regression.belief.weights, support, *head, familiar_rows)
+    def _network(self, conclusion: Conclusion, steps: int) -> RegressionNetwork:
+        solution, calibration = conclusion.solution, conclusion.calibration
+        run = replace(self._task.run, rng=np.random.default_rng(self._problem.seed))
+        head, centres = train_head(conclusion, self._task, steps, self._learning_rate, run)
+        model, views, count = solution.model, self._views, solution.n_groups
+        support, coefficients = solution.regression.support, solution.coefficients
+        # The encoder's kernel has no constant, so its share of the scores is added afterwards.
+        constant = priors.OFFSET_VARIANCE * coefficients.sum(0)
+        readout = np.linalg.solve(head, log_odds(np.eye(count), calibration.sharpness))
+        return RegressionNetwork(
+            views.encoder(model.weights, run.tensor(support), run.tensor(coefficients @ head)),
+            run.tensor(centres - constant @ head),
+            run.tensor(readout),
+            run.tensor(log_odds(constant, calibration.sharpness)),
+            calibration.atypical,
+            views.familiarity(model.weights, np.flatnonzero(model.included)),
+        )
 
 
-def _with_groups(posterior: Posterior, answers: Answers) -> Posterior:
-    labels = posterior.labels
-    clusters = locate_groups(labels, answers)
-    overruled = {
-        row for row, group, _ in answers.groups if group and labels[row] != clusters[group]
-    }
-    mean = float(posterior.confidence.mean())
-    accuracy = Accuracy(mean, 0.0, 1.0) if len(answers) else None
-    return replace(posterior, clusters=clusters, overruled=frozenset(overruled), accuracy=accuracy)
+def _kernels(views: Views) -> Kernels:
+    codes = [code.numpy(force=True) for code in views.codes]
+    return Kernels(codes, views.trust, views.of_shape, views.is_graph, views.names)
+
+
+def _first_copies(inputs: Inputs) -> np.ndarray:
+    return first_copies(inputs.panel[row] for row in range(len(inputs)))

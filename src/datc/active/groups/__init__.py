@@ -1,1 +1,0 @@
-"""Which series belongs to which group, given answers that may be wrong. All in closed form."""

@@ -1,0 +1,40 @@
+"""Choosing the next "which group is this?"."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from datc.active.inquiry import Rows
+from datc.active.strategies.selection import Selection
+
+_SUSPECT = 0.5  # the chance of being wrong from which an answer is checked
+
+
+def group_questions(selection: Selection) -> Iterator[Rows]:
+    """The series that are worth asking about now, best first."""
+    for row in _rows(selection):
+        if selection.showable[row] and not selection.inquiry.was_asked(row):
+            yield row, None
+
+
+def _rows(selection: Selection) -> Iterator[int]:
+    solution, fresh = selection.solution, selection.fresh
+    evidence = solution.evidence
+    # A cluster that pair answers or the data made is asked its name.
+    unnamed = solution.anchors[len(evidence.identities) :]
+    yield from unnamed[selection.n_unsure[unnamed] == 0].tolist()
+    yield from _checks(selection)
+    yield from selection.most_informative(fresh)
+    yield from evidence.rows[solution.membership.max(1).argsort(stable=True)].tolist()
+
+
+def _checks(selection: Selection) -> Iterator[int]:
+    """The nearest neighbour of the last series, if its answer is in doubt, shows who is right."""
+    solution, answers = selection.solution, selection.inquiry.answers.groups
+    if not answers or answers[-1].group is None:
+        return
+    row, regression = answers[-1].row, solution.regression
+    if solution.marginals.wrong_group[np.searchsorted(solution.evidence.rows, row)] > _SUSPECT:
+        likeness = regression.kernels.mix(regression.weights, np.array([row]))[0]
+        if selection.fresh.any():
+            yield int(np.where(selection.fresh, likeness, -np.inf).argmax())
