@@ -37,7 +37,7 @@ benchmark: .venv/.develops
 	$(BIN)/pip install -q -e ".[dev]"
 	touch $@
 
-# Every lower bound of pyproject.toml becomes a pin. The oldest wheels need Python 3.11 or 3.12.
+# uv pins each dependency to its lowest release. The oldest wheels need Python 3.11 or 3.12.
 $(OLDEST)/.tests: pyproject.toml
 	test -x $(OLDEST)/bin/python || $(PYTHON) -m venv $(OLDEST)
 	$(OLDEST)/bin/pip install -q uv

@@ -22,11 +22,13 @@ def empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))],
+    ids=lambda page: page.name,
 )
 def test_the_code_of_a_page_runs(page):
     names = {"__name__": "__main__"}
-    for block in BLOCK.findall(page.read_text()):
+    for block in BLOCK.findall(page.read_text("utf-8")):
         exec(compile(block, page.name, "exec"), names)
 
 
@@ -37,5 +39,5 @@ def test_an_example_runs(example, capsys):
 
 
 def test_the_readme_lists_every_page():
-    readme = PAGES[0].read_text()
+    readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == ["index.md"]

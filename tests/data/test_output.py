@@ -1,4 +1,5 @@
 import errno
+import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -21,6 +22,7 @@ def test_every_version_is_kept_and_a_repeat_adds_no_file(tmp_path_factory, texts
     assert set(path.parent.glob("*.csv")) == set(path.parent.iterdir()) == {*kept, path}
 
 
+@pytest.mark.skipif(os.name != "posix", reason="makes a link")
 def test_a_database_is_not_written_over_through_a_link(tmp_path):
     with closing(sqlite3.connect(tmp_path / "log")) as db:
         db.execute("CREATE TABLE entries (number)")

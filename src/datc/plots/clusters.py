@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.patches import Patch
 
 from datc.plots.grouping import Grouping
 from datc.plots.lanes import Lanes, choose_clusters, short_title
 from datc.plots.panels import INK, Target, add_key, colour, room, set_title
+
+_BAND_ALPHA = 0.22
 
 
 def plot_clusters(
@@ -49,8 +52,10 @@ def plot_clusters(
     panels = lanes.panels(len(shown), ax)
     keys = []
     for panel, cluster, spread, members in zip(panels, shown, spreads, typical, strict=True):
+        lanes.shade(panel, spread, color=colour(cluster), alpha=_BAND_ALPHA)
         key = {
-            "middle 80%": lanes.shade(panel, spread, color=colour(cluster), alpha=0.22),
+            # A stand-in: matplotlib 3.10 cannot put the band itself in another figure's legend.
+            "middle 80%": Patch(color=colour(cluster), alpha=_BAND_ALPHA, linewidth=0),
             "typical members": lanes.draw(panel, members, color=INK, linewidth=0.5, alpha=0.5),
             "median": lanes.draw(panel, [spread[1]], color=colour(cluster), linewidth=1.6),
         }

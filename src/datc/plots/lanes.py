@@ -113,15 +113,13 @@ class Lanes:
             ax.scatter(dots[:, 0], dots[:, 1], s=4, linewidths=0, color=drawn.get_color()[0])
         return drawn
 
-    def shade(self, ax: Axes, spread: np.ndarray, **style: Any) -> PolyCollection:
+    def shade(self, ax: Axes, spread: np.ndarray, **style: Any) -> None:
         outlines = []
         for low, high in zip(self._paths(spread[0]), self._paths(spread[2]), strict=True):
             known = np.flatnonzero(np.isfinite(low[:, 1]))
             for run in np.split(known, np.flatnonzero(np.diff(known) > 1) + 1):
                 outlines.append(np.concatenate([low[run], high[run[::-1]]]))
-        band = PolyCollection(outlines, linewidths=0, **style)
-        ax.add_collection(band, autolim=False)
-        return band
+        ax.add_collection(PolyCollection(outlines, linewidths=0, **style), autolim=False)
 
     def _cover(self, values: np.ndarray) -> np.ndarray:
         by_lane = np.moveaxis(values, -2, 0).reshape(len(self._channels), -1)
