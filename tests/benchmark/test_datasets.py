@@ -38,6 +38,15 @@ def test_a_table_takes_the_readers_options(tmp_path):
     ]
 
 
+def test_a_series_without_values_is_left_out(tmp_path):
+    holed = X.copy()
+    holed[1] = np.nan
+    np.savez(tmp_path / "holed.npz", X=holed, y=Y, n_train=5)
+    with pytest.warns(UserWarning, match="holed: 1 series have too few values"):
+        (found,) = load_datasets(tmp_path)
+    assert found.digest == Dataset("kept", np.delete(X, 1, 0), np.delete(Y, 1), 4).digest
+
+
 def test_the_bundled_suite_needs_no_download():
     found = described(load_datasets(["bundled", "GunPoint"]))
     assert len(found) == 5

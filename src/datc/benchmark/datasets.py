@@ -4,6 +4,7 @@ import difflib
 import hashlib
 import os
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -27,8 +28,9 @@ class Dataset:
     Parameters
     ----------
     name : str
-    X : array, list of arrays or DataFrame
-        In any form that the estimators take.
+    X : array, list of arrays, DataFrame or SeriesData
+        In any form that the estimators take. The series that a `SeriesData` marks as unusable are
+        left out, with a warning.
     y : array of shape (n_series,)
     n_train : int, optional
         `X[:n_train]` is the training part of the train-test protocol.
@@ -49,8 +51,16 @@ class Dataset:
                 f"{name} has no labels, and a benchmark scores against them. Name their column "
                 "with --label-column, or save them as the array 'y' of an .npz file."
             )
+        labels, usable = np.asarray(y, dtype=object).ravel(), self.panel.usable
+        if len(labels) == len(usable) and not usable.all():
+            warnings.warn(
+                f"{name}: {(~usable).sum()} series have too few values and are left out.",
+                stacklevel=2,
+            )
+            self.panel, labels = self.panel.take(np.flatnonzero(usable)), labels[usable]
+            n_train = n_train and int(usable[:n_train].sum())
         self.name, self.n_train = name, n_train
-        self.y, classes = pd.factorize(np.asarray(y, dtype=object).ravel())
+        self.y, classes = pd.factorize(labels)
         self.n_classes = len(classes)
         if len(self.y) != len(self.panel) or (self.y < 0).any():
             raise ValueError(
@@ -166,7 +176,7 @@ def _read(path: Path, reading: dict[str, Any]) -> Dataset:
         if data.y is not None and test.y is not None:
             return _joined(_name(path), (data.X, data.y), (test.X, test.y))
         data.y = None
-    return Dataset(_name(path), data.X, data.y, _stored_split(path))
+    return Dataset(_name(path), data, data.y, _stored_split(path))
 
 
 def _stored_split(path: Path) -> int | None:
