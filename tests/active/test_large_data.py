@@ -72,3 +72,29 @@ def test_threads_predict_the_same_and_leave_torch_as_it_was(make):
 def test_neighbours_are_exact(n_known):
     known = torch.from_numpy(np.random.default_rng(0).normal(size=(n_known, 5)))
     assert torch.equal(nearest(known, known, 11)[0], (known @ known.T).topk(11).indices)
+
+
+def test_sizes_are_marked_as_estimates_and_do_not_count_odd_series_twice():
+    X, y = waves(4000, kinds=2)
+    X[:200], y[:200] = X[:200] / 3 + np.linspace(-4, 4, 32), 2
+    interview = Interview(default(budget=12, question="group", encoder__pool_size=400), X)
+    answer(interview, y)
+    sizes = {group.name: group.size for group in interview.groups() if group.size_is_estimate}
+    assert sizes == pytest.approx({"0": 1900, "1": 1900, "2": 200}, abs=150)
+    assert sizes["2"] < 300
+    interview.finish()
+    sizes = {group.name: group.size for group in interview.groups() if not group.size_is_estimate}
+    assert sizes == {"0": 1900, "1": 1900, "2": 200}
+
+
+def test_moving_series_outside_the_pool_needs_no_new_pretraining_or_labelling():
+    X, y = waves(900)
+    phases = []
+    model = default("auto", budget=9, question="group", encoder__pool_size=90)
+    interview = Interview(model, X, on_progress=lambda phase, done, total: phases.append(phase))
+    answer(interview, y)
+    members = interview.members("0")
+    phases.clear()
+    interview.assign(moved := members[:10], "1")
+    assert set(interview.members("1", refresh=False)) >= {*moved, *np.flatnonzero(y == 1)[::50]}
+    assert not {"Pretraining", "Labelling"} & set(phases)

@@ -94,9 +94,14 @@ def test_a_wrong_group_answer_is_doubted_until_it_is_confirmed():
     interview = start()
     interview.import_answers([(row, None, NAMES[y[row]]) for row in range(30)])
     interview.import_answers([(30, None, "fast")])
+    assert interview.members(interview.cluster_of(30))[0] == 30
+    interview.import_answers([(30, 0, True), (30, 3, True)])
     assert interview.doubts() == [(30, None, "fast", [])]
     interview.correct(30, None, "fast")
-    assert (interview.doubts(), interview.members("fast")[-1]) == ([], 30)
+    assert interview.doubts() == [
+        (30, row, True, [(30, None, "fast"), (row, None, "slow")]) for row in (0, 3)
+    ]
+    assert interview.members("fast")[-1] == 30
     interview.retract(30)
     assert 30 in interview.members("slow")
 
@@ -105,9 +110,11 @@ def test_one_more_answer_cannot_move_a_name_to_another_kind():
     interview = Interview(default(budget=None), X)
     answer(interview, y, 12)
     interview.name_group(0, "slow")
-    interview.import_answers([(0, 1, True)])
-    interview.correct(0, 1, True)
-    assert set(y[interview.members("slow")][interview.members("slow") != np.int64(0)]) == {0}
+    for other in 1, 4:  # the member by which it was named now goes with another kind
+        interview.import_answers([(0, other, True)])
+        interview.correct(0, other, True)
+    assert interview.cluster_of(0) == interview.cluster_of(1)
+    assert (y[interview.members("slow")] == 0).sum() >= 29
 
 
 def test_choosing_a_cluster_without_a_name_gives_it_an_identity():
@@ -215,8 +222,7 @@ def test_members_come_most_doubtful_first():
     members = interview.members("mid")
     assert sorted(members) == ROWS[y == 1].tolist()
     assert members == interview.members(interview.cluster_of(1))
-    unasked = [row for row in members if row not in {one.a for one in interview.answers()}]
-    assert (np.diff(interview.confidence()[unasked]) >= 0).all()
+    assert (np.diff(interview.confidence()[members]) >= 0).all()
     with pytest.raises(ValueError, match="no group 'medium'"):
         interview.members("medium")
 

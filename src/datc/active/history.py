@@ -1,9 +1,12 @@
 """Events put into the user's terms."""
 
+from itertools import groupby
+
 import pandas as pd
 
 from datc.active.reports import Action, Answer
 from datc.answers import events
+from datc.answers.answer import PairAnswer
 from datc.answers.standing import Standing, Step
 from datc.data.ids import id_at
 
@@ -13,6 +16,25 @@ def answer_report(answer: events.Pair | events.Group, standing: Standing, ids: p
     if isinstance(answer, events.Pair):
         return Answer(a, id_at(ids, answer.series[1]), answer.same, answer.certain)
     return Answer(a, None, answer.group and standing.reference(answer.group), answer.certain)
+
+
+def chain_report(
+    start: int, links: list[PairAnswer], standing: Standing, ids: pd.Index
+) -> list[Answer]:
+    """A path of links as the answers that were given: a run of implied ones as its ends' groups."""
+    given = set(standing.answers.pairs) if links else set()
+    chain = []
+    for is_given, run in groupby(links, given.__contains__):
+        path = [start]
+        for a, b, same, _ in run:
+            path.append(start := b if a == start else a)
+            if is_given:
+                chain.append(Answer(id_at(ids, a), id_at(ids, b), same))
+        if not is_given:
+            groups = {row: group or "" for row, group, _ in standing.answers.groups}
+            for row in path[0], path[-1]:
+                chain.append(Answer(id_at(ids, row), None, standing.reference(groups[row])))
+    return chain
 
 
 def action_report(step: Step, standing: Standing, ids: pd.Index, author: str) -> Action:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from datc.active.grouping import Grouping
-from datc.active.history import answer_report
+from datc.active.history import answer_report, chain_report
 from datc.active.inheritance import choose_representatives
 from datc.active.reports import Answer, Candidate, Doubt, Group, Progress
 from datc.active.settings import Settings
@@ -17,7 +17,7 @@ from datc.answers.answer import Answers, PairAnswer
 from datc.answers.constraints import Constraints
 from datc.answers.record import Record
 from datc.assessment import unfamiliar_confidence
-from datc.data.ids import id_at, row_of
+from datc.data.ids import row_of
 from datc.data.segments import segment_table
 from datc.posterior.result import Accuracy
 
@@ -147,24 +147,19 @@ class Snapshot:
         if key not in self._members:
             labels, confidence = self.grouping.labelling(refresh)
             rows = np.flatnonzero(labels == cluster)
-            is_confirmed = np.isin(rows, list(self._confirmed()))
-            self._members[key] = rows[np.lexsort((confidence[rows], is_confirmed))]
+            self._members[key] = rows[confidence[rows].argsort(stable=True)]
         return self._ids[self._members[key]].tolist()
 
     def doubts(self) -> list[Doubt]:
-        doubted = self._doubted()
+        doubted, standing, ids = self._doubted(), self.standing, self._ids
         has_pairs = any(isinstance(one, events.Pair) for one in doubted)
         constraints = self.constraints() if has_pairs else Constraints()
 
         def chain(answer: events.Pair | events.Group) -> list[Answer]:
             links = constraints.chain(*answer.series) if isinstance(answer, events.Pair) else []
-            ids = self._ids
-            return [Answer(id_at(ids, a), id_at(ids, b), same) for a, b, same, _ in links]
+            return chain_report(answer.series[0], links, standing, ids)
 
-        return [
-            Doubt._make([*answer_report(one, self.standing, self._ids), chain(one)])
-            for one in doubted
-        ]
+        return [Doubt._make([*answer_report(one, standing, ids), chain(one)]) for one in doubted]
 
     def constraints(self, transitivity: bool = True) -> Constraints:
         """From the answers that are believed and learnt from."""
