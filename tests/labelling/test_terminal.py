@@ -132,10 +132,11 @@ def test_groups_are_opened_by_name_and_chosen_by_their_keys():
 
 def test_nothing_is_preselected():
     typist = Typist(interview())
-    typist.press("enter", " ", "/", "enter", "escape")
-    assert typist.interview.history() == []
+    assert "no group yet" in typist.screen()
+    typist.press("n", "enter", "enter", " ", "/", "enter", "escape")
+    assert len(typist.interview.history()) == 1
     assert "> " in typist.press("down")
-    assert "Question 2." in typist.press("enter", "enter")
+    assert "Question 3." in typist.press("enter", "enter")
 
 
 def test_undo_takes_back_actions_of_every_kind():

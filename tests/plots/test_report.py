@@ -1,3 +1,4 @@
+import copy
 import json
 import shutil
 from dataclasses import replace
@@ -12,6 +13,7 @@ from sklearn.mixture import GaussianMixture
 
 import datc
 from datc import DeepActiveTimeSeriesClustering, Interview, read_series
+from datc.active.reports import Doubt
 from datc.plots import Grouping, write_report
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -122,6 +124,15 @@ def test_group_answers_give_names_and_intervals(tmp_path, waves):
         assert f"({int(100 * own.low)}–" in row[-1]
     assert "Excluded · 1 series 29" in " ".join(page.sections["Series without a cluster"].split())
     assert "asked for its group" in page.sections["Map of the series"]
+
+
+def test_overruled_answers_of_both_kinds_are_listed(tmp_path, grouping, waves):
+    model = copy.copy(grouping.model)
+    model.cluster_names_ = ["slow", "fast"]
+    model.doubts_ = [Doubt("w0", "w1", True, [("w0", "w1", False)]), Doubt("w2", None, "fast", [])]
+    rows = Page(tmp_path, Grouping(model, waves, grouping.ids)).rows
+    assert ["w0", "same as w1", "other answers"] in rows
+    assert ["w2", "in fast", "how the series look"] in rows
 
 
 def test_a_prediction_names_its_model_and_sets_the_unfamiliar_apart(tmp_path, meters):

@@ -88,7 +88,9 @@ def _notes(dialogue: Dialogue, summary: Json) -> list[str]:
     if dialogue.mode != "question":
         return []
     n_doubted, last = summary.get("n_doubted"), dialogue.view.get("last")
+    is_first = dialogue.view["asking"] == "group" and not dialogue.view["candidates"]
     return [
+        "There is no group yet: press N." if is_first and dialogue.view["question"] else "",
         f"! {counted(n_doubted, 'doubted answer')}: press H" if n_doubted else "",
         dialogue.notice or (f"Last: {last}" if last else ""),
         summary.get("notice") or "",
