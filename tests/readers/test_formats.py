@@ -198,6 +198,14 @@ def test_the_class_of_an_arff_file_is_no_step(read, attributes, rows):
     assert data.ids[0] == ("x, y" if "z" in rows else "0")
 
 
+def test_a_numeric_class_of_any_name_after_numbered_steps(read):
+    header = "".join(
+        f"@attribute {name} numeric\n" for name in ("att1", "att2", "att3", "moisture")
+    )
+    data = read(f"@relation r\n{header}@data\n1,2,3,7\n4,5,6,8", "a.arff")
+    assert (data.X.shape, data.y.tolist()) == ((2, 1, 3), [7, 8])
+
+
 def test_tsf(read):
     header = "@attribute series_name string\n@attribute start_timestamp date\n@frequency hourly"
     rows = "T1:2020-01-01 06-00-00:1,?,3\nT2:2021-01-01 00-00-00:4,5"

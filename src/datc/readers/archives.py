@@ -13,7 +13,7 @@ from datc.data.spans import parse_span
 from datc.data.wording import quoted
 from datc.readers.assembly import as_labels, from_long
 from datc.readers.loading import Texts
-from datc.readers.names import role_of
+from datc.readers.names import numbered, role_of
 from datc.readers.options import Options
 from datc.readers.readings import Readings
 from datc.readers.stamps import Stamps
@@ -61,9 +61,8 @@ def _read_ts(head: list[str], rows: list[str], options: Options, notes: list[str
 def _read_arff(head: list[str], rows: list[str], options: Options, notes: list[str]) -> SeriesData:
     """The attributes' types and names say which are the class and the id, wherever they stand."""
     outer = re.sub(r"(?is)(\srelational\n).*?@end.*?\n", r"\1", "\n".join(head))
-    names, types = zip(
-        *((n.strip("'\""), t.lower()) for n, t in _ATTRIBUTE.findall(outer)), strict=True
-    )
+    attributes = _ATTRIBUTE.findall(outer)
+    names, types = [n.strip("'\"") for n, _ in attributes], [t.lower() for _, t in attributes]
     cells = split("\n".join(rows), ",", quote="'" if "'" in rows[0] or '"' not in rows[0] else '"')
     if any(len(row) < len(names) or any(row[len(names) :]) for row in cells):
         raise ValueError(f"each row must have a cell for each of the {len(names)} attributes")
@@ -72,6 +71,8 @@ def _read_arff(head: list[str], rows: list[str], options: Options, notes: list[s
     labels = [i for i, name in enumerate(names) if name == options.label_column]
     labels += [i for i, name in enumerate(names) if role_of(name) == "label" or name == "y"]
     labels += sorted((i for i in texts[::-1] if i not in ids), key=lambda i: types[i][0] != "{")
+    steps = numbered(names)[0]  # beside att1, att2 and so on, a last name of another kind
+    labels += [len(steps)] * (2 < len(steps) == len(names) - 1 and len(steps) not in [*steps, *ids])
     values = sorted(set(range(len(names))) - {*texts, *ids, *labels[:1]})
     if "relational" in types:  # one cell holds the channels, a line each
         lines = (row[types.index("relational")].split("\\n") for row in cells)

@@ -68,9 +68,7 @@ def read_mat(path: Path, options: Options, notes: list[str]) -> SeriesData:
         is_tall = values.ndim == 2 and values.shape[1] < min(8, len(values))
         layout = options.for_arrays("layout") or ("columns" if is_tall else "rows")
         data = _from_array(values, layout, notes)
-    return _with_extras(
-        data, [other for other in arrays if other != key], arrays.__getitem__, notes
-    )
+    return _with_extras(data, [k for k in arrays if k != key], arrays.__getitem__, notes)
 
 
 def _variables(struct: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, np.ndarray]]:
@@ -100,23 +98,22 @@ def _choose(keys: list[str], large: list[str], options: Options) -> str:
 def _with_extras(
     data: SeriesData, keys: list[str], member: Callable[[str], np.ndarray], notes: list[str]
 ) -> SeriesData:
-    for key in filter(_role, keys):
-        role, array = _role(key), member(key).squeeze()
-        if role == "rate" and array.size == 1:
-            data.times = with_rate(data, float(array)).times
-        elif array.size != len(data.X) or array.ndim > 1:
-            raise ValueError(
-                f"Array {key!r} has shape {array.shape}. Give one entry for each of the "
-                f"{len(data.X)} series, or another name."
-            )
-        elif role == "labels":
-            data.y = array.ravel()
+    unused = []
+    for key in keys:
+        role, array = _role(key), member(key).ravel() if _role(key) else np.array([])
+        if role == "rate" and len(array) == 1:
+            data.times = with_rate(data, float(array[0])).times
+        elif role == "labels" and len(array) == len(data):
+            data.y = array
+        elif role == "ids" and len(array) == len(data):
+            data.ids = np.char.strip(array.astype(str))
         else:
-            data.ids = np.char.strip(array.ravel().astype(str))
+            unused.append(quoted(key))
+            continue
         notes.append(f"{role} from {key!r}")
     if len(np.unique(data.ids)) < len(data.ids):
         raise ValueError("Array 'ids' has repeats. Give each series its own id.")
-    if unused := [quoted(key) for key in keys if not _role(key)]:
+    if unused:
         notes.append(f"left out array {listed(unused)}")
     return without_padding(data)
 

@@ -178,9 +178,9 @@ def _is_header(row: Row, below: list[Row], body: _Body) -> bool:
 
 def _counts_steps(row: Row, below: list[Row], has_name: bool) -> bool:
     """Whether a row of numbers, such as 0, 1, 2, names the steps of the rows below."""
-    numbers, others = numbers_in(row), [numbers_in(other) for other in below]
-    if len(numbers) < 3 or (np.diff(numbers) <= 0).any():
+    if len(numbers := numbers_in(row)) < 3 or (np.diff(numbers) <= 0).any():
         return False
+    others = [numbers_in(other) for other in below]
     is_whole = not any("." in cell or "," in cell for cell in row[1:])
     stands_out = is_whole and all((other % 1).any() for other in others if len(other))
     if not is_even(numbers):

@@ -78,18 +78,18 @@ class Loaded:
         return codes
 
     @classmethod
-    def concatenate(cls, parts: Iterable["Loaded"]) -> "Loaded":
-        """The arrays grow in place, so that no block outlives its turn."""
-        buffers, texts = (bytearray(), bytearray(), bytearray()), []
+    def concatenate(cls, parts: Iterable["Loaded"], room: int = 0, order: Any = "F") -> "Loaded":
+        """Given `room` for all the rows beforehand, no part needs to outlive its turn."""
+        parts = parts if room else list(parts)
+        room = room or sum(len(part.rows) for part in parts)
+        arrays, texts, stop = list[np.ndarray](), [], 0
         for part in parts:
-            for buffer, array in zip(buffers, (part.rows, part.values, part.times), strict=True):
-                buffer += array.tobytes()
+            blocks, start, stop = (part.rows, part.values, part.times), stop, stop + len(part.rows)
+            arrays = arrays or [np.empty((room, *b.shape[1:]), b.dtype, order) for b in blocks]
+            for array, block in zip(arrays, blocks, strict=True):
+                array[start:stop] = block
             texts.append(part.texts)
-        rows = np.frombuffer(buffers[0], part.rows.dtype)
-        values, times = (
-            np.ndarray((len(rows), like.shape[1]), like.dtype, buffer)
-            for buffer, like in zip(buffers[1:], (part.values, part.times), strict=True)
-        )
+        rows, values, times = (array[:stop] for array in arrays)
         return cls(
             rows, values, times, {c: Texts.concatenate([t[c] for t in texts]) for c in part.texts}
         )
@@ -105,7 +105,9 @@ class Loader:
         self.spelling = Spelling([split_unit(text)[0] for text in sample], self.options)
         self.numeric_time = [] if self.spelling.sql else plan.time[:1]
         self.decimal = self.options.decimal
-        self._find_decimal([cell for c in plan.values + self.numeric_time for cell in c.cells])
+        self._find_decimal(
+            [cell for c in plan.values[:1000] + self.numeric_time for cell in c.cells]
+        )
         self.n_skipped, self.is_done = 0, False
 
     def batches(self, size: float) -> Iterator[Loaded]:
@@ -121,17 +123,20 @@ class Loader:
                 frame, following = next(pairs)
                 self.is_done = following is None
                 n_rows += len(frame)
-                check_values(n_rows * len(plan.values))
                 yield self._load(frame)
 
-        while not self.is_done:
-            yield Loaded.concatenate(blocks())
+        room = self.table.n_rows if size == math.inf else 0
+        check_values(room * len(plan.values))
+        while not self.is_done:  # in this order, each series' values lie side by side
+            yield Loaded.concatenate(blocks(), room, "C" if plan.layout == "rows" else "F")
 
     def _load(self, frame: pd.DataFrame) -> Loaded:
         plan, width = self.plan, len(self.plan.columns)
         values, is_word = self._numbers(frame, plan.values)
         texts = {column: Texts.of(frame[column.position]) for column in plan.keys}
-        if self.spelling.sql:
+        if self.spelling.sql and not (texts or plan.time[1:] or self.has_ranges):  # none repeats
+            times = self.spelling.parse(frame[plan.time[0].position].to_numpy())
+        elif self.spelling.sql:
             spelled = self._time_texts([frame[column.position] for column in plan.time])
             times = self.spelling.parse(spelled.distinct)[spelled.codes]
         else:

@@ -22,7 +22,8 @@ class ParquetTable(Table):
             rows = cursor.read_parquet(self.path, hive_partitioning=False)
             self.names = [name.strip() for name in rows.columns]
             self.is_numeric = pd.Index(map(str, rows.types)).str.fullmatch(_NUMERIC)
-            check_values(n_values := len(rows) * len(self.names))
+            self.n_rows = len(rows)
+            check_values(n_values := self.n_rows * len(self.names))
             sizes = "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)"
             [(unpacked,)] = cursor.execute(sizes, [self.path]).fetchall()
         # Run-length coding hides a file's size from its byte counts, so each value counts too.

@@ -25,8 +25,6 @@ def load_pieces(loader: Loader, size: float) -> Iterator[Loaded]:
     first = next(batches)
     if not len(first.rows):
         raise ValueError("No row holds a number. Export it again.")
-    # Each series' values are to lie side by side.
-    first.values = first.values if plan.layout == "rows" else np.asfortranarray(first.values)
     proposed = plan.values
     settle(plan, first)
     if len(plan.values) < len(proposed):

@@ -65,7 +65,8 @@ def place(
     if lengths.min() < lengths.max():
         return np.split(joined, ends[:-1], axis=1), grid
     by_channel = joined.reshape(n_channels, len(lengths), lengths[0])
-    return np.ascontiguousarray(by_channel.transpose(1, 0, 2)), grid
+    X = by_channel.transpose(1, 0, 2)
+    return X if len(X) == 1 and X.strides[2] == X.itemsize else np.ascontiguousarray(X), grid
 
 
 def _sharing_a_slot(slots: np.ndarray, n_slots: int) -> np.ndarray:

@@ -4,7 +4,6 @@ import math
 import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -127,9 +126,8 @@ def _pieces(path: Path, options: Options, size: float) -> Iterator[SeriesData]:
     path.stat()  # so that a missing file is an OSError in every format
     notes: list[str] = []
     with errors_naming(path.name or str(path)):
-        for data in chain.from_iterable(
-            _split(one, size) for one in _read(path, options, size, notes)
-        ):
+        wholes = _read(path, options, size, notes)
+        for data in (piece for whole in wholes for piece in _split(whole, size)):
             data.reading = options.keywords() | data.reading
             if options.cuts:
                 from datc.data.windows import cut_windows  # slow to import

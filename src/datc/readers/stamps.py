@@ -80,8 +80,9 @@ class Spelling:
         """One column of microseconds per expression."""
         selected = ", ".join(f"coalesce(epoch_us({sql}), {_UNREAD + 1} - 1)" for sql in self.sql)
         with database() as cursor:
-            frame = cursor.from_df(pd.DataFrame({"t": pd.Series(texts, dtype=object)}))
-            return frame.project("trim(t::VARCHAR) AS t").project(selected).df().to_numpy(copy=True)
+            cursor.register("cells", {"cell": np.asarray(texts, object)})
+            cursor.execute(f"SELECT {selected} FROM (SELECT trim(cell::VARCHAR) AS t FROM cells)")
+            return np.column_stack([*cursor.fetchnumpy().values()])
 
     def settle(self, parsed: np.ndarray, locate: Locate, seconds: float = 1.0) -> Stamps:
         """Choose among the readings."""

@@ -20,6 +20,7 @@ class Table(ABC):
     has_header = True
     sample: list[Row]  # the first rows of data: stripped, none blank, all as wide as `names`
     is_complete = False  # whether the sample is all there is
+    n_rows: int  # at most
     first_row = 1  # the number of the first of them, as a spreadsheet shows it
     usual_decimal = "."
     is_archive: bool | None = False  # in the UCR archive's form; None if only its contents can tell

@@ -8,6 +8,7 @@ from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 
 from datc.data.limits import check_padding
@@ -34,7 +35,7 @@ class TextFile:
     """A text file that is within the limits of size, and its encoding."""
 
     def __init__(self, path: Path, options: Options, notes: list[str]) -> None:
-        self.path = path
+        self.path, self.n_lines = path, 1
         self._open: Any = gzip.open if path.suffix.lower() == ".gz" else open
         stored, n_bytes = path.stat().st_size, 0
         limits.check_bytes(stored, stored)
@@ -42,9 +43,12 @@ class TextFile:
         with self._open(path, "rb") as file:
             while block := file.read(2**18) + file.readline(limits.MAX_LINE_BYTES):
                 limits.check_line(block)
+                for end in filter(block.__contains__, b"\r\n"):  # at worst, twice the lines
+                    self.n_lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == end))
                 limits.check_bytes(n_bytes := n_bytes + len(block), stored)
                 if not telling or (len(telling) < 2**20 and not block.isascii()):
                     telling += block if 0 not in telling else b""
+        self.line_length = len(telling) // (1 + max(map(telling.count, b"\r\n")))
         self.encoding = options.encoding or encoding_of(telling) or "utf-8"
         if not options.encoding and not self.encoding.startswith(("utf", "UTF", "ascii")):
             self.encoding = options.like.get("encoding", self.encoding)
@@ -97,10 +101,11 @@ class TextTable(Table):
         self.usual_decimal = "," if self.separator == ";" else "."
         is_named_so = bool(re.search(r"_(TRAIN|TEST)\b", path.name))
         self.is_archive = is_named_so if is_named_so == (format_suffix(path) != ".csv") else None
+        self.n_rows = self.file.n_lines
         self.find_data(self._rows(top), options, notes)
 
     def _rows(self, number: int) -> Iterator[tuple[int, Row]]:
-        for block in self.file.blocks(number, 2**17):
+        for block in self.file.blocks(number, min(2**15 + 30 * self.file.line_length, 32 * _BLOCK)):
             rows = split(block, self.separator, number)
             yield from enumerate(rows, number)
             number += block.count("\n")
@@ -121,7 +126,9 @@ class TextTable(Table):
         }
         reading |= {"dtype": dict.fromkeys(texts, object), "decimal": decimal}
         # Each column of a block has a fixed cost, so wide tables need larger blocks.
-        for block in self.file.blocks(number, min(max(_BLOCK, 4000 * width), 32 * _BLOCK)):
+        for block in self.file.blocks(
+            number, min(max(_BLOCK, 500 * self.file.line_length), 32 * _BLOCK)
+        ):
             frame = parse(block, self.separator, number, width + 1, **reading)
             number += len(frame)
             yield frame
@@ -135,7 +142,7 @@ def parse(text: str, separator: str, first_row: int, width: int, **more: Any) ->
         text = re.sub(r"(?m)^# .*", "", text)
     delimiter = r"\s+" if separator == " " else separator
     # Under a full header, pandas pads short rows however the block starts.
-    data = io.BytesIO((separator.join("h" * width) + "\n" + text).encode())
+    data = io.BytesIO((separator.join(map(str, range(width))) + "\n" + text).encode())
     rules = {"skip_blank_lines": False, "skipinitialspace": True, "keep_default_na": False}
     try:
         frame = pd.read_csv(
@@ -153,8 +160,7 @@ def parse(text: str, separator: str, first_row: int, width: int, **more: Any) ->
 def split(text: str, separator: str, first_row: int = 1, quote: str = '"') -> list[Row]:
     """The cells of each row, as text."""
     width = max(_widths(text.replace('"', "_"), separator)) + 1  # as if nothing were quoted
-    only_text = {"usecols": range(width), "dtype": object, "quotechar": quote}
-    frame = parse(text, separator, first_row, width, **only_text)
+    frame = parse(text, separator, first_row, width, dtype=object, quotechar=quote)
     rows = zip(frame.to_numpy().tolist(), chain(_widths(text, separator), repeat(0)), strict=False)
     return [cells[: max(n, extent(cells)) if any(cells[n:]) else n] for cells, n in rows]
 

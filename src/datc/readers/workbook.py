@@ -30,6 +30,7 @@ class SheetTable(Table):
         notes.append(f"sheet {quoted(name)}")
         self.cells = pd.DataFrame(rows, dtype=object).map(_as_text).astype(object)
         self.cells.index += sheet.start[0] + 1 if sheet.start else 1
+        self.n_rows = len(rows)
         below = self.cells.loc[(options.skip_rows or 0) + 1 :]
         self.find_data(zip(below.index, map(list, below.to_numpy()), strict=True), options, notes)
 
