@@ -167,7 +167,7 @@ class Places:
 
     @cached_property
     def _rivals(self) -> tuple[np.ndarray, Signatures]:
-        return self._signatures(np.count_nonzero(self._usable) // _JURY + 1)
+        return self._signatures(int(self._usable.sum()) // _JURY + 1)
 
     @cached_property
     def _rows_by_id(self) -> dict[str, int]:

@@ -97,8 +97,8 @@ class Record:
             )
         if self._n_over_limit:
             said.append(
-                f"Left aside: {counted(self._n_over_limit, 'answer')} in the log beyond the budget, "
-                "to which a clone keeps so that a search compares like with like."
+                f"Left aside: {counted(self._n_over_limit, 'answer')} in the log beyond the "
+                "budget, to which a clone keeps so that a search compares like with like."
             )
         if self._n_simulated:
             said.append(f"Left aside: {counted(self._n_simulated, 'simulated answer')} in the log.")
