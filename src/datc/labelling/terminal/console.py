@@ -60,17 +60,17 @@ def _warnings_held(dialogue: Dialogue) -> Iterator[None]:
     """Printed at once, they would garble the screen. So it shows them, and they follow it."""
     held = []
 
-    def hold(message: Any, *place: Any) -> None:
-        held.append((message, *place))
-        dialogue.warning = str(message)
+    def hold(*details: Any, **more: Any) -> None:
+        held.append((details, more))
+        dialogue.warning = str(details[0])
 
     try:
         with warnings.catch_warnings():
             warnings.showwarning = hold
             yield
     finally:
-        for one in held:
-            warnings.showwarning(*one)
+        for details, more in held:
+            warnings.showwarning(*details, **more)
 
 
 def _bindings(dialogue: Dialogue, desk: Desk) -> KeyBindings:
