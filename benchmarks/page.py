@@ -95,7 +95,9 @@ def main() -> int:
 
     print(f"{options.series:,} series of {options.steps:,} steps, {options.questions} answers")
     print(f"first question {first:.1f} s ({first_cpu:.1f} s of CPU)")
-    print(f"first group {first_group:.1f} s ({group_cpu:.1f} s of CPU), the next {next_group:.2f} s")
+    print(
+        f"first group {first_group:.1f} s ({group_cpu:.1f} s of CPU), the next {next_group:.2f} s"
+    )
     targets = Targets()
     if options.series <= 5000:
         targets.check("seconds to the first question", first, at_most=MAX_FIRST_SECONDS)

@@ -18,6 +18,7 @@ PATIENCE = 120  # seconds; only a failing test waits this long
 DATC = [sys.executable, "-m", "datc"]
 IDS = [f"wave-{row}" for row in range(24)]
 KINDS = {name: row % 3 for row, name in enumerate(IDS)}
+NAMES = ["slow", "medium", "fast"]
 
 
 def waves(n_channels=1):
@@ -31,6 +32,18 @@ def model(**params):
 
 def interview(log=None, **params):
     return Interview(model(**params), waves(), IDS, log)
+
+
+def taught(log=None, **params):
+    """An interview in which two series of each kind are assigned, as groups 1, 2 and 3."""
+    asked = interview(log, **params)
+    for kind, name in enumerate(NAMES):
+        asked.assign(IDS[kind:6:3], name)
+    return asked
+
+
+def send(desk, action, turn=None, **details):
+    return desk.handle({"action": action, "turn": turn or desk.view["turn"], **details})
 
 
 def write_table(path, X, ids):
@@ -51,42 +64,88 @@ class Person:
     def __init__(self, tab):
         self.tab = tab
         self.alert = tab.locator(".datc-alerts")
+        self.tiles = tab.locator(".datc-pick")
+
+    def part(self, name):
+        return self.tab.locator(f".datc-{name}:visible")
 
     def button(self, name):
         return self.tab.locator(".datc").get_by_role("button", name=name, exact=True)
 
     def sees(self, text):
-        expect(self.tab.locator(".datc").get_by_text(text).first).to_be_visible()
+        shown = self.tab.locator(".datc").get_by_text(text).filter(visible=True)
+        expect(shown.first).to_be_visible()
 
     def at_question(self, number):
-        """Wait until that question is up and takes answers. Returns its two ids."""
+        """Wait until that question is up and takes answers. Returns its ids."""
         self.tab.wait_for_function(
-            """number => document.querySelector('.datc-count')?.textContent.split(' ')[1] == number
-                && document.querySelector('.datc-same').ariaDisabled == 'false'""",
+            """number => document.querySelector('.datc-question:not([hidden]) .datc-count')
+                    ?.textContent.split(' ')[1] == number
+                && document.querySelector('.datc-question [aria-disabled=false]')""",
             arg=number,
             polling=20,
         )
-        return self.pair()
+        return self.asked()
 
-    def pair(self):
-        return self.tab.locator(".datc-figure .datc-id").all_text_contents()[:2]
+    def asked(self):
+        return self.tab.locator(".datc-question .datc-figure .datc-id").all_text_contents()[:2]
 
     def press(self, key):
         self.tab.keyboard.press(key)
 
-    def answer(self, numbers, kinds=KINDS):
+    def type(self, text):
+        self.tab.keyboard.type(text)
+
+    def keys(self, listed_in="candidate"):
+        """The key of each group, by its title, in the order shown."""
+        titles, keys = (
+            self.tab.locator(f".datc-{listed_in} .datc-{name}").all_text_contents()
+            for name in ("group-title", "key")
+        )
+        return dict(zip(titles, map(str.lower, keys), strict=True))
+
+    def answer(self, numbers):
         for number in numbers:
-            a, b = self.at_question(number)
-            self.press("s" if kinds[a] == kinds[b] else "d")
+            kinds = [NAMES[KINDS[name]] for name in self.at_question(number)]
+            if len(kinds) == 2:
+                self.type("s" if kinds[0] == kinds[1] else "d")
+            else:
+                self.type(self.keys().get(kinds[0], f"n{kinds[0]}\n"))
+
+    def settle(self):
+        """Wait until the groups and the history are those of the answers."""
+        expect(self.tab.locator("[aria-busy=false] .datc-nav:not(.datc-lagging)")).to_be_visible()
+
+    def go(self, place):
+        self.settle()
+        self.part("nav").get_by_text(place, exact=True).click()
+
+    def look_through(self, place):
+        """Returns the ids on the first screen."""
+        self.go(place)
+        expect(self.part("facts")).to_contain_text(" series")
+        return self.tiles.evaluate_all("tiles => tiles.map(tile => tile.title)")
 
     def review(self, number):
-        self.tab.locator(".datc-entry").nth(-number).click()
-        self.sees(f"Answer {number}")
+        self.go("History")
+        self.part("number").get_by_text(str(number), exact=True).click()
+        self.sees(f"Action {number}")
         return self.at_question(number)
 
     def name_group(self, index, name):
-        self.tab.locator(".datc-name").nth(index).fill(name)
+        self.settle()
+        self.part("link.datc-group").nth(index).click()
+        self.part("name").fill(name)
         self.press("Enter")
+        expect(self.part("nav")).to_contain_text(name)
+
+    def drag(self, area, start, end):
+        """From and to a share of its width."""
+        box, mouse = area.bounding_box(), self.tab.mouse
+        mouse.move(box["x"] + start * box["width"], box["y"] + 30)
+        mouse.down()
+        mouse.move(box["x"] + end * box["width"], box["y"] + 30)
+        mouse.up()
 
 
 class Terminal:

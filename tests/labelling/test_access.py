@@ -33,7 +33,7 @@ def test_it_listens_on_loopback_only(page):
 def test_strangers_can_neither_read_nor_answer(page, serve):
     serve(asked := interview())
     turn = wait_until(lambda: json.loads(call(page, "news")[1])["view"].get("turn"))
-    answer = {"action": "answer", "turn": turn, "same": True}
+    answer = {"action": "answer", "turn": turn, "name": "slow"}
     token = urlsplit(page.address).path
     for stranger in (
         {"token": "/"},
@@ -53,9 +53,13 @@ def test_strangers_can_neither_read_nor_answer(page, serve):
     assert asked.n_queries == 1
 
 
-@pytest.mark.parametrize(("body", "status"), [("{", 400), ("[1]", 400), ("x" * 20_000, 413)])
-def test_a_malformed_request_is_refused(page, body, status):
-    assert call(page, "request", body)[0] == status
+@pytest.mark.parametrize("body", ["{", "[1]"])
+def test_a_malformed_request_is_refused(page, body):
+    assert call(page, "request", body)[0] == 400
+
+
+def test_a_huge_request_is_refused_unread(page):
+    assert call(page, "request", "x", **{"Content-Length": "2000000"})[0] == 413
 
 
 def test_the_token_is_kept_off_the_browsers_command_line(page, tmp_path, monkeypatch):
@@ -69,3 +73,12 @@ def test_the_token_is_kept_off_the_browsers_command_line(page, tmp_path, monkeyp
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
     call(page, "news")
     assert not os.listdir(tmp_path)
+
+
+def test_under_wsl_the_address_is_the_next_step(page, tmp_path, monkeypatch):
+    for name, value in {"HOME": str(tmp_path), "BROWSER": "any", "WSL_DISTRO_NAME": "any"}.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(webbrowser, "open", lambda address: None)
+    page.open_browser()
+    assert not os.listdir(tmp_path)  # Windows could not open it
+    assert page.invitation.endswith(f"open this address in a browser: {page.address}")

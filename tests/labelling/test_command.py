@@ -1,97 +1,69 @@
 """`datc label` from the file to the results, in a real browser."""
 
+import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
-from labelling.support import DATC, IDS, PATIENCE, model, waves, write_table
-from sklearn.metrics import adjusted_rand_score
-from sktime.datasets import load_gunpoint
+from labelling.support import DATC, IDS, PATIENCE, waves, write_table
+from samples import waves as noisy_waves
 
-from datc import AnswerLog, read_series
 from datc.cli import main
 
+SCRIPTED_PERSON = Path(__file__).parents[2] / "benchmarks" / "workbench.py"
 
-@contextmanager
-def labelling(folder):
-    command = [*DATC, "label", "moves.csv", "-k", "2", "--no-browser", "--out", "out/labels.csv"]
-    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        pytest.param(["--kill-at", "6"], id="chromium"),
+        pytest.param(
+            ["--browser", "firefox"],
+            id="firefox",
+            marks=pytest.mark.skipif(not shutil.which("geckodriver"), reason="needs geckodriver"),
+        ),
+    ],
+)
+def test_a_person_gets_every_series_right_and_the_files_agree(tmp_path, browser, options):
+    X, y = noisy_waves(90)
+    y[0] = 1  # no question will show this: it has to be found among the members
+    np.savez(tmp_path / "waves.npz", X=X, y=y)
+    command = [sys.executable, SCRIPTED_PERSON, tmp_path / "waves.npz", *options]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert f"started {1 + ('--kill-at' in options)} times" in done.stdout
+
+
+def test_a_failed_finish_names_the_file_and_can_be_tried_again(folder, visit):
+    (out := folder / "out").mkdir()
+    command = [*DATC, "label", "waves.csv", "--no-browser", "--out", "out/labels.csv"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
-            yield process, re.search(r"http://\S+", process.stderr.readline())[0]
+            person = visit(re.search(r"http://\S+", process.stderr.readline())[0])
+            person.answer([1, 2, 3])
+            person.at_question(4)
+            person.name_group(0, "=first")
+
+            out.rmdir()
+            out.touch()
+            person.button("Finish").click()
+            person.sees("Not finished, but no answer is lost.")
+            assert f"out{os.sep}labels" in person.alert.text_content()
+            assert not re.search(r"\.part|Errno", person.alert.text_content())
+            out.unlink()
+            out.mkdir()
+            person.button("Finish").click()
+            person.sees("from 3 answers.")
+            assert process.wait(PATIENCE) == 0
         finally:
             process.kill()
-
-
-def test_a_whole_sitting_with_a_crash_in_it(tmp_path, visit):
-    X, y = load_gunpoint(return_type="numpy3D")
-    kinds = {f"take-{row}": kind for row, kind in enumerate(y)}
-    write_table(tmp_path / "moves.csv", X, list(kinds))
-    (out := tmp_path / "out").mkdir()
-    log = AnswerLog(tmp_path / "moves.answers.db")
-
-    with labelling(tmp_path) as (process, address):
-        person = visit(address)
-        person.answer(range(1, 5), kinds)
-        a, b = person.at_question(5)
-        right, wrong = "sd" if kinds[a] == kinds[b] else "ds"
-        person.press(wrong)
-        person.answer(range(6, 9), kinds)
-
-        undone = person.at_question(9)
-        person.press("u")
-        person.at_question(10)
-        person.press("z")
-        assert person.at_question(9) == undone
-
-        assert person.review(5) == [a, b]
-        person.press(right)
-        person.answer(range(9, 15), kinds)
-        before = person.at_question(15)
-        person.tab.reload()
-        assert person.at_question(15) == before
-        person.answer(range(15, 21), kinds)
-        person.at_question(21)
-
-        process.kill()
-        process.wait()
-        person.sees("no longer running")
-        person.press("s")
-        person.sees("Not saved")
-
-    with labelling(tmp_path) as (process, address):
-        person = visit(address)
-        person.answer(range(21, 31), kinds)
-        person.at_question(31)
-        person.name_group(0, "=first")
-
-        out.rmdir()
-        person.button("Finish").click()
-        person.sees("Not finished.")
-        out.mkdir()
-        person.button("Finish").click()
-        person.sees("200 series in 2 groups, from 30 answers.")
-        assert process.wait(PATIENCE) == 0
-
-    truth = {True: "same", False: "different"}
-    answers = log.answers()
-    assert len(answers) == 30
-    assert all(one.verdict == truth[kinds[one.a_id] == kinds[one.b_id]] for one in answers)
-
-    labels = pd.read_csv(out / "labels.csv")
-    assert labels["id"].tolist() == list(kinds)
-    data = read_series(tmp_path / "moves.csv", quiet=True)
-    reference = model(n_clusters=2, oracle="labels", budget=30).fit(data.X, y).labels_
-    # The slip changed which questions came next, so a series or two may differ.
-    assert adjusted_rand_score(y, labels["cluster"]) >= adjusted_rand_score(y, reference) - 0.05
-    assert "=first" in (out / "labels-report.html").read_text(encoding="utf-8")
-
-    files = out / "labels-model.datc", tmp_path / "moves.csv", "--out", out / "new.csv"
-    assert main(["predict", *map(str, files)]) == 0
-    assert set(pd.read_csv(out / "new.csv")["name"].dropna()) == {"'=first"}
+    assert "'=first" in set(pd.read_csv(out / "labels.csv")["name"])
 
 
 @pytest.fixture

@@ -1,47 +1,194 @@
-"""What every front end relies on: no request is carried out twice, or on another state."""
+"""What every front end relies on, without a browser."""
 
+import threading
+
+import numpy as np
 import pytest
-from labelling.support import interview
+from labelling.support import IDS, NAMES, PATIENCE, interview, model, send, taught
+from samples import waves as many_waves
 
+from datc import Interview
+from datc.labelling.advice import advise
 from datc.labelling.interview_desk import InterviewDesk
 
 
-def send(desk, action, turn=None, **details):
-    return desk.handle({"action": action, "turn": turn or desk.view["turn"], **details})
+def summary(desk):
+    return send(desk, "summarise")["summary"]
+
+
+def refs(desk):
+    return {group["title"]: group["ref"] for group in summary(desk)["groups"]}
+
+
+def listed(desk, **of):
+    listing = send(desk, "list", **of)["listing"]
+    return listing, send(desk, "members", listing=listing["token"])["members"]
 
 
 @pytest.mark.parametrize(
-    ("action", "details"), [("answer", {"same": True}), ("undo", {}), ("remove", {"number": 1})]
+    ("action", "details"),
+    [
+        ("answer", {"name": "slow"}),
+        ("undo", {}),
+        ("remove", {"number": 1}),
+        ("assign", {"rows": [3], "name": ""}),
+    ],
 )
 def test_a_repeated_request_is_refused(action, details):
     desk = InterviewDesk(asked := interview())
-    send(desk, "answer", same=False)
-    send(desk, "answer", same=None)
+    send(desk, "answer", name="fast")
+    send(desk, "answer")
     turn = desk.view["turn"]
     assert "problem" not in send(desk, action, turn, **details)
-    answers = asked.answers()
+    history = asked.history()
     assert "Nothing was recorded" in send(desk, action, turn, **details)["problem"]
-    assert asked.answers() == answers
-
-
-def test_an_answer_in_another_front_end_makes_the_view_stale(tmp_path):
-    first, second = (InterviewDesk(interview(tmp_path / "log")) for _ in range(2))
-    send(first, "answer", same=True)
-    assert "Nothing was recorded" in send(second, "answer", same=False)["problem"]
-    assert [entry["same"] for entry in second.view["history"]] == [True]
+    assert asked.history() == history
 
 
 @pytest.mark.parametrize(
     ("action", "details", "message"),
     [
-        ("answer", {"same": "yes"}, "must be True"),
-        ("change", {"number": 0, "same": True}, "no answer 0"),
-        ("name", {"member": 0, "name": "x" * 81}, "at most 80"),
+        ("answer", {"group": "gone"}, "no longer there"),
+        ("answer", {"name": "x" * 81}, "at most 80"),
+        ("change", {"number": 0}, "no answer 0"),
+        ("assign", {"rows": [-1], "name": "slow"}, "rows from 0 to 23"),
+        ("exclude", {"listing": 99}, "out of date"),
+        ("exclude", {"rows": list(range(24))}, "every series"),
+        ("switch", {"asking": "triple"}, "must be"),
+        ("channels", {"first": 5}, "no channel 5"),
+        ("list", {"kind": "odd"}, "no list"),
+        ("track", {"recording": 0, "steps": None}, "not cut from recordings"),
         ("dance", {}, "no action"),
     ],
 )
 def test_a_wrong_request_changes_nothing(action, details, message):
     desk = InterviewDesk(asked := interview())
-    send(desk, "answer", same=False)
     assert message in send(desk, action, **details)["problem"]
-    assert [answer.same for answer in asked.answers()] == [False]
+    assert not asked.history()
+
+
+def test_an_answer_does_not_wait_for_the_summary(monkeypatch):
+    desk, release = InterviewDesk(asked := taught()), threading.Event()
+    snapshot = asked.snapshot()
+    progress = snapshot.progress
+    monkeypatch.setattr(snapshot, "progress", lambda: release.wait(PATIENCE) and progress())
+    slow = desk.submit({"action": "summarise"})
+    assert send(desk, "answer", name="slow")["view"]["n_queries"] == 1
+    assert not slow.done()
+    release.set()
+    assert len(slow.result()["summary"]["history"]) == 3  # as it stood when it was asked for
+
+
+def test_undo_takes_back_each_kind_of_action_and_not_the_newest_answer():
+    desk = InterviewDesk(asked := taught())
+    for name in NAMES:
+        send(desk, "answer", name=name)
+    slow, medium, _ = map(refs(desk).get, NAMES)
+    before = asked.history(), asked.said()
+    for action, details in {
+        "change": {"number": 4, "name": "fast"},
+        "remove": {"number": 4},
+        "assign": {"rows": [20, 21], "name": ""},
+        "exclude": {"rows": [20]},
+        "merge": {"kept": slow, "merged": medium},
+        "name": {"group": slow, "name": "calm"},
+    }.items():
+        assert "problem" not in send(desk, action, **details)
+        assert (asked.history(), asked.said()) != before
+        last = desk.view["last"]
+        assert send(desk, "undo")["undone"] == last
+        assert (asked.history(), asked.said()) == before
+
+
+def test_a_group_keeps_its_key_through_a_merge_a_new_name_and_a_restart(tmp_path):
+    desk = InterviewDesk(taught(tmp_path / "log"))
+    slow, medium, fast = map(refs(desk).get, NAMES)
+    send(desk, "merge", kept=medium, merged=slow)
+    send(desk, "name", group=fast, name="quick")
+    for one in desk, InterviewDesk(interview(tmp_path / "log")):
+        keys = {group["title"]: group["key"] for group in one.view["candidates"] if group["key"]}
+        assert keys == {"medium": "2", "quick": "3"}
+
+
+def test_two_groups_cannot_be_given_one_name():
+    desk = InterviewDesk(taught())
+    assert "Merge the two" in send(desk, "name", group=refs(desk)["slow"], name="fast")["problem"]
+
+
+def test_a_name_does_not_make_the_next_click_stale():
+    desk = InterviewDesk(taught())
+    turn = desk.view["turn"]
+    send(desk, "name", group=refs(desk)["slow"], name="calm")
+    assert "problem" not in send(desk, "answer", turn)
+
+
+def test_windows_on_one_log_share_names_and_undo_only_their_own(tmp_path):
+    results = []
+    first = InterviewDesk(taught(tmp_path / "log"))
+    second = InterviewDesk(interview(tmp_path / "log"), lambda fitted: results.append(fitted) or [])
+    send(first, "answer")
+    assert "Nothing was recorded" in send(second, "answer")["problem"]
+    send(second, "exclude", rows=[23])
+    first.follow()
+    send(first, "undo")
+    assert [entry["kind"] for entry in summary(first)["history"][3:]] == ["exclude"]
+
+    send(first, "name", group=refs(first)["slow"], name="calm")
+    send(second, "finish")
+    assert set(results[0].cluster_names_) == {"calm", "medium", "fast"}
+
+
+def test_members_come_most_doubtful_first_and_keep_their_places():
+    desk = InterviewDesk(taught())
+    listing, before = listed(desk, group=refs(desk)["slow"])
+    assert {member["title"] for member in before} == set(IDS[::3])
+    assert [member["said"] for member in before] == [None] * 6 + ["placed"] * 2
+    confidence = [member["confidence"] for member in before[:6]]
+    assert confidence == sorted(confidence)
+
+    send(desk, "assign", rows=[before[0]["row"]], name="new")
+    send(desk, "exclude", rows=[before[1]["row"]])
+    after = send(desk, "members", listing=listing["token"])["members"]
+    assert [member["row"] for member in after] == [member["row"] for member in before]
+    assert (after[0]["group"]["title"], after[1]["said"]) == ("new", "junk")
+
+
+def test_the_very_id_is_found_first():
+    asked = Interview(model(), many_waves(4)[0], ["xa1", "A1 (", "a1", "b"])
+    titles = [member["title"] for member in listed(InterviewDesk(asked), find="a1")[1]]
+    assert titles == ["a1", "xa1", "A1 ("]
+
+
+def test_sizes_beyond_the_pool_are_marked_as_estimates_until_finish():
+    X, y = many_waves(900)
+    asked, results = Interview(model(encoder__pool_size=150), X), []
+    for kind, name in enumerate(NAMES):
+        asked.assign(np.flatnonzero(y == kind)[:3], name)
+    desk = InterviewDesk(asked, lambda fitted: results.append(fitted) or [])
+    assert all(group["size_is_estimate"] for group in summary(desk)["groups"])
+
+    groups = send(desk, "finish")["view"]["card"]["groups"]
+    assert not any(group["size_is_estimate"] for group in groups)
+    assert {group["cluster"]: group["size"] for group in groups} == dict(
+        enumerate(np.bincount(results[0].labels_))
+    )
+
+
+def test_there_is_no_estimate_without_answers():
+    found = summary(InterviewDesk(interview()))
+    assert (found["accuracy"], found["accuracy_course"]) == (None, [])
+    assert found["advice"]["headline"] == "No estimate yet"
+
+
+@pytest.mark.parametrize(
+    ("low", "weak", "headline", "text"),
+    [
+        (0.89, [], "Not yet", "about 22 of the 200"),
+        (0.95, ["rare"], "Nearly: 1 group to check", "Look through rare."),
+        (0.9, [], "Enough for most uses", "about 20 of the 200"),
+    ],
+)
+def test_advice_rests_on_the_low_end_and_the_weak_groups(low, weak, headline, text):
+    advice = advise(low, 200, weak, is_asked=True)
+    assert (advice["headline"], advice["is_enough"]) == (headline, "Enough" in headline)
+    assert text in advice["text"]

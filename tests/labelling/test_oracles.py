@@ -3,11 +3,12 @@
 import pickle
 import re
 
+import numpy as np
 import pytest
-from labelling.support import IDS, PATIENCE, interview, model, wait_until, waves
+from labelling.support import IDS, PATIENCE, interview, model, wait_until, waves, write_table
 from sklearn.base import clone
 
-from datc import BrowserOracle, StopAsking, TerminalOracle
+from datc import BrowserOracle, StopAsking, TerminalOracle, read_series
 
 
 @pytest.fixture
@@ -31,10 +32,11 @@ def test_clones_ask_in_one_page_and_share_a_log(oracle, tmp_path, in_background,
     person = visit(printed_address(capsys))
     person.answer([1, 2])
     person.at_question(3)
-    person.name_group(0, "slow")
+    person.name_group(0, "first")
     person.button("Finish").click()
     fitted = fitting.result(PATIENCE)
-    assert (fitted.n_queries_, fitted.cluster_names_[0]) == (2, "slow")
+    assert fitted.n_queries_ == 2
+    assert "first" in fitted.cluster_names_
     assert (pickle.loads(pickle.dumps(fitted)).predict(waves()) == fitted.labels_).all()
 
     fitting = in_background(fit)
@@ -42,6 +44,24 @@ def test_clones_ask_in_one_page_and_share_a_log(oracle, tmp_path, in_background,
     person.at_question(4)
     person.button("Finish").click()
     assert fitting.result(PATIENCE).n_queries_ == 3
+
+
+def test_series_data_brings_its_ids_names_and_unusable_rows(
+    oracle, tmp_path, in_background, visit, capsys
+):
+    X = waves()
+    X[4] = np.nan
+    write_table(tmp_path / "waves.csv", X, IDS)
+    fitting = in_background(model(oracle=oracle).fit, read_series(tmp_path / "waves.csv"))
+    person = visit(printed_address(capsys))
+    person.answer([1])
+    person.at_question(2)
+    person.part("search").fill(IDS[4])
+    person.press("Enter")
+    person.sees("too few values")
+    person.press("Escape")
+    person.button("Finish").click()
+    assert fitting.result(PATIENCE).labels_[4] == -1
 
 
 def test_it_can_be_called_with_one_pair(oracle, in_background, visit, capsys):
@@ -54,7 +74,7 @@ def test_it_can_be_called_with_one_pair(oracle, in_background, visit, capsys):
 
     verdict = in_background(oracle, question.b, question.a)
     person.sees("Are A and B")
-    assert person.pair() == [question.b.id, question.a.id]
+    assert person.asked() == [question.b.id, question.a.id]
     person.button("Finish").click()
     assert isinstance(verdict.exception(PATIENCE), StopAsking)
 

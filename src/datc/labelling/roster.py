@@ -8,7 +8,7 @@ from datc.labelling.desk import Json
 if TYPE_CHECKING:
     from datc.active.reports import Candidate, Group
 
-KEYS = "1234567890abceghiklmopqrtvwx"  # the other letters are commands
+KEYS = "1234567890abeiklmpqrtvw"  # the other letters are commands, here or in the terminal
 
 
 class Roster:
