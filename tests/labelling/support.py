@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pexpect
 import pyte
+import pytest
 from playwright.sync_api import expect
 
 from datc import DeepActiveTimeSeriesClustering, Interview
@@ -152,6 +153,8 @@ class Terminal:
     """A command in a pseudo-terminal, whose screen an emulator keeps."""
 
     def __init__(self, command, folder, size=(30, 100), **environment):
+        if os.name != "posix":
+            pytest.skip("needs a pseudo-terminal")
         settings = {**os.environ, "TERM": "xterm", "PYTHONUTF8": "1", **environment}
         self.process = pexpect.spawn(
             command[0], command[1:], cwd=folder, env=settings, dimensions=size, timeout=PATIENCE

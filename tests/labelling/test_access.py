@@ -62,6 +62,7 @@ def test_a_huge_request_is_refused_unread(page):
     assert call(page, "request", "x", **{"Content-Length": "2000000"})[0] == 413
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs file modes")
 def test_the_token_is_kept_off_the_browsers_command_line(page, tmp_path, monkeypatch):
     opened = []
     monkeypatch.setattr(webbrowser, "open", opened.append)

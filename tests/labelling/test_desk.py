@@ -161,7 +161,7 @@ def test_the_very_id_is_found_first():
 
 def test_sizes_beyond_the_pool_are_marked_as_estimates_until_finish():
     X, y = many_waves(900)
-    asked, results = Interview(model(encoder__pool_size=150), X), []
+    asked, results = Interview(model().set_params(encoder__pool_size=150), X), []
     for kind, name in enumerate(NAMES):
         asked.assign(np.flatnonzero(y == kind)[:3], name)
     desk = InterviewDesk(asked, lambda fitted: results.append(fitted) or [])

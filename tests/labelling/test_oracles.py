@@ -85,7 +85,7 @@ def test_without_a_terminal_the_error_names_the_other_ways():
 
 
 def test_nobody_is_needed_when_the_log_fills_the_budget(tmp_path):
-    model(oracle="labels", budget=2).fit(waves(), range(len(IDS)), log=tmp_path / "log")
+    model(oracle=lambda a, b: False, budget=2).fit(waves(), log=tmp_path / "log")
     assert (
         model(oracle=TerminalOracle(), budget=2).fit(waves(), log=tmp_path / "log").n_queries_ == 2
     )

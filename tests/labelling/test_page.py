@@ -8,6 +8,9 @@ from playwright.sync_api import expect
 from datc import DeepActiveTimeSeriesClustering, Interview
 from datc.labelling.page.server import Page
 
+_STICKING_OUT = """[...document.querySelectorAll(".datc *")]
+    .filter((one) => one.getBoundingClientRect().right > innerWidth).map((one) => one.className)"""
+
 
 def said(asked):
     return [answer.same for answer in asked.answers()]
@@ -166,7 +169,7 @@ def test_text_stays_text_and_every_screen_fits_a_phone(serve, visit):
     def check():
         person.settle()
         assert person.tab.locator("img, b").count() == 0
-        assert person.tab.evaluate("document.documentElement.scrollWidth") == 360
+        assert person.tab.evaluate(_STICKING_OUT) == []
 
     assert person.at_question(1)[0].startswith(markup)
     person.type(f"n{markup}\n")  # its letters include the keys that answer
@@ -187,8 +190,8 @@ def test_text_stays_text_and_every_screen_fits_a_phone(serve, visit):
 
 
 def test_a_long_series_keeps_its_spike_and_gap_and_can_be_zoomed(serve, visit):
-    X = np.random.default_rng(0).normal(0, 0.01, (3, 100_000))
-    X[:, 77_777], X[:, 20_000:30_000] = 9, np.nan
+    X = np.random.default_rng(0).normal(0, 0.01, (3, 1, 100_000))
+    X[..., 77_777], X[..., 20_000:30_000] = 9, np.nan
     times = pd.date_range("2024-03-01", periods=100_000, freq="s")
     person = visit(serve(Interview(model(n_clusters=2), X), times=times))
     person.sees("Fri 2024-03-01 00:00:00 to Sat 2024-03-02 03:46:39, 10,000 missing")

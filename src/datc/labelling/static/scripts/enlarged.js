@@ -30,7 +30,7 @@ export function enlarge(app, { members, row, record }) {
     const wanted = row;
     const { figures } = await app.session.read("look", { rows: [wanted] });
     if (!figures || wanted !== row) return;
-    plots.show(figures);
+    plots.show(figures, row);
     drawn = row;
     update();
   }

@@ -91,7 +91,7 @@ export function questionScreen({ session, dialogs, go, render }) {
     redraw(banner, entry, () => entry && reviewBar(entry, { go, remove }));
     const advice = "Look through the groups and name them if you like, then press Finish.";
     redraw(ending, !question && view.ending, () => !question && emptyNote(view.ending, advice));
-    plots.show(question);
+    plots.show(question, subject);
     for (const one of Object.values(modes)) {
       one.beside.hidden = one.footer.hidden = !question || one !== mode();
       for (const each of one.footer.children) each.setAttribute("aria-disabled", !isReady());

@@ -40,26 +40,28 @@ function stageTools({ first_channel: first, n_channels, steps, a }, look) {
 export function stage(session) {
   const [element, tools] = [h(".stage"), h(".tools")];
   let whole = null; // as the desk first drew it
+  let name = null; // of that drawing
   let looked = null; // zoomed, or with other channels
 
   async function look(change) {
-    const subject = whole;
+    const asked = name;
     const { rows, first_channel, steps } = looked ?? whole;
     const { figures: fetched } = await session.read("look", { rows, first_channel, steps, ...change });
-    if (fetched && String(subject.rows) === String(whole?.rows)) draw(fetched);
+    if (fetched && asked === name) draw(fetched);
   }
 
   function draw(other) {
     looked = other;
     const shown = looked ?? whole;
-    const key = shown && [shown.rows, shown.first_channel, shown.steps];
+    const key = shown && [name, shown.first_channel, shown.steps];
     redraw(tools, key, () => shown && stageTools(shown, look));
     redraw(element, key, () => shown && figures(shown, look));
   }
 
-  function show(subject) {
-    const isSame = String(subject?.rows) === String(whole?.rows);
-    whole = subject;
+  /** A zoom lasts for as long as `named` stays the same. */
+  function show(subject, named) {
+    const isSame = named === name;
+    [whole, name] = [subject, named];
     draw(isSame ? looked : null);
   }
 
