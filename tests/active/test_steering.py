@@ -117,6 +117,21 @@ def test_one_more_answer_cannot_move_a_name_to_another_kind():
     assert (y[interview.members("slow")] == 0).sum() >= 29
 
 
+def test_names_given_among_pair_questions_are_offered_for_group_questions():
+    interview = Interview(default("auto", budget=None), X)
+    answer(interview, y, 12)
+    for row in range(3):
+        interview.name_group(row, NAMES[row])
+    interview.question = "group"
+    for _ in range(4):
+        found = interview.candidates(question := interview.ask())
+        assert sorted((one.name, y[one.examples[0]]) for one in found) == sorted(
+            zip(NAMES, range(3), strict=True)
+        )
+        interview.tell(question, NAMES[y[question.a.id]])
+    assert names_of(interview.finish()) == NAMES[y].tolist()
+
+
 def test_choosing_a_cluster_without_a_name_gives_it_an_identity():
     interview = start()
     for _ in range(8):

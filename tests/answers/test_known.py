@@ -22,6 +22,7 @@ def test_known_pairs_steer_the_grouping():
     assert ari(level, model) == 1
 
 
+@pytest.mark.filterwarnings("ignore:The answers tell")
 @pytest.mark.parametrize("make", [default, published])
 def test_what_is_known_holds_against_the_looks_and_leaves_the_budget(make):
     model = make(2, oracle="labels", budget=4)

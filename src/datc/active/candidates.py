@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from typing import Any, cast
 
 from datc.active.pool import Pools
 from datc.active.reports import Candidate
@@ -18,9 +19,14 @@ def candidates(
     pool = pools.covering(standing.answers)
     chances: Chances
     if row in pool.position and hasattr(pool.learner, "likeliest"):
-        with pool.asking:
-            found = pool.learner.likeliest(pool.local(standing.answers), pool.position[row])
-        chances = [(group, pool.rows[list(rows)].tolist(), p) for group, rows, p in found]
+        answers, learner = pool.local(standing.answers), cast(Any, pool.learner)
+
+        def likeliest(row: int) -> Chances:
+            with pool.asking:
+                found = learner.likeliest(answers, pool.position[row])
+            return [(group, pool.rows[list(rows)].tolist(), p) for group, rows, p in found]
+
+        chances = _with_names(likeliest(row), standing, likeliest)
     else:
         chances = _from_posterior(row, snapshot())
     hidden = {row, *standing.excluded, *pool.rows[~pool.in_X].tolist()}
@@ -29,10 +35,10 @@ def candidates(
     for answer in standing.answers.groups:
         members[answer.group].append(answer.row)
     for group in standing.numbers:
-        if group not in listed and group not in standing.merged:
-            rows = members.get(group) or list(standing.exemplars.get(group, ()))
-            if rows or standing.name_of(group):
-                chances.append((group, rows, 0))
+        # One that has only exemplars and is not listed has given way to another in its cluster.
+        is_open = group in members or (standing.name_of(group) and group not in standing.exemplars)
+        if is_open and group not in listed and group not in standing.merged:
+            chances.append((group, members[group], 0))
     return [
         Candidate(
             id=group,
@@ -43,6 +49,21 @@ def candidates(
         )
         for group, rows, chance in sorted(chances, key=lambda one: -one[2])
     ]
+
+
+def _with_names(found: Chances, standing: Standing, likeliest: Callable[[int], Chances]) -> Chances:
+    """The learner knows groups by their answers. One that has none is where its exemplars are."""
+    exemplars = dict(standing.answers.exemplars)
+    for group in reversed([one for one in standing.names if one not in standing.answered]):
+        if not (rows := exemplars.get(group)) or all(identity for identity, _, _ in found):
+            continue
+        shared = [len(set(rows) & set(surest)) for _, surest, _ in found]
+        if not any(shared):
+            best = likeliest(rows[0])[0][1]
+            shared = [surest == best for _, surest, _ in found]
+        if found[at := shared.index(max(shared))][0] is None:
+            found[at] = group, *found[at][1:]
+    return found
 
 
 def _from_posterior(row: int, snapshot: Snapshot) -> Chances:
