@@ -82,3 +82,12 @@ def test_pieces_add_up_to_the_whole(tmp_path, monkeypatch, name, options):
         assert_array_equal(found, expected)
     if whole.times is not None:
         assert_array_equal(np.concatenate([p.times.starts for p in pieces]), whole.times.starts)
+
+
+def test_ids_keep_their_date_though_the_first_piece_has_only_one(tmp_path, monkeypatch):
+    rows = (f"m{i},2024-01-0{day},1.5,{i},2\n" for day in (1, 2) for i in range(900))
+    (path := tmp_path / "a.csv").write_text("id,date,00:00,08:00,16:00\n" + "".join(rows), "utf-8")
+    monkeypatch.setattr("datc.readers.read._PIECE_VALUES", 500)
+    monkeypatch.setattr("datc.readers.text._BLOCK", 200)
+    ids = [name for piece in read_pieces(path) for name in piece.ids]
+    assert ids == read_series(path).ids.tolist()

@@ -14,10 +14,10 @@ _ENOUGH_ROWS = 5_000
 _CLOCK_UNITS = np.array([1, 60, 3600, 86400, 1 / 60, 1 / 3600, 1 / 86400])
 
 
-def settle(plan: Plan, loaded: Loaded) -> None:
+def settle(plan: Plan, loaded: Loaded, is_all: bool) -> None:
     options, times = plan.options, likeliest(loaded.times) if plan.time else None
     found = sorted(_ids(plan, loaded, times), key=plan.columns.index)
-    if set(found) & set(plan.dates):
+    if set(found) & set(plan.dates) or not (is_all or plan.ids):  # later rows may need the date
         found = [column for column in found if column not in plan.dates] + plan.dates
     ids = plan.ids + found
     idle = set(

@@ -26,7 +26,7 @@ def load_pieces(loader: Loader, size: float) -> Iterator[Loaded]:
     if not len(first.rows):
         raise ValueError("No row holds a number. Export it again.")
     proposed = plan.values
-    settle(plan, first)
+    settle(plan, first, loader.is_done)
     if len(plan.values) < len(proposed):
         first.values = first.values.T[np.isin(np.array(proposed), np.array(plan.values))].T
     first.texts = {column: first.texts[column] for column in plan.keys}
