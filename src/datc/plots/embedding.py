@@ -30,7 +30,8 @@ _ANSWER_STYLES: dict[bool | None, tuple[str, dict[str, Any]]] = {
     False: ("answered different", {"color": MUTED, "linewidth": 0.7, "alpha": 0.5, "ls": "--"}),
     None: ("unsure", {"color": MUTED, "linewidth": 0.9, "alpha": 0.7, "ls": ":"}),
 }
-_PCA_CLUSTERS, _NAMED_CLUSTERS = 5, 12
+_PCA_CLUSTERS = 3  # more may lie equally far apart, and then a plane hides one behind another
+_NAMED_CLUSTERS = 12
 _TSNE_POINTS = 600
 
 
@@ -45,7 +46,7 @@ def plot_embedding(grouping: Grouping, *, method: str = "auto", ax: Target = Non
     grouping : Grouping
     method : {"auto", "pca", "tsne"}, default="auto"
         "pca" keeps distances as far as a plane can. "tsne" keeps neighbours, so many clusters
-        stay apart, but the distances between them mean little. "auto" takes it from six clusters.
+        stay apart, but the distances between them mean little. "auto" takes it from four clusters.
     ax : Axes or Figure, optional
 
     Returns
