@@ -140,6 +140,7 @@ def test_several_files_share_a_table_and_a_bad_one_costs_only_itself(
 
 def test_memory_does_not_grow_with_the_rows(datc, waves, model, monkeypatch):
     monkeypatch.setattr("datc.readers.read._PIECE_VALUES", 24 * 480)
+    monkeypatch.setattr("datc.readers.text._BLOCK", 2**16)
     peaks = []
     for copies in 60, 600:
         pd.concat([waves] * copies).to_csv("many.csv", index=False)
