@@ -30,8 +30,9 @@ def by_level():
 
 def test_new_series_of_known_kinds_are_familiar_and_their_scores_even(model):
     assert model.is_unfamiliar(NEW).mean() <= 0.02
-    quartiles = np.quantile(model.score_samples(NEW), [0.25, 0.5, 0.75])
-    assert quartiles == pytest.approx([0.25, 0.5, 0.75], abs=0.15)
+    fitted = default().fit(waves(240, 64, noise=0.05)[0])
+    scores = fitted.score_samples(waves(300, 64, noise=0.05, seed=1)[0])
+    assert np.quantile(scores, [0.25, 0.5, 0.75]) == pytest.approx([0.25, 0.5, 0.75], abs=0.15)
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ from datc.views.ranges import Ranges, Summary, margins_of, summarise, worst_of_e
 from datc.views.view import Trace
 
 _AXES = 64
-_OUTLINE_WEIGHT, _CORRELATION_WEIGHT = 0.05, 0.1  # beside views whose weights sum to 1
+_OUTLINE_WEIGHT, _CORRELATION_WEIGHT = 0.03, 0.05  # beside views whose weights sum to 1
 
 
 @saveable
