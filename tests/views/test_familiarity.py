@@ -28,11 +28,13 @@ def by_level():
     return model
 
 
-def test_new_series_of_known_kinds_are_familiar_and_their_scores_even(model):
+def test_new_series_of_known_kinds_are_familiar(model):
     assert model.is_unfamiliar(NEW).mean() <= 0.02
-    fitted = default().fit(waves(240, 64, noise=0.05)[0])
-    scores = fitted.score_samples(waves(300, 64, noise=0.05, seed=1)[0])
-    assert np.quantile(scores, [0.25, 0.5, 0.75]) == pytest.approx([0.25, 0.5, 0.75], abs=0.15)
+
+
+def test_the_score_is_the_share_of_fitted_series_that_are_as_strange(model):
+    shares = np.arange(1, len(X) + 1) / len(X)
+    assert np.sort(model.score_samples(X)) == pytest.approx(shares, abs=0.03)
 
 
 @pytest.mark.parametrize(
