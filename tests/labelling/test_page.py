@@ -8,9 +8,6 @@ from playwright.sync_api import expect
 from datc import DeepActiveTimeSeriesClustering, Interview
 from datc.labelling.page.server import Page
 
-_STICKING_OUT = """[...document.querySelectorAll(".datc *")]
-    .filter((one) => one.getBoundingClientRect().right > innerWidth).map((one) => one.className)"""
-
 
 def said(asked):
     return [answer.same for answer in asked.answers()]
@@ -166,26 +163,26 @@ def test_text_stays_text_and_every_screen_fits_a_phone(serve, visit):
     person = visit(serve(asked, channels=[markup] * 4, title=markup))
     person.tab.set_viewport_size({"width": 360, "height": 700})
 
-    def check():
+    def check(place):
         person.settle()
         assert person.tab.locator("img, b").count() == 0
-        assert person.tab.evaluate(_STICKING_OUT) == []
+        assert person.tab.evaluate("document.documentElement.scrollWidth") == 360, place
 
     assert person.at_question(1)[0].startswith(markup)
     person.type(f"n{markup}\n")  # its letters include the keys that answer
     person.at_question(2)
     expect(person.part("channel").first).to_have_text(markup)
-    check()
+    check("group question")
     person.button("By pairs").click()
     person.sees("Are A and B")
     for place in "Question", "Is it enough?", "History", "Groups":
         person.go(place)
-        check()
+        check(place)
     person.part("group-card").first.click()
     expect(person.part("name")).to_have_value(markup)
     person.tiles.first.dblclick()
     expect(person.part("enlarged .datc-id")).to_contain_text(markup)
-    check()
+    check("members")
     assert said(asked) == [markup]
 
 

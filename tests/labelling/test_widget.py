@@ -9,6 +9,7 @@ import sys
 
 import nbformat
 import numpy as np
+import psutil
 import pytest
 from labelling.support import IDS, PATIENCE, interview, wait_until, waves
 from playwright.sync_api import expect
@@ -55,8 +56,9 @@ def notebook_address(request, tmp_path):
         try:
             yield f"{wait_until(address)}{PATHS[request.param]}/waves.ipynb?token={token}"
         finally:
-            process.terminate()
-            process.wait(PATIENCE)
+            # Asked to end while a kernel restarts, the server may wait for it forever.
+            for one in *psutil.Process(process.pid).children(recursive=True), process:
+                one.kill()
 
 
 def run_cell(tab, index):
@@ -102,7 +104,7 @@ def test_answering_in_a_notebook(tmp_path, notebook_address, visit):
     person.at_question(4)
     assert len(datc.AnswerLog(tmp_path / "answers.db").answers()) == 3
 
-    tab.evaluate("() => { jupyterapp.shell.currentWidget.sessionContext.restartKernel() }")
+    tab.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
     person.sees("Run the cell again")
 
 
