@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 ASPECTS = ("level", "scale", "length", "shape")  # the columns of a network's strangeness
-_ROUNDING = 1e-3  # so that a fitted series counts itself as at least as strange
+_ROUNDING = 1e-4  # so that a fitted series counts itself as at least as strange
 
 
 @dataclass(frozen=True, eq=False)
