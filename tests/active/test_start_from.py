@@ -49,6 +49,7 @@ def test_a_new_kind_becomes_a_group_and_the_old_names_stay(old, tmp_path, n, kin
     assert sum(group.size for group in interview.groups()) == n
     later, kind = with_ramps(80, 3, seed=2)
     assert names(model, model.predict(later)) == NAMES[kind].tolist()
+    assert model.cluster_names_ == [*old.cluster_names_, "ramp"]
     assert all(model.representatives_)
 
 

@@ -13,8 +13,7 @@ from datc.posterior.result import Posterior
 
 _KEPT, _LEAST_KEPT = 32, 2  # series of each cluster
 _KEPT_VALUES, _MOST_VALUES = 2**18, 2**23  # in all: what is aimed at, and the limit
-_SEEDS = 30  # of each cluster, among the new series
-_SURE = 0.9
+_SEEDS = 5  # new series that stand for a cluster of which the model kept none
 
 
 class Inheritance(NamedTuple):
@@ -30,19 +29,20 @@ class Inheritance(NamedTuple):
         return [one for own in self.representatives for one in own]
 
     def as_events(self, standing: Standing) -> list[Event]:
-        found, known = self.found, list[Event]()
-        start = len(found.labels)
+        known, start = list[Event](), len(self.found.labels)
         for cluster, (name, own) in enumerate(zip(self.names, self.representatives, strict=True)):
             group = standing.declared(name) if name else identity_for(f"cluster\0{cluster}")
-            is_sure = (found.labels == cluster) & (found.confidence >= _SURE) & ~found.unfamiliar
-            sure = np.flatnonzero(is_sure).tolist()
-            seeds = shuffled(sure)[: min(_SEEDS, len(sure) // 4 + 1)]
-            carried, start = range(start, start + len(own)), start + len(own)
-            known += [
-                events.Assign(series=tuple(rows), group=group, name=name, certain=old, who=MODEL)
-                for rows, old in ((carried, True), (seeds, False))
-            ]
+            rows = tuple(range(start, start := start + len(own))) or self._seeds(cluster)
+            known.append(
+                events.Assign(series=rows, group=group, name=name, certain=bool(own), who=MODEL)
+            )
         return known
+
+    def _seeds(self, cluster: int) -> tuple[int, ...]:
+        """A last resort, and few: a model may be sure of a new kind, and would outvote the user."""
+        rows = np.flatnonzero((self.found.labels == cluster) & ~self.found.unfamiliar)
+        surest = rows[(-self.found.confidence[rows]).argsort(stable=True)]
+        return tuple(surest[: min(_SEEDS, len(rows) // 4 + 1)].tolist())
 
 
 def choose_representatives(

@@ -27,7 +27,7 @@ def shuffled(rows: Iterable[int]) -> list[int]:
 
 
 class Pool:
-    """A learner and its rows: the sample of X, any carried series, and any that answers name."""
+    """A learner and its rows: any carried series, the sample of X, and any that answers name."""
 
     def __init__(
         self, rows: np.ndarray, uniform: np.ndarray, n_series: int, learner: Learner, run: Run
@@ -82,10 +82,11 @@ class Pools:
         rows, uniform = draw_pool(settings.panel, settings.preparation, size, self._rng)
         self._question_seed = replace(settings.run, rng=self._rng).seed()
         n_carried = len(settings.carried)
-        rows = np.append(rows, len(settings.panel) + np.arange(n_carried))
+        # First, as the default model numbers its groups by their first series: the old order stays.
+        rows = np.append(len(settings.panel) + np.arange(n_carried), rows)
         self._is_outside = np.pad(settings.panel.usable, (0, n_carried))
         self._is_outside[rows] = False
-        return rows, np.pad(uniform, (0, n_carried))
+        return rows, np.pad(uniform, (n_carried, 0))
 
     def _outside(self, answers: Answers) -> tuple[int, ...]:
         """The rows that the learner needs besides the sample."""
