@@ -74,7 +74,7 @@ def _channel_order(panel: Panel, preparation: Preparation) -> list[int]:
     if panel.n_channels != count:
         if panel.data is None:
             raise ValueError(f"{mismatch} Pass (n_series, {count}, length), or fit again.")
-        columns = spell("value_columns", wanted or "NAMES")
+        columns = spell("value_columns", ",".join(wanted or ["NAMES"]))
         raise ValueError(f"{mismatch} Choose the columns, as in {columns}, or fit again.")
     if not found or not wanted or found == wanted:
         return list(range(count))

@@ -26,6 +26,7 @@ def test_the_manual_names_every_option(datc):
     commands = "demo", "cluster", "label", "predict"
     helps = "".join(datc(f"{command} --help").out for command in commands)
     names = set(re.findall(r"--(?:no-)?([a-z-]+)", helps))
+    text = text.replace("--no-", "--")
     assert [name for name in names if f"--{name}" not in text and f"`{name}`" not in text] == []
 
 

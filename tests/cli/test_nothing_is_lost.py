@@ -18,7 +18,7 @@ from datc import AnswerLog, load
         "cluster waves.csv --report folder/../waves.csv",
         "cluster waves.csv --save link.csv",
         "cluster waves.csv --out twin.csv",
-        "cluster waves.csv --answers other --save other",
+        "label waves.csv --answers new --save new",
         "cluster folder --out folder/labels.csv",
         "predict other waves.csv --out other",
         "predict other folder waves.csv --segments waves.csv",
@@ -109,7 +109,7 @@ def test_a_column_adds_nothing_to_the_log_of_a_person(datc, waves, answered):
     waves.assign(site=np.arange(24) // 12).to_csv("sites.csv")
     before = Path("waves.answers.db").read_bytes()
     run = datc("cluster sites.csv --oracle-column site --budget 9 --answers waves.answers.db")
-    assert "neither used nor added to" in run.err
+    assert "neither used nor added to. Leave out --oracle-column" in run.err
     assert "Used 9 answers" in run.out
     assert Path("waves.answers.db").read_bytes() == before
 

@@ -61,7 +61,8 @@ def test_channels_are_matched_by_name(datc, readings):
 
     readings.rename(columns={"heat": "cold"}).to_csv("b.csv", index=False)
     assert "Rename the columns" in datc("predict model.datc b.csv").err
-    assert "fitted on 2 channels ('flow', 'heat')" in datc("predict model.datc waves.csv").err
+    refusal = datc("predict model.datc waves.csv").err
+    assert "('flow', 'heat'). Choose the columns, as in --value-columns " in refusal
 
 
 @pytest.fixture

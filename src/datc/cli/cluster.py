@@ -9,7 +9,6 @@ import typer
 from datc.cli.fit_job import FitJob, earlier_model
 from datc.cli.options import Answers, Earlier, File, Fitting, Outputs, Reading, Redetect, Save
 from datc.cli.paths import default_log
-from datc.cli.spelling import as_options
 from datc.cli.terminal import note, say
 
 OracleColumn = Annotated[
@@ -75,6 +74,8 @@ def _check_answers(file: Path, answers: Path | None, fitting: Fitting) -> None:
     if answers is not None and not answers.exists():
         raise ValueError(f"There is no answer log {answers}. datc label starts one.")
     if answers is None and (log := default_log(file)).exists():
+        from datc.data.wording import as_options
+
         note(f"To use the answers that datc label kept, add {as_options({'answers': log})}")
     if fitting.budget or fitting.question:
         option = "--budget" if fitting.budget else "--question"

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from datc.cli.options import Outputs, Reading
-from datc.cli.spelling import as_options
 from datc.cli.startup import importing
 from datc.cli.terminal import note
 from datc.data.axes import DAY
 from datc.data.series import SeriesData
+from datc.data.wording import as_options
 from datc.readers import read_pieces, read_series
 
 _LARGE = 50e6  # bytes; from here on, reading takes long enough to look like a hang
@@ -103,7 +103,7 @@ class Reader:
         if not (self.step and data.windows and data.times and data.times.rate):
             return data
         factor, inherited = self.step * data.times.rate, self._inherited()
-        spans = {
+        spans: dict[str, Any] = {
             name: _scaled(inherited[name], factor)
             for name in ("window", "stride")
             if name in inherited

@@ -7,7 +7,6 @@ import typer
 
 from datc.cli.options import FORMATS, Device, Jobs, Outputs, Reading, Redetect, Scheduler
 from datc.cli.paths import check_paths
-from datc.cli.spelling import as_options, as_word
 from datc.cli.startup import importing
 from datc.cli.terminal import note, say
 
@@ -44,6 +43,7 @@ def predict(
         from datc.cli.inputs import Reader
         from datc.cli.prediction import Prediction
         from datc.cli.tables import open_tables
+        from datc.data.wording import as_options, as_word
 
         fitted = load(model).set_params(device=device, verbose=False)
     if reason := fitted.why_no_familiarity():

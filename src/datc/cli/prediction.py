@@ -67,7 +67,7 @@ class Prediction:
     failed: set[Path] = field(default_factory=set)
     _tallies: dict[Path, Tally] = field(default_factory=lambda: defaultdict(Tally))
     _warned: set[str] = field(default_factory=set)
-    _latest: Grouping | None = None
+    _drawn: Any = None  # the grouping for the report
 
     def label(self, n_jobs: int, scheduler: str | None) -> None:
         if scheduler is None:
@@ -88,7 +88,7 @@ class Prediction:
         if not tallies:
             raise ValueError("None of the files could be labelled.")
         say_predicted(self.model, sum(tallies, Tally()))
-        report = partial(write_report_of, self.files[0], self._latest, model_name=self.model_name)
+        report = partial(write_report_of, self.files[0], self._drawn, model_name=self.model_name)
         write_files(
             [
                 (self.outputs.out, partial(self.labels.write, without=self.failed)),
@@ -126,7 +126,7 @@ class Prediction:
                 self._warned.add(warning)
                 show_warning(warning)
         grouping = Grouping(self.model, piece.data, fitted_here=False, assessment=found.assessment)
-        self._latest = grouping
+        self._drawn = self.outputs.report and grouping
         self._tallies[piece.file] += Tally.of(grouping)
         self.labels.add(self._with_file(label_columns(grouping), piece.file), piece.file)
         if self.outputs.segments:

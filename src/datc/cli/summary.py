@@ -4,8 +4,6 @@ from collections import Counter
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-import numpy as np
-
 from datc.assessment import describe_unfamiliar
 from datc.cli.terminal import say
 from datc.data.wording import counted, estimate, interval
@@ -37,8 +35,8 @@ class Tally:
             Counter(dict(enumerate(grouping.sizes.tolist()))),
             Counter(_WITHOUT_CLUSTER[reason] for reason in grouping.reasons[grouping.labels < 0]),
             Counter({aspect: int(mask.sum()) for aspect, mask in grouping.off.items()}),
-            np.count_nonzero(grouping.nearest >= 0),
-            np.count_nonzero(grouping.unfamiliar),
+            int((grouping.nearest >= 0).sum()),
+            int(grouping.unfamiliar.sum()),
         )
 
     def __add__(self, other: "Tally") -> "Tally":
@@ -75,7 +73,8 @@ def describe_accuracy(likeliest: float, low: float, high: float) -> str:
 def _say_sizes(model: Any, tally: Tally, accuracies: Any = None) -> None:
     names = getattr(model, "cluster_names_", None)
     clusters = sorted(+tally.sizes)
-    say(f"{tally.sizes.total():,} series in {counted(len(clusters), 'cluster')}:")
+    heading = f"{tally.sizes.total():,} series in {counted(len(clusters), 'cluster')}"
+    say(f"{heading if clusters else 'No series is in a cluster'}:")
     for cluster in clusters[:_LISTED_CLUSTERS]:
         accuracy = f"; accuracy {describe_accuracy(*accuracies[cluster])}" if accuracies else ""
         title = cluster_title(cluster, names and names[cluster])

@@ -10,7 +10,12 @@ from datc.data.output import printable
 
 # Faults of the input or the machine. Their messages are written for the user.
 _EXPECTED = (ValueError, OSError, FloatingPointError, ImportError)
-_OPTION_OF = {"n_clusters": r"--clusters\1", "random_state": r"--seed\1"}
+_OPTION_OF = {
+    r"\bn_clusters\b": "--clusters",
+    r"\brandom_state\b": "--seed",
+    r'\boracle="labels"': "--oracle-column",
+    r"\bSet oracle=None\b": "Leave out --oracle-column",
+}
 _PYTHON_SPELLING = re.compile(r"""\b[a-z_]+=("[^"]*"|\S+) / (?=--[a-z])""")
 
 
@@ -26,7 +31,7 @@ def note(line: str) -> None:
 def show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
     text = " ".join(str(message).split())
     for parameter, option in _OPTION_OF.items():
-        text = re.sub(rf"\b{parameter}\b(=?)", option, text)
+        text = re.sub(parameter, option, text)
     note(f"warning: {text}")
 
 

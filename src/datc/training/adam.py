@@ -17,7 +17,7 @@ class Adam:
     def __init__(self, parameters: Iterable[Any], learning_rate: float) -> None:
         given = list(parameters)
         groups = given if isinstance(given[0], dict) else [{"params": given}]
-        self.param_groups = [
+        self.param_groups: list[dict[str, Any]] = [
             {"lr": group.get("lr", learning_rate), "params": list(group["params"])}
             for group in groups
         ]
