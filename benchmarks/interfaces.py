@@ -1,4 +1,4 @@
-"""Seconds and peak memory of every way to call datc, on small, usual and large inputs.
+"""CPU seconds and peak memory of every way to call datc, on small, usual and large inputs.
 
     python benchmarks/interfaces.py [library readers commands baselines]
 
@@ -6,11 +6,13 @@ The series have 128 steps. Each part runs in a fresh process for each size, and 
 that of the whole part.
 """
 
+import resource
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from support import (
@@ -20,13 +22,23 @@ from support import (
     in_fresh_process,
     make_series,
     python_seconds,
-    seconds,
     warm_up,
 )
 
 SIZES = (200, 2000, 20_000)
 BASELINES = ("DEC", "IDEC", "DTC", "DTCR", "SDCN", "MDTC", "AutoCB")
 Timings = Iterator[tuple[str, float]]
+
+
+def _cpu_so_far() -> float:
+    whose = resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN
+    return sum(used.ru_utime + used.ru_stime for used in map(resource.getrusage, whose))
+
+
+def seconds(function: Callable[..., Any], *args: Any, **kwargs: Any) -> float:
+    start = _cpu_so_far()
+    function(*args, **kwargs)
+    return _cpu_so_far() - start
 
 
 def library(n: int, folder: Path) -> Timings:
@@ -41,7 +53,9 @@ def library(n: int, folder: Path) -> Timings:
     yield "transform", seconds(model.transform, X)
     yield "save", seconds(model.save, path)
     yield "load", seconds(datc.load, path)
-    yield "tell and ask, with a log", np.median(answer_waits(datc.Interview(model, X, log=log), y))
+    interview = datc.Interview(model, X, log=log)
+    interview.ask()
+    yield "tell and ask, with a log", seconds(answer_waits, interview, y) / interview.n_queries
     yield "resume", seconds(lambda: datc.Interview(default_model(None), X, log=log).ask())
     yield "report", seconds(lambda: write_report(folder / "report.html", Grouping(model, X)))
 
@@ -77,7 +91,7 @@ def readers(n: int, folder: Path) -> Timings:
 
 
 def commands(n: int, folder: Path) -> Timings:
-    datc = partial(python_seconds, "-m", "datc")
+    datc = partial(seconds, python_seconds, "-m", "datc")
     files, model, out = folder / "files", folder / "model.datc", folder / "labels.csv"
     yield "datc cluster", datc("cluster", files / "wide.csv", "--out", out, "--save", model)
     yield "datc predict", datc("predict", model, files / "wide.csv", "--out", out)
@@ -103,7 +117,7 @@ def _collect(part: Callable[[int, Path], Timings], n: int, folder: Path) -> dict
 
 def main(names: list[str]) -> None:
     parts = {part.__name__: part for part in (library, readers, commands, baselines)}
-    print("| Seconds |", *(f"{n:,} series |" for n in SIZES), "\n|---|" + "--:|" * len(SIZES))
+    print("| CPU seconds |", *(f"{n:,} series |" for n in SIZES), "\n|---|" + "--:|" * len(SIZES))
     with tempfile.TemporaryDirectory() as root:
         folders = {n: Path(root, str(n)) for n in SIZES}
         for n, folder in folders.items():
