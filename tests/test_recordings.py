@@ -175,3 +175,12 @@ def test_the_detector_answers_from_segments_and_counts_in_rows():
     assert_allclose(detector.predict(X)["ilocs"].array.right, [100, 300, 700, 1100], atol=15)
     names = np.array(detector.estimator_.cluster_names_)[detector.transform(X)["labels"]]
     assert np.mean(names == labels) > 0.97
+
+
+def test_early_questions_are_not_about_windows_across_a_change():
+    values, labels = activity(["walk", "run"] * 4, steps=200)
+    data = cut_windows(values, 40, 10)
+    model = asking(10).fit(data, labels[data.windows.starts + 20])
+    starts = dict(zip(data.ids, data.windows.starts, strict=True))
+    is_mixed = [len(set(labels[starts[one.a] :][:40])) > 1 for one in model.answers_]
+    assert sum(is_mixed[:6]) <= 1

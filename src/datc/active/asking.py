@@ -8,6 +8,7 @@ from datc.active.inquiry import Inquiry, Rows
 from datc.active.pool import Pool, Pools
 from datc.active.settings import Settings
 from datc.answers.record import Record
+from datc.posterior.smoothing import overlapping
 
 _PATIENCE = 10_000  # closed questions in a row, after which a strategy is going in circles
 
@@ -73,7 +74,13 @@ class Asker:
             first = [pool.position[row] for row in self._first if row in pool.position]
             n_clusters, hidden = self._settings.n_clusters, np.flatnonzero(~pool.in_X).tolist()
             self._inquiry = Inquiry(
-                pool.learner, len(pool.rows), n_clusters, rng, first=first, hidden=hidden
+                pool.learner,
+                len(pool.rows),
+                n_clusters,
+                rng,
+                first=first,
+                hidden=hidden,
+                overlapping=overlapping(self._settings.panel, pool.rows),
             )
             self._questions = None
         return self._inquiry

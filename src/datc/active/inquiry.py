@@ -26,11 +26,13 @@ class Inquiry:
         question: str = "pair",
         first: Sequence[int] = (),
         hidden: Iterable[int] = (),
+        overlapping: np.ndarray | None = None,
     ) -> None:
         self.learner, self.n_series, self.n_clusters, self.rng = learner, n_series, n_clusters, rng
         self.question = question  # "pair" or "group"
         self.first = first  # rows to prefer for as long as no answer explains them
         self._hidden = frozenset(hidden)  # rows that are learnt from, but cannot be shown
+        self.overlapping = overlapping  # (n, m): for each window, rows that share steps with it
         self.answers = Answers()
 
     @property

@@ -17,11 +17,13 @@ from datc.data.saveable import saveable
 from datc.data.series import Windows
 
 _FLOOR = 0.01  # added to each chance, as a window's mistakes can be confident ones
-_VOICES = 3  # at most so many windows' worth of evidence comes from one window's length
+_VOICES = 2  # at most so many windows' worth of evidence comes from one window's length
+_SHARED = 0.6  # the power that keeps the confidence of overlapping windows calibrated
 _PSEUDO_COUNT = 0.5  # changes of cluster seen beforehand, for each cluster
 _MOST_ODDS = 9  # of the neighbours, where windows do not overlap: one that is 0.9 sure stays
 _WEIGHTS = np.linspace(0, 1, 11)
 _LEANING = 3.0  # log-odds for the full weight where windows overlap, and against it elsewhere
+_REACH = 0.75  # of a window, on either side, in which `overlapping` looks
 _RUN, _RUN_UP = 256, 64  # windows in each of the runs that are worked out side by side
 
 
@@ -73,6 +75,8 @@ class Smoothing:
         odds = self._odds(chances, panel, windows, rows, clusters)
         odds *= self.weight
         odds += np.log(chances + _FLOOR)
+        if _hop(windows) < 1:
+            odds *= _SHARED  # overlapping windows make their mistakes together
         # Neighbours may confirm an answer, but not overrule it.
         odds[rows, clusters] = np.maximum(odds[rows, clusters], odds[rows].max(1) + np.log(99))
         return softmax(odds, axis=1).astype(chances.dtype, copy=False)
@@ -112,6 +116,23 @@ def regular_windows(panel: Panel) -> Windows | None:
     """Those of the panel, if they follow each other. Beats and other events stand alone."""
     windows = panel.data.windows if panel.data is not None else None
     return windows if windows is not None and windows.stride else None
+
+
+def overlapping(panel: Panel, rows: np.ndarray) -> np.ndarray | None:
+    """For each of the rows, the positions among them of some windows that overlap it.
+
+    Its own position stands in for a window that is not among them. None if no windows overlap.
+    """
+    if (windows := regular_windows(panel)) is None or (hop := _hop(windows)) >= 1:
+        return None
+    offsets = np.unique(np.rint(np.linspace(-_REACH, _REACH, 7) / hop).astype(int))
+    own, in_X = np.arange(len(rows)), rows < len(panel)
+    position = np.full(len(panel), -1)
+    position[rows[in_X]] = own[in_X]
+    chains, at = np.cumsum(~_links(panel, windows)), rows.clip(max=len(panel) - 1)[:, None]
+    near = (at + offsets).clip(0, len(panel) - 1)
+    is_there = in_X[:, None] & (chains[near] == chains[at]) & (position[near] >= 0)
+    return np.where(is_there, position[near], own[:, None])
 
 
 def _hop(windows: Windows) -> float:

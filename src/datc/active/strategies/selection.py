@@ -81,7 +81,12 @@ class Selection:
         if scores.shape[1] < 2:
             return np.ones(len(scores))
         top = np.partition(scores, -2, axis=1)
-        return np.exp(-_DOUBT_DECAY * (top[:, -1] - top[:, -2]), dtype=float)
+        lead = top[:, -1] - top[:, -2]
+        if (overlapping := self.inquiry.overlapping) is not None:
+            # A window across a change is doubtful, but hard to answer and of little use. One in
+            # the middle of a doubtful stretch settles all of it.
+            lead = (lead + lead[overlapping].max(1)) / 2
+        return np.exp(-_DOUBT_DECAY * lead, dtype=float)
 
     def _unexplained_first(self, allowed: np.ndarray) -> np.ndarray:
         """Of the series to ask about first, those nearer to each other than to any answered one."""
