@@ -12,7 +12,7 @@ from sktime.utils.estimator_checks import check_estimator
 import datc
 from datc import DeepActiveTimeSeriesClustering, Interview, cut_windows
 from datc.data.panel import check_panel, warn_if_one_recording
-from datc.posterior.smoothing import Smoothing
+from datc.posterior.smoothing import Smoothing, overlapping
 from datc.sktime import SktimeDetector
 
 PACES = {"walk": 0.3, "run": 0.9}
@@ -177,10 +177,8 @@ def test_the_detector_answers_from_segments_and_counts_in_rows():
     assert np.mean(names == labels) > 0.97
 
 
-def test_early_questions_are_not_about_windows_across_a_change():
-    values, labels = activity(["walk", "run"] * 4, steps=200)
-    data = cut_windows(values, 40, 10)
-    model = asking(10).fit(data, labels[data.windows.starts + 20])
-    starts = dict(zip(data.ids, data.windows.starts, strict=True))
-    is_mixed = [len(set(labels[starts[one.a] :][:40])) > 1 for one in model.answers_]
-    assert sum(is_mixed[:6]) <= 1
+def test_questions_weigh_only_windows_that_overlap_within_one_recording():
+    panel = check_panel(cut_windows([np.ones(16), np.ones(12)], 8, 2))  # 5 and 3 windows
+    near = overlapping(panel, np.array([0, 1, 4, 5, 6, 8]))  # the last is not in the panel
+    assert [set(row) for row in near.tolist()] == [{0, 1}, {0, 1, 2}, {1, 2}, {3, 4}, {3, 4}, {5}]
+    assert overlapping(check_panel(cut_windows(np.ones(16), 8)), np.arange(2)) is None

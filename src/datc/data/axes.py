@@ -86,12 +86,15 @@ class TimeAxes:
 
     def describe_step(self) -> str:
         """The step as the ``step`` option would take it, such as ``15min``."""
-        if not isinstance(self.unit, str):
-            return f"{self.step / self.unit:g}"
         if self.unit == "M":
             return f"{self.step:g}M"
-        name = next((name for name, size in _UNITS.items() if self.step % size == 0), "s")
-        return f"{self.step / _UNITS[name]:g}{name}"
+        step = self.step
+        if not isinstance(self.unit, str):
+            if self.seconds == 1:  # which plain numbers are only taken to be
+                return f"{step / self.unit:g}"
+            step = float(f"{step / self.unit * self.seconds * 1e6:.6g}")
+        name = next((name for name, size in _UNITS.items() if step % size == 0), "s")
+        return f"{step / _UNITS[name]:g}{name}"
 
 
 def from_ticks(ticks: np.ndarray, unit: str | float) -> np.ndarray:
