@@ -140,6 +140,12 @@ def test_a_window_is_drawn_within_its_recording_which_does_not_flatten_it():
     assert shown.figures([0, 1], steps=(-40, -10))["b"]["first_step"] == -40
 
 
+def test_the_event_is_marked_among_its_neighbours():
+    data = cut_windows([np.sin(np.arange(500.0))[np.newaxis]], window=(30, 10), at=[[200, 215]])
+    figure = catalogue(data).figures([0])["a"]
+    assert (figure["first_step"], figure["n_steps"], figure["event"]) == (-40, 120, 588)
+
+
 def test_a_band_holds_the_shape_of_members_that_differ_in_level_and_length():
     series = [100 * n + np.linspace(0, n, 20 + n)[np.newaxis] for n in range(1, 9)]
     series[0][0, 5] = np.nan

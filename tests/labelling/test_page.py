@@ -103,6 +103,19 @@ def test_a_second_tab_follows_and_a_stale_one_is_refused(serve, visit):
     assert said(asked)[1:] == [None]
 
 
+def test_a_name_being_typed_never_answers_a_question_that_came_meanwhile(serve, visit):
+    address = serve(asked := interview())
+    first, second = visit(address), visit(address)
+    first.at_question(1)
+    first.type("nslo")
+    second.at_question(1)
+    second.press("u")
+    first.at_question(2)
+    first.type("w\n")
+    first.sees("Nothing was recorded")
+    assert said(asked) == [None]
+
+
 def test_a_name_given_in_another_window_appears(tmp_path, serve, visit):
     other = taught(tmp_path / "log")
     person = visit(serve(interview(tmp_path / "log")))
@@ -213,7 +226,7 @@ def test_many_channels_come_in_pages_and_a_budget_ends_the_questions(serve, visi
     person.sees("Question 1 of 1")
     person.tab.get_by_text("Channels 1–12 of 14").click()
     expect(person.part("channel")).to_have_text(["channel 13", "channel 14"])
-    person.part("channels").select_option("channel 13, channel 14")
+    person.part("channels").select_option("Small plots: channel 13, channel 14")
     expect(person.part("candidate .datc-sketch").first.locator("svg")).to_have_count(2)
     person.answer([1])
     person.sees("The budget is used up")

@@ -11,7 +11,7 @@ import nbformat
 import numpy as np
 import psutil
 import pytest
-from labelling.support import IDS, PATIENCE, interview, wait_until, waves
+from labelling.support import IDS, interview, wait_until, waves
 from playwright.sync_api import expect
 
 import datc
@@ -22,7 +22,7 @@ model = datc.DeepActiveTimeSeriesClustering(budget=None, random_state=0)
 interview = datc.Interview(model, np.load("waves.npy"), {IDS}, "answers.db")
 widget = datc.InterviewWidget(interview, channels=["<b>left", "right"])
 widget""",
-    'print("fitted on", widget.fitted.n_queries_, "with", "sudden" in widget.fitted.cluster_names_)',
+    'print("from", widget.fitted.n_queries_, "sudden" in widget.fitted.cluster_names_)',
 ]
 OFFLINE = [
     "--LabApp.news_url=None",
@@ -99,9 +99,10 @@ def test_answering_in_a_notebook(tmp_path, notebook_address, visit):
     person.sees("from 3 answers")
 
     run_cell(tab, 1)
-    expect(tab.locator(".jp-OutputArea").last).to_contain_text("fitted on 3 with True")
+    expect(tab.locator(".jp-OutputArea").last).to_contain_text("from 3 True")
     person.button("Answer more").click()
     person.at_question(4)
+    assert person.look_through("sudden")
     assert len(datc.AnswerLog(tmp_path / "answers.db").answers()) == 3
 
     tab.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")

@@ -43,14 +43,17 @@ def test_a_large_group_comes_in_screens_and_can_be_selected_whole(serve, visit):
     person = visit(serve(asked))
     first = person.look_through("odd")
     person.tiles.first.click()
+    person.press("1")
+    person.sees("→ even")
+    person.tiles.last.click()
     person.press("PageDown")
     person.sees("61–100 of 100")
     assert len(first) == 60
     expect(person.tiles).to_have_count(40)
-    person.button("All 100").click()
+    person.button("All 99").click()  # but the one that was just moved
     person.press("j")
-    person.sees("100 series → junk")
-    assert asked.excluded() == np.flatnonzero(y).tolist()
+    person.sees("99 series → junk")
+    assert asked.excluded() == [row for row in np.flatnonzero(y) if row != int(first[0])]
 
 
 def test_a_series_is_found_by_id_enlarged_and_moved(serve, visit):

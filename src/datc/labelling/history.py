@@ -50,7 +50,7 @@ def history_entries(
 
 
 def action_words(action: "Action", roster: Roster, catalogue: Catalogue) -> str:
-    titles = [catalogue.title(row) for row in _named_rows(action)]
+    titles = catalogue.short_titles(_named_rows(action), _LONGEST_ID)
     return f"{_subject(action, titles)} → {_outcome(action, roster)}"
 
 

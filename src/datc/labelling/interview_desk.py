@@ -76,9 +76,7 @@ class InterviewDesk(Desk):
             "list": self._listings.make,
             "members": self._listings.screen,
             "track": self._timeline.track,
-            "describe": lambda recording, steps: {
-                "words": self.catalogue.period(recording, *steps)
-            },
+            "describe": self._timeline.describe,
         }
 
     def _turn(self) -> str:
@@ -156,7 +154,7 @@ class InterviewDesk(Desk):
 
     def _ids(self, rows: Sequence[int] = (), listing: int | None = None) -> list[Any]:
         if listing is not None:
-            return self._interview.ids[self._listings[listing].rows].tolist()
+            return self._interview.ids[self._listings.rows_left(listing)].tolist()
         return self._interview.ids[self.catalogue.checked(rows)].tolist()
 
     def _answered(self, number: int) -> "Action":
@@ -197,7 +195,7 @@ class InterviewDesk(Desk):
                 "version": version,
                 "title": self._title,
                 "n_series": len(self.catalogue),
-                "n_recordings": self.catalogue.n_recordings,
+                "n_recordings": self._timeline.n_recordings,
                 "sketched": self.catalogue.sketches.channel_choices(),
                 "n_queries": interview.n_queries,
                 "budget": interview.budget,

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from datc.answers.answer import Answers
+from datc.data.segments import windows_of
+from datc.data.series import Windows
 from datc.labelling.desk import Job, Json
 from datc.labelling.drawing.catalogue import Catalogue
 from datc.labelling.roster import Roster
@@ -26,6 +29,7 @@ class Listing(NamedTuple):
     clusters: np.ndarray
     confidence: np.ndarray
     groups: dict[int, Json]
+    said: Answers
 
 
 class Listings:
@@ -34,14 +38,22 @@ class Listings:
         self._kept: dict[int, Listing] = {}
         self._tokens = itertools.count(1)
 
-    def __getitem__(self, token: int) -> Listing:
+    def rows_left(self, token: int) -> np.ndarray:
+        """The rows of which nothing was said since they were listed: what "all" selects."""
+        listing, now = self._listing(token), self._interview.said()
+        changed = [answer.row for answer in set(now.groups) - set(listing.said.groups)]
+        return listing.rows[
+            ~np.isin(listing.rows, [*changed, *(now.excluded ^ listing.said.excluded)])
+        ]
+
+    def _listing(self, token: int) -> Listing:
         if token not in self._kept:
             raise ValueError("This list is out of date. Open it again.")
         return self._kept[token]
 
     def make(self, refresh: bool = False, **of: Any) -> Job:
         """Without `refresh`, series outside the pool keep the group that they last had."""
-        snapshot = self._interview.snapshot()
+        snapshot, said = self._interview.snapshot(), self._interview.said()
         find_rows = self._finder(snapshot, refresh, **of)
 
         def job() -> Json:
@@ -49,7 +61,7 @@ class Listings:
             clusters, confidence = snapshot.labels(refresh), snapshot.confidence(refresh)
             groups, is_rough = labelled_clusters(snapshot, self._roster)
             token = next(self._tokens)
-            self._kept[token] = Listing(rows, clusters[rows], confidence[rows], groups)
+            self._kept[token] = Listing(rows, clusters[rows], confidence[rows], groups, said)
             self._kept.pop(token - _KEPT, None)
             made = {"token": token, "total": len(rows), "size": SCREEN, "is_rough": is_rough}
             return {"listing": made}
@@ -57,12 +69,13 @@ class Listings:
         return job
 
     def screen(self, listing: int, start: int = 0, one_scale: bool = False) -> Json:
-        found, part = self[listing], slice(start, start + SCREEN)
+        found, part = self._listing(listing), slice(start, start + SCREEN)
         rows = found.rows[part].tolist()
         titles = self._catalogue.short_titles(rows, _LONGEST_ID)
         pictures = self._catalogue.sketches.many(rows, one_scale)
         placed, excluded = placed_rows(self._interview), self._interview.said().excluded
-        members = []
+        members, left = [], self.rows_left(listing)
+        shown_left = set(np.intersect1d(rows, left).tolist())
         for row, short, lanes, cluster, confidence in zip(
             rows, titles, pictures, found.clusters[part], found.confidence[part], strict=True
         ):
@@ -74,8 +87,8 @@ class Listings:
                 said, group = "placed", self._label(identity)
             member = {"row": row, "title": self._catalogue.title(row), "short": short}
             about = {"group": group, "said": said, "confidence": float(confidence)}
-            members.append({**member, **about, "lanes": lanes})
-        return {"members": members}
+            members.append({**member, **about, "is_left": row in shown_left, "lanes": lanes})
+        return {"members": members, "n_left": len(left)}
 
     def _label(self, identity: str) -> Json:
         if identity not in self._roster:  # just opened, and no summary has had it yet
@@ -105,7 +118,7 @@ class Listings:
             ]
             return lambda: rows
         if recording is not None:
-            return lambda: self._catalogue.window_at(recording, step)
+            return lambda: _window_at(windows_of(self._interview.data), recording, step)
         if kind not in ("junk", "unfamiliar"):
             raise ValueError(f"There is no list {kind!r}.")
         return lambda: rows_of(snapshot.excluded() if kind == "junk" else snapshot.unfamiliar())
@@ -126,3 +139,10 @@ def placed_rows(interview: "BaseInterview") -> dict[int, tuple[str, bool]]:
         for row, group, certain in said.groups
         if group is not None and row not in said.guessed
     }
+
+
+def _window_at(windows: Windows, recording: int, step: int) -> np.ndarray:
+    """The row of the window that holds the step nearest to its middle, or no row."""
+    holds = (windows.owner == recording) & (windows.first <= step) & (step < windows.stop)
+    rows = np.flatnonzero(holds)
+    return rows[np.argsort(abs(windows.first[rows] + windows.stop[rows] - 2 * step))[:1]]

@@ -20,7 +20,8 @@ def summarise(
 ) -> Json:
     progress, groups = snapshot.progress(), group_entries(snapshot.groups(), roster, catalogue)
     accuracy = _accuracy(progress.accuracy, progress.accuracy_interval)
-    weak = [group["title"] for group in groups if group["is_weak"]]
+    weak = sorted((one for one in groups if one["is_weak"]), key=lambda one: one["accuracy"]["low"])
+    titles = [group["title"] for group in weak]
     n_series = sum(group["size"] for group in groups)
     return {
         "groups": groups,
@@ -29,7 +30,7 @@ def summarise(
             {"n_queries": n_queries, **one._asdict()}
             for n_queries, one in snapshot.accuracy_history()
         ],
-        "advice": advise(accuracy and accuracy["low"], n_series, weak, progress.n_queries > 0),
+        "advice": advise(accuracy and accuracy["low"], n_series, titles, progress.n_queries > 0),
         "notice": progress.notice,
         "n_doubted": progress.n_doubted,
         "n_junk": len(snapshot.excluded()),

@@ -9,7 +9,10 @@ import numpy as np
 from datc.data.segments import Stretches, find_stretches, windows_of
 from datc.labelling.desk import Job, Json
 from datc.labelling.drawing.catalogue import Catalogue
-from datc.labelling.drawing.ticks import SPAN
+from datc.labelling.drawing.clock import Clock
+from datc.labelling.drawing.figure import Figure, figure, lanes
+from datc.labelling.drawing.outline import outline
+from datc.labelling.drawing.ticks import SPAN, describe_period, time_ticks
 from datc.labelling.listings import labelled_clusters, placed_rows
 from datc.labelling.roster import Roster
 
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
     from datc.active.interview import BaseInterview
     from datc.active.snapshot import Snapshot
 
+_POINTS, _MOST_TICKS = 900, 9
 _COLUMNS = 2000  # the colour is looked up at this many steps, however many stretches there are
 
 
@@ -24,6 +28,11 @@ class Timeline:
     def __init__(self, interview: "BaseInterview", roster: Roster, catalogue: Catalogue) -> None:
         self._interview, self._roster, self._catalogue = interview, roster, catalogue
         self._stretches = lru_cache(maxsize=1)(self._find_stretches)
+
+    @property
+    def n_recordings(self) -> int:
+        data = self._interview.data
+        return len(data.windows.source) if data is not None and data.windows else 0
 
     def track(self, recording: int, steps: Sequence[int] | None, refresh: bool = False) -> Job:
         """One recording's figure, with the `stretches` of each group and what was `given`."""
@@ -43,7 +52,7 @@ class Timeline:
                 if cluster in clusters
             ]
             track = {
-                **self._catalogue.recording(recording, first, stop),
+                **self._signal(recording, first, stop),
                 "length": length,
                 "least_steps": min(int(windows.stop[0] - windows.first[0]), length),
                 "stretches": stretches,
@@ -53,6 +62,24 @@ class Timeline:
             return {"track": track}
 
         return job
+
+    def describe(self, recording: int, steps: Sequence[int]) -> Json:
+        return {"words": describe_period(self._times(recording, *steps))}
+
+    def _times(self, recording: int, first: int, stop: int) -> np.ndarray:
+        source = windows_of(self._interview.data).source
+        return Clock(source.times, len(source)).between(recording, first, stop)
+
+    def _signal(self, recording: int, first: int, stop: int) -> Figure:
+        """In the channels that small plots show."""
+        source, sketches = windows_of(self._interview.data).source, self._catalogue.sketches
+        shape = outline(source.X[recording][sketches.channels, first:stop], _POINTS)
+        drawn = lanes({"a": shape}, sketches.channel_names, most_ticks=3)
+        name, times = str(source.ids[recording]), self._times(recording, first, stop)
+        title = f"Recording {name}" if name.isdecimal() else name
+        found = figure(title, describe_period(times), first, stop, times, drawn)
+        found["ticks"] = time_ticks(times, _MOST_TICKS)
+        return found
 
     def _find_stretches(
         self, snapshot: "Snapshot", refresh: bool

@@ -10,16 +10,15 @@ import pandas as pd
 from datc.data.panel import Panel
 from datc.data.series import Windows, channel_names
 from datc.data.shortening import shortened
-from datc.data.window_array import padded
 from datc.data.wording import counted
-from datc.labelling.drawing.clock import Clock
-from datc.labelling.drawing.figure import Figure, Lane, lanes
-from datc.labelling.drawing.outline import Outline, outline
+from datc.labelling.drawing.figure import Figure, figure, lanes
+from datc.labelling.drawing.outline import outline
+from datc.labelling.drawing.signals import Signals, WindowSignals
 from datc.labelling.drawing.sketches import Sketches
-from datc.labelling.drawing.ticks import SPAN, describe_period, time_ticks
+from datc.labelling.drawing.ticks import SPAN, describe_period, weekday
 
 MOST_CHANNELS = 12  # at a time
-_POINTS, _RECORDING_POINTS = 500, 900
+_POINTS = 500
 
 
 class Figures(TypedDict):
@@ -47,12 +46,11 @@ class Catalogue:
         units: Sequence[str | None] | None = None,
         windows: Windows | None = None,
     ) -> None:
-        self._series, self._ids, self._windows = series, ids, windows
+        self._ids, self._n_series = ids, len(series)
         self._channels = _lane_names(len(series[0]), channels, units)
-        self._clock = Clock(times, len(series))
-        if windows is not None:
-            self._recording_clock = Clock(windows.source.times, len(windows.source))
-        self._is_placed = windows is not None and times is None
+        self._signals = (
+            WindowSignals(series, windows) if windows and times is None else Signals(series, times)
+        )
         self.sketches = Sketches(series, self._channels)
 
     @classmethod
@@ -66,11 +64,7 @@ class Catalogue:
         return cls(panel, ids, channels, times, data.units, data.windows)
 
     def __len__(self) -> int:
-        return len(self._series)
-
-    @property
-    def n_recordings(self) -> int:
-        return 0 if self._windows is None else len(self._windows.source)
+        return self._n_series
 
     def checked(self, rows: Sequence[int]) -> list[int]:
         if not rows or not all(type(row) is int and 0 <= row < len(self) for row in rows):
@@ -91,14 +85,6 @@ class Catalogue:
         """The rows whose id holds the text, in either case. That very id comes first."""
         rows = np.flatnonzero(self._titles.str.contains(text, case=False, regex=False))
         return rows[np.argsort(self._titles[rows] != text, kind="stable")]
-
-    def window_at(self, recording: int, step: int) -> np.ndarray:
-        """The row of the window that holds the step nearest to its middle, or no row."""
-        if (windows := self._windows) is None:
-            return np.empty(0, int)
-        holds = (windows.owner == recording) & (windows.first <= step) & (step < windows.stop)
-        rows = np.flatnonzero(holds)
-        return rows[np.argsort(abs(windows.first[rows] + windows.stop[rows] - 2 * step))[:1]]
 
     def figures(
         self,
@@ -127,97 +113,60 @@ class Catalogue:
             found["b"], found["both"] = drawn["b"], self._overlay(rows, channels, steps)
         return found
 
-    def recording(self, index: int, first: int, stop: int) -> Figure:
-        """A stretch of an uncut recording, in the channels that small plots show."""
-        assert self._windows is not None
-        source, channels = self._windows.source, self.sketches.channels
-        shape = outline(source.X[index][channels, first:stop], _RECORDING_POINTS)
-        return Figure(
-            title=f"Recording {name}" if (name := str(source.ids[index])).isdecimal() else name,
-            subtitle=self.period(index, first, stop),
-            first_step=first,
-            n_steps=stop - first,
-            ticks=time_ticks(self._recording_clock.between(index, first, stop), most=9),
-            lanes=lanes({"a": shape}, self._channels[channels], most_ticks=3),
-            window=None,
-        )
-
-    def period(self, recording: int, first: int, stop: int) -> str:
-        return describe_period(self._recording_clock.between(recording, first, stop))
-
     @cached_property
     def _titles(self) -> pd.Index:
         return pd.Index(map(str, self._ids), dtype=object)
 
-    def _length(self, row: int) -> int:
-        return self._series[row].shape[1]
-
-    def _times(self, row: int, first: int, stop: int) -> np.ndarray:
-        if self._windows is None or not self._is_placed:
-            return self._clock.between(row, first, stop)
-        start = self._windows.first[row]
-        return self._recording_clock.between(self._windows.owner[row], start + first, start + stop)
-
     def _weekday(self, row: int) -> str:
-        if not (self._recording_clock if self._is_placed else self._clock).has_dates:
+        if not self._signals.clock.has_dates:
             return ""
-        first, last = self._times(row, 0, self._length(row))[[0, -1]]
-        return pd.Timestamp(first).day_name()[:3] if last - first <= np.timedelta64(1, "D") else ""
-
-    def _reach(self, row: int, surroundings: bool) -> tuple[int, int]:
-        """The steps that can be drawn, counted from the series' first."""
-        length = self._length(row)
-        if self._windows is None or not (surroundings and self._is_placed):
-            return 0, length
-        # An event is judged by its neighbours too: an early beat looks like any other.
-        margin = length if self._windows.around_events else length // 2
-        start = int(self._windows.first[row])
-        n_after = self._windows.source.X[self._windows.owner[row]].shape[1] - start - length
-        return -min(margin, max(start, 0)), length + min(margin, max(n_after, 0))
-
-    def _values(self, row: int, channels: slice, first: int, stop: int) -> np.ndarray:
-        if self._windows is None or 0 <= first <= stop <= self._length(row):
-            return self._series[row][channels, first:stop]
-        start, recording = (
-            self._windows.first[row],
-            self._windows.source.X[self._windows.owner[row]],
-        )
-        return padded(recording[channels], start + first, start + stop)
+        first, last = self._signals.times(row, 0, self._signals.length(row))[[0, -1]]
+        return weekday(first) if last - first <= np.timedelta64(1, "D") else ""
 
     def _figure(
         self, role: str, row: int, channels: slice, steps: Sequence[int] | None, surroundings: bool
     ) -> Figure:
-        first, stop = _within(steps, *self._reach(row, surroundings))
-        own = _within((first, stop), 0, self._length(row))
-        values = self._values(row, channels, *own)
-        shape = outline(self._values(row, channels, first, stop), _POINTS)
-        scaled_to = outline(values, _POINTS) if own != (first, stop) else None
+        signals, whole = self._signals, (0, self._signals.length(row))
+        first, stop = _within(steps, *(signals.reach(row) if surroundings else whole))
+        own = _within((first, stop), *whole)
+        values, has_more = signals.values(row, channels, *own), own != (first, stop)
+        shape = outline(signals.values(row, channels, first, stop), _POINTS)
+        scaled_to = outline(values, _POINTS) if has_more else None
         drawn = lanes({role: shape}, self._channels[channels], scaled_to=scaled_to)
-        times = self._times(row, *own)
-        is_timed = self._is_placed or times.dtype.kind == "M"
-        period = describe_period(times) if is_timed else counted(own[1] - own[0], "step")
-        if n_missing := np.count_nonzero(np.isnan(values)):
-            period = f"{period}, {n_missing:,} missing"
-        ends = np.clip((np.array(own) - first - 0.5) / max(stop - first - 1, 1), 0, 1) * SPAN
-        window = None if scaled_to is None else np.rint(ends).astype(int).tolist()
-        return _figure(
-            self.title(row), period, first, stop, self._times(row, first, stop), drawn, window
-        )
+        times = signals.times(row, first, stop)
+        found = figure(self.title(row), self._subtitle(row, own, values), first, stop, times, drawn)
+
+        def place(step: float) -> int:
+            return round(SPAN * min(max((step - first) / max(stop - first - 1, 1), 0), 1))
+
+        if has_more:
+            found["window"] = [place(step - 0.5) for step in own]
+        if (event := signals.event(row)) is not None and first <= event < stop:
+            found["event"] = place(event)
+        return found
+
+    def _subtitle(self, row: int, steps: tuple[int, int], values: np.ndarray) -> str:
+        if self._signals.clock.has_dates or isinstance(self._signals, WindowSignals):
+            period = describe_period(self._signals.times(row, *steps))
+        else:
+            period = counted(values.shape[1], "step")
+        n_missing = np.count_nonzero(np.isnan(values))
+        return f"{period}, {n_missing:,} missing" if n_missing else period
 
     def _overlay(self, rows: list[int], channels: slice, steps: Sequence[int] | None) -> Figure:
-        shapes: dict[str, Outline] = {}
-        for role, row in zip("ab", rows, strict=True):
-            stretch = _within(steps, 0, self._length(row))
-            shapes[role] = outline(self._values(row, channels, *stretch), _POINTS)
-        longer = max(rows, key=self._length)
-        first, stop = _within(steps, 0, self._length(longer))
-        starts = {row: self._times(row, 0, 1)[0] for row in rows}
-        same_start = len(set(starts.values())) == 1
-        times = self._times(longer, first, stop)
-        how = "on one scale" if same_start else "each from its start"
-        drawn = lanes(shapes, self._channels[channels])
-        return _figure(
-            "Overlaid", how, first, stop, times if same_start else times - starts[longer], drawn
+        signals = self._signals
+        shown = {row: _within(steps, 0, signals.length(row)) for row in rows}
+        shapes = {
+            role: outline(signals.values(row, channels, *shown[row]), _POINTS)
+            for role, row in zip("ab", rows, strict=True)
+        }
+        longer = max(rows, key=signals.length)
+        starts = {row: signals.times(row, 0, 1)[0] for row in rows}
+        times, how = signals.times(longer, *shown[longer]), "on one scale"
+        if len(set(starts.values())) > 1:
+            times, how = times - starts[longer], "each from its start"
+        return figure(
+            "Overlaid", how, *shown[longer], times, lanes(shapes, self._channels[channels])
         )
 
 
@@ -226,26 +175,6 @@ def _within(steps: Sequence[int] | None, first: int, stop: int) -> tuple[int, in
         return first, stop
     start, end = (min(max(int(step), first), stop) for step in steps)
     return start, max(start, end)
-
-
-def _figure(
-    title: str,
-    subtitle: str,
-    first: int,
-    stop: int,
-    times: np.ndarray,
-    drawn: list[Lane],
-    window: list[int] | None = None,
-) -> Figure:
-    return Figure(
-        title=title,
-        subtitle=subtitle,
-        first_step=first,
-        n_steps=stop - first,
-        ticks=time_ticks(times),
-        lanes=drawn,
-        window=window,
-    )
 
 
 def _lane_names(

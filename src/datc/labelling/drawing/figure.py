@@ -5,7 +5,7 @@ from typing import TypedDict
 import numpy as np
 
 from datc.labelling.drawing.outline import Outline
-from datc.labelling.drawing.ticks import SPAN, Ticks, value_ticks
+from datc.labelling.drawing.ticks import SPAN, Ticks, time_ticks, value_ticks
 
 _MARGIN = 0.06
 
@@ -38,6 +38,23 @@ class Figure(TypedDict):
     ticks: Ticks
     lanes: list[Lane]
     window: list[int] | None  # where the series starts and stops, if more is shown
+    event: int | None  # where the event is that it was cut around
+
+
+def figure(
+    title: str, subtitle: str, first: int, stop: int, times: np.ndarray, drawn: list[Lane]
+) -> Figure:
+    """Of the steps from `first` to before `stop`, whose `times` may be a sample."""
+    return Figure(
+        title=title,
+        subtitle=subtitle,
+        first_step=first,
+        n_steps=stop - first,
+        ticks=time_ticks(times),
+        lanes=drawn,
+        window=None,
+        event=None,
+    )
 
 
 def lanes(

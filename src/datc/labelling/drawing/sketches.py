@@ -35,6 +35,10 @@ class Sketches:
     def channels(self) -> slice:
         return slice(self.first_channel, self.first_channel + _CHANNELS)
 
+    @property
+    def channel_names(self) -> list[str]:
+        return self._names[self.channels]
+
     def channel_choices(self) -> dict[str, Any]:
         starts = range(0, len(self._names), _CHANNELS)
         choices = [(first, ", ".join(self._names[first : first + _CHANNELS])) for first in starts]
@@ -48,7 +52,7 @@ class Sketches:
     def many(self, rows: Sequence[int], one_scale: bool = False) -> list[list[Lane]]:
         """The lanes of each series, on a scale of its own unless `one_scale`."""
         shapes = [outline(self._series[row][self.channels], _POINTS) for row in rows]
-        names, hull = self._names[self.channels], _hull(shapes) if one_scale and rows else None
+        names, hull = self.channel_names, _hull(shapes) if one_scale and rows else None
         return [lanes({"member": one}, names, most_ticks=0, scaled_to=hull) for one in shapes]
 
     def group(

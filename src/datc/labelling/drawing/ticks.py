@@ -55,11 +55,15 @@ def describe_period(times: np.ndarray) -> str:
     return " to ".join(f"{end:z.{n_decimals}f}" for end in ends) + unit
 
 
+def weekday(time: np.datetime64) -> str:
+    return pd.Timestamp(time).day_name()[:3]
+
+
 def _describe_dates(times: np.ndarray) -> str:
     sample = np.append(times[:2], times[-1])
     unit = next((u for u in "Dm" if (sample == sample.astype(f"M8[{u}]")).all()), "s")
     first, last = (
-        f"{pd.Timestamp(time).day_name()[:3]} {str(time).replace('T', ' ')}"
+        f"{weekday(time)} {str(time).replace('T', ' ')}"
         for time in times[[0, -1]].astype(f"M8[{unit}]")
     )
     return f"{first} to {last.removeprefix(first[:14] + ' ')}"

@@ -2,7 +2,7 @@
 import { statusBar, topBar } from "./bar.js";
 import { messageCard } from "./card.js";
 import { dialogStack } from "./dialogs.js";
-import { emptyNote, h } from "./dom.js";
+import { emptyNote, h, revealTop } from "./dom.js";
 import { enoughScreen } from "./enough.js";
 import { groupsScreen } from "./groups.js";
 import { historyScreen } from "./history.js";
@@ -53,6 +53,7 @@ export function mount(root, send, { keyboard = root, resumable = false, signal }
       const opening = screens[name].open?.(details);
       if (opening) await opening;
       current = name;
+      revealTop(desk);
     }
     render();
   }
@@ -68,7 +69,7 @@ export function mount(root, send, { keyboard = root, resumable = false, signal }
     card.update(message);
     if (message) {
       dialogs.closeAll();
-      [current, session.summary] = ["question", session.view.card ? null : session.summary];
+      current = "question";
     } else {
       waiting.hidden = !awaited;
       for (const [name, screen] of Object.entries(screens)) screen.element.hidden = name !== current || Boolean(awaited);

@@ -34,7 +34,7 @@ export function topBar({ session, go, focus }) {
     finish.hidden = hint.hidden = !isWorking;
     search.hidden = !isWorking || !n_series;
     channels.hidden = !isWorking || !(sketched?.choices.length > 1);
-    const choice = ([first, label]) => h("option", { value: first, selected: first === sketched.first }, label);
+    const choice = ([first, label]) => h("option", { value: first, selected: first === sketched.first }, `Small plots: ${label}`);
     redraw(channels, sketched, () => sketched?.choices.map(choice));
   }
 

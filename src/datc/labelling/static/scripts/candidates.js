@@ -20,9 +20,9 @@ function candidate(group, onclick) {
   );
 }
 
-export function groupAnswers(dialogs, answer, exclude) {
+export function groupAnswers(app, answer, exclude) {
   let groups = [];
-  const ways = placing(dialogs, { groups: () => groups, choose: answer, title: "Which group is this?" });
+  const ways = placing(app, { groups: () => groups, choose: answer, title: "Which group is this?" });
   const unsure = () => answer({});
   const finder = h("button.field.finder", { onclick: ways.find });
   const list = h(".candidates");

@@ -46,6 +46,11 @@ export function reconcile(list, items, id, make) {
   return children;
 }
 
+/** On a narrow screen the whole page scrolls, and new content starts above what is in view. */
+export function revealTop(element) {
+  if (element.getBoundingClientRect().top < 0 && !element.closest(".datc-widget")) scrollTo(0, 0);
+}
+
 export const keyHint = (key) => h("kbd", { "aria-hidden": true }, key.toUpperCase());
 
 /** `kind` holds further classes, as in ".primary". */

@@ -32,10 +32,11 @@ function surroundings([from, to]) {
 }
 
 /** `behind` makes paths for under each lane's lines, and `over` lies on top of all lanes. */
-export function axes({ ticks, lanes, window: own }, { hint, behind, over, ...pointing }) {
+export function axes({ ticks, lanes, window: own, event }, { hint, behind, over, ...pointing }) {
   const longest = Math.max(2, ...lanes.flatMap((one) => one.ticks.map((tick) => tick[1].length)));
   const drawn = lanes.map((one) => lane(one, ticks, behind));
-  const area = h(".lanes", { title: hint }, drawn, own && surroundings(own), over);
+  const mark = event != null && h(".event", { style: { left: place(event) }, title: "The event in question" });
+  const area = h(".lanes", { title: hint }, drawn, own && surroundings(own), mark, over);
   return h(
     ".axes",
     { style: { "--gutter": `${longest + 1}ch` } },

@@ -12,7 +12,8 @@ const GOLDEN_ANGLE = 137.5;
 export function tint({ colour }) {
   if (colour == null) return { "--tint": "var(--muted)" };
   const [lightness, chroma, hue] = COLOURS[colour] ?? [54 + 10 * (colour % 3), 0.12, colour * GOLDEN_ANGLE];
-  return { "--tint": `oklch(${lightness}% ${chroma} ${hue})` };
+  const shade = (level) => `oklch(${level}% ${chroma} ${hue})`;
+  return { "--tint": `light-dark(${shade(lightness)}, ${shade(28 + 0.68 * lightness)})` };
 }
 
 export const groupKey = (group) =>

@@ -11,7 +11,7 @@ export function groupCard(group, detail, onclick) {
     { style: tint(group), ...(onclick && { onclick }) },
     groupChip(group),
     sketch(group.lanes),
-    h("span.facts", {}, h("strong", {}, `${groupSize(group)} series`), " · ", detail),
+    h("span.facts", {}, h("strong", {}, `${groupSize(group)} series`), h("span", {}, detail)),
   );
 }
 

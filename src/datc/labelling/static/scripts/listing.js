@@ -9,6 +9,7 @@ export function openListing(session, of, changed) {
     token: null,
     turn: null, // when it was made
     total: 0,
+    n_left: 0, // of which nothing has been said since
     size: 0, // of a screen
     start: 0,
     oneScale: false,
@@ -27,9 +28,9 @@ export function openListing(session, of, changed) {
     const wanted = String([session.view.version, start, oneScale]);
     if (!token || wanted === asked) return;
     asked = wanted;
-    const { members } = await session.read("members", { listing: token, start, one_scale: oneScale });
+    const { members, n_left } = await session.read("members", { listing: token, start, one_scale: oneScale });
     if (wanted !== asked) return;
-    Object.assign(listing, { members: members ?? listing.members ?? [], shownFrom: start });
+    Object.assign(listing, { members: members ?? listing.members ?? [], n_left, shownFrom: start });
     changed();
   }
 

@@ -1,5 +1,5 @@
 // The screen for looking through a group, the unfamiliar series, the junk or what a search found.
-import { emptyNote, h, redraw, smallButton } from "./dom.js";
+import { emptyNote, h, redraw, revealTop, smallButton } from "./dom.js";
 import { enlarge } from "./enlarged.js";
 import { groupKey } from "./group.js";
 import { openListing } from "./listing.js";
@@ -42,7 +42,7 @@ export function membersScreen(app) {
 
   const here = () => listing.of.group;
   const members = () => listing.members ?? [];
-  const count = () => (isAllSelected ? listing.total : selection.size);
+  const count = () => (isAllSelected ? listing.n_left : selection.size);
   const reopen = (ref) => go("members", { group: ref });
   // A cluster gets a lasting reference when something is first said of it.
   const adopt = (before, after) => before && before === here() && after && (listing.of.group = after);
@@ -96,11 +96,11 @@ export function membersScreen(app) {
   }
 
   function selectionWords() {
-    const all = () => select(members().map((one) => one.row), true);
+    const all = () => select([], true);
     if (!count()) return [smallButton("Select this screen", selectScreen), h("span.hint", {}, "Click to select, Shift-click for a run, double-click to enlarge.")];
     return [
       h("strong", {}, `${number(count())} selected`),
-      count() < listing.total && smallButton(`All ${number(listing.total)}`, all),
+      count() < listing.n_left && smallButton(`All ${number(listing.n_left)}`, all),
       smallButton("Clear", () => select([])),
     ];
   }
@@ -111,7 +111,7 @@ export function membersScreen(app) {
     if (hasVanished) return go("groups");
     group = current ?? group;
     listing.follow();
-    if (isAllSelected) for (const { row } of members()) selection.add(row);
+    if (isAllSelected) for (const { row, is_left } of members()) if (is_left) selection.add(row);
 
     const [title, holds, ifEmpty] = describe(listing.of);
     const isLoaded = Boolean(listing.members);
@@ -125,11 +125,14 @@ export function membersScreen(app) {
     facts.textContent = [size, age, accuracy].filter(Boolean).join(" · ");
     redraw(tools, [isOutdated, listing.oneScale, here(), session.summary.groups.length], () => listTools(isOutdated));
     const isPaged = isLoaded && listing.total > listing.size;
-    if (redraw(pages, [isPaged, listing.token, listing.shownFrom], () => isPaged && pager(listing))) scroller.scrollTop = 0;
+    if (redraw(pages, [isPaged, listing.token, listing.shownFrom], () => isPaged && pager(listing))) {
+      scroller.scrollTop = 0;
+      revealTop(element);
+    }
     grid.update(members(), here());
     const empty = isLoaded ? !members().length && ["Nothing here", ifEmpty] : ["Sorting the series", ""];
     redraw(note, empty, () => empty && emptyNote(...empty));
-    redraw(chosen, [count(), listing.total], () => listing.total > 0 && selectionWords());
+    redraw(chosen, [count(), listing.total, listing.n_left], () => listing.total > 0 && selectionWords());
     redraw(footer, [count() > 0, Boolean(here()), listing.of.kind], () => count() > 0 && actions.buttons());
 
     if (isLoaded && opensFirst) {

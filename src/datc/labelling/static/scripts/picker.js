@@ -83,9 +83,13 @@ export function pickGroup(dialogs, { title, groups, choose, isNew = false, onlyE
 }
 
 /** The ways to say which group something belongs in, as buttons and as key bindings. */
-export function placing(dialogs, { groups, choose, title }) {
-  const find = () => pickGroup(dialogs, { title, groups: groups(), choose });
-  const open = () => pickGroup(dialogs, { title: "New group", groups: groups(), choose, isNew: true });
+export function placing({ session, dialogs }, { groups, choose, title }) {
+  function pick(options) {
+    const { turn } = session.view; // the question may change behind the dialog
+    pickGroup(dialogs, { ...options, groups: groups(), choose: (chosen) => choose({ ...chosen, turn }) });
+  }
+  const find = () => pick({ title });
+  const open = () => pick({ title: "New group", isNew: true });
   return {
     find,
     open,

@@ -1,6 +1,6 @@
 // The screen of the open question, or of an earlier answer under review.
 import { groupAnswers } from "./candidates.js";
-import { emptyNote, h, redraw, smallButton } from "./dom.js";
+import { emptyNote, h, redraw, revealTop, smallButton } from "./dom.js";
 import { pairAnswers } from "./pair.js";
 import { hasDraft } from "./picker.js";
 import { stage } from "./stage.js";
@@ -52,7 +52,7 @@ export function questionScreen({ session, dialogs, go, render }) {
   const exclude = () => record("exclude", { rows: shown().question.rows });
   const remove = () => record("remove", { number: review.entry.number });
 
-  const modes = { pair: pairAnswers(answer), group: groupAnswers(dialogs, answer, exclude) };
+  const modes = { pair: pairAnswers(answer), group: groupAnswers({ session, dialogs }, answer, exclude) };
   const mode = () => modes[shown().asking];
   const plots = stage(session);
   const [title, kinds, banner, ending] = [h(".heading", { "aria-live": "polite" }), h("div"), h("div"), h(".ending")];
@@ -80,7 +80,10 @@ export function questionScreen({ session, dialogs, go, render }) {
     const { question, asking, entry } = shown();
     const subject = String([view.turn, entry?.number]);
     const isFirst = drawn === undefined;
-    if (subject !== drawn) startGlance();
+    if (subject !== drawn) {
+      startGlance();
+      revealTop(element);
+    }
     drawn = subject;
 
     element.dataset.asking = asking;

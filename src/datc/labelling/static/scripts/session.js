@@ -33,6 +33,7 @@ export function openSession(send, changed) {
   function show(view) {
     if (view.revision <= session.view.revision) return;
     if (view.version !== session.view.version) session.undone = null;
+    if (view.card) [session.summary, summarised] = [null, null];
     session.view = view;
     setTimeout(summarise, PAINT_MS);
     changed();
@@ -45,7 +46,7 @@ export function openSession(send, changed) {
     [summarised, isSummarising] = [version, true];
     const { summary } = await read("summarise");
     isSummarising = false;
-    session.summary = summary ?? session.summary;
+    if (summary && !session.view.card) session.summary = summary;
     changed();
     summarise();
   }

@@ -5,13 +5,17 @@ import { moveFocus } from "./keys.js";
 import { sketch } from "./sketch.js";
 import { percent } from "./words.js";
 
-/** What the person said of a member, or else what the model makes of it. */
-function standing({ said, group, confidence }, here) {
+/** What the person said of a member, or else its group, where that is not the one looked through. */
+function tileMark({ said, group }, here) {
   if (said === "junk") return h("span.mark", {}, "Junk");
   if (said && group.ref === here) return h("span.mark.confirmed", {}, "✓ Confirmed");
   if (said) return h("span.mark", {}, here ? "→" : "✓", groupChip(group));
+  return !here && group && h("span.mark", {}, groupChip(group));
+}
+
+function tileCaption({ short, said, group, confidence }) {
   const sureness = h("span.sureness", { title: "How sure the model is of its group" }, percent(confidence));
-  return [!here && group && groupChip(group), group && sureness];
+  return h("span.tile-caption", {}, h("span.id", {}, short), group && !said && sureness);
 }
 
 /** `selection` is a Set of rows. `changed` is called when it was altered. */
@@ -46,8 +50,7 @@ export function tileGrid(selection, { changed, enlarge }) {
     element.style.setProperty("--lanes", members[0]?.lanes.length ?? 1);
     reconcile(element, members, ({ row }) => String(row), tile).forEach((one, i) => {
       const member = members[i];
-      const label = () => h("span.tile-caption", {}, h("span.id", {}, member.short), standing(member, here));
-      redraw(one.firstChild, [member, here], () => [sketch(member.lanes), label()]);
+      redraw(one.firstChild, [member, here], () => [sketch(member.lanes), tileCaption(member), tileMark(member, here)]);
       one.firstChild.setAttribute("aria-pressed", selection.has(member.row));
       one.classList.toggle("datc-gone", Boolean(here && member.said) && member.group?.ref !== here);
     });

@@ -9,7 +9,7 @@ import { number } from "./words.js";
 const TRACKS_AT_ONCE = 6;
 
 export function timelineScreen(app) {
-  const { session, dialogs, go, render } = app;
+  const { session, go, render } = app;
   let start = 0;
   let refreshed = null; // the turn for which every window is to be labelled anew
   let selected = null; // a recording, a range of its steps, and words for that
@@ -48,7 +48,7 @@ export function timelineScreen(app) {
     clear();
   }
 
-  const ways = placing(dialogs, { groups: session.choices, choose: assign, title: "Give this stretch to" });
+  const ways = placing(app, { groups: session.choices, choose: assign, title: "Give this stretch to" });
   const [pages, key, tracks] = [h(".pager"), h(".colour-key"), h(".scroller.tracks")];
   const relabel = smallButton("Label all again", () => {
     refreshed = session.view.turn;

@@ -6,9 +6,9 @@ import { placing } from "./picker.js";
  * `own` gives the group that confirming means, if any, and `isJunk` whether they are left out.
  * `record` takes an action and its details, and adds which series they are about.
  */
-export function verdicts({ session, dialogs }, { own, isJunk, record }) {
+export function verdicts(app, { own, isJunk, record }) {
   const assign = (target) => record("assign", target);
-  const ways = placing(dialogs, { groups: session.choices, choose: assign, title: "Move to" });
+  const ways = placing(app, { groups: app.session.choices, choose: assign, title: "Move to" });
   const confirm = () => own() && assign({ group: own() });
   const exclude = () => record("exclude");
   return {
