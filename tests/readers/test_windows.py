@@ -54,3 +54,18 @@ def test_days_in_utc_are_pointed_out(read):
     assert "windows in UTC" in read(text, window="1D").description
     assert "UTC" not in read(text, window="1D", timezone="Asia/Tokyo").description
     assert "UTC" not in read(text.replace("Z", "+09:00"), window="1D").description
+
+
+@pytest.mark.parametrize(
+    ("names", "options", "n_channels"),
+    [
+        ("acc_x,acc_y,acc_z", {}, 3),
+        ("flow,heat,volts", {"window": "4s"}, 3),
+        ("flow,heat,volts", {"window": 4, "stride": 2}, 3),
+        ("flow,heat,volts", {"window": 4}, 1),
+        ("flow,heat,volts", {"window": 4, "stride": 2, "layout": "columns"}, 1),
+    ],
+)
+def test_the_columns_of_a_sensor_are_its_channels(read, names, options, n_channels):
+    rows = [f"{step},{step % 3}.5,{step % 4}.5,{step % 5}.5" for step in range(12)]
+    assert len(read("\n".join([f"time,{names}", *rows]), **options).channels) == n_channels

@@ -4,13 +4,16 @@ import numpy as np
 import pandas as pd
 
 from datc.data.axes import DAY
+from datc.data.spans import is_duration
 from datc.readers.cells import Kind
 from datc.readers.layout import Plan
 from datc.readers.loading import Loaded
+from datc.readers.names import words
 from datc.readers.profile import Column
 from datc.readers.stamps import likeliest
 
 _ENOUGH_ROWS = 5_000
+_MOST_CHANNELS = 64
 _CLOCK_UNITS = np.array([1, 60, 3600, 86400, 1 / 60, 1 / 3600, 1 / 86400])
 
 
@@ -37,13 +40,22 @@ def settle(plan: Plan, loaded: Loaded, is_all: bool) -> None:
         c for c in plan.values if c not in ids
     ]
     if plan.time and not ids and options.layout is None:
-        plan.layout = "columns" if len(plan.values) > 1 else "long"
+        plan.layout = "long" if len(plan.values) < 2 or _are_channels(plan) else "columns"
         if options.label_column is None:  # one label for everything tells nothing
             plan.label = [c for c in plan.label if len(loaded.texts[c].distinct) > 1]
     if plan.layout == "long" and len(plan.values) == 1 and len(ids) > 1:
         plan.field = [column for column in found if column.role == "field"][:1]
     plan.ids, plan.candidates = [column for column in ids if column not in plan.field], []
     plan.unused = plan.free(*plan.field)
+
+
+def _are_channels(plan: Plan) -> bool:
+    """Whether the columns are one recording: a sensor's axes, or a few that are cut as a signal."""
+    options, names = plan.options, {words(column.name) for column in plan.values}
+    has_axes = any({name.replace("x", y) for y in "yz"} <= names - {name} for name in names)
+    is_signal = any(each is not None for each in (options.at, options.rate, options.stride))
+    is_signal = (is_signal or is_duration(options.window)) and not options.has_calendar_window
+    return len(names) <= _MOST_CHANNELS and (has_axes or is_signal)
 
 
 def _ids(plan: Plan, loaded: Loaded, times: np.ndarray | None) -> list[Column]:
