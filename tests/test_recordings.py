@@ -75,6 +75,15 @@ def test_a_new_recording_is_cut_as_the_fitted_ones_were(fitted):
     assert_allclose(found["end"], [40, 80], atol=1.5)
 
 
+def test_a_stretch_unlike_any_group_does_not_hide_in_a_sure_one(fitted):
+    values = activity(["walk"] * 3, 2)[0]
+    values[:, 400:800] *= 1000
+    found = fitted.predict_segments(values)
+    in_middle = found[(found["start"] < 75) & (found["end"] > 45)]
+    assert in_middle["confidence"].max() <= 0.5
+    assert found["confidence"].iloc[[0, -1]].min() > 0.8
+
+
 def test_a_window_keeps_its_answer_among_others(windows):
     interview = Interview(asking(), windows)
     for name in PACES:

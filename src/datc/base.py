@@ -114,7 +114,7 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         check_is_fitted(self)
         data = cut_alike(X, self.reading_["options"] if self.reading_ else {})
         found = self.assess(data)
-        return segment_table(data, found.labels, found.confidence, self._names())
+        return segment_table(data, found.labels, found.confidence, self._names(), found.unfamiliar)
 
     @property
     def segments_(self) -> pd.DataFrame:
@@ -266,7 +266,11 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         self.history_ = list(run.history)
         self._smoothing = smoothing and smoothing.of_clusters(self._clusters)
         is_cut = data is not None and data.windows is not None
-        self._segments = Segments.find(data, self.labels_, self.confidence_) if is_cut else None
+        self._segments = (
+            Segments.find(data, self.labels_, self.confidence_, self.unfamiliar_)
+            if is_cut
+            else None
+        )
         if self.n_clusters != "auto" and self.n_clusters_ < self.n_clusters:
             warnings.warn(
                 f"Only {self.n_clusters_} of the {self.n_clusters} clusters have members. The "

@@ -96,6 +96,12 @@ def test_durations_follow_a_rate_or_a_column_of_seconds(tmp_path):
     assert cut_windows(ticks, "2s", rate=50).times[1][0] == 2000
 
 
+def test_recordings_may_have_names_and_durations_may_be_timedeltas():
+    data = cut_windows({"left": np.ones(20), "right": np.ones(10)}, pd.Timedelta("2s"), rate=5)
+    assert data.ids.tolist() == ["left/0", "left/10", "right/0"]
+    assert data.reading["window"] == "2s"
+
+
 def test_a_stride_follows_the_calendar():
     hours = pd.Series(np.arange(60.0), pd.date_range("2024-01-30 07:00", periods=60, freq="h"))
     data = cut_windows(hours, "1D", "12h")

@@ -63,7 +63,13 @@ class Snapshot:
 
     def segments(self) -> pd.DataFrame:
         names = {group.cluster: group.name for group in self.groups() if group.name}
-        return segment_table(self._settings.panel.data, self.labels(), self.confidence(), names)
+        return segment_table(
+            self._settings.panel.data,
+            self.labels(),
+            self.confidence(),
+            names,
+            self.grouping.unfamiliar(),
+        )
 
     def excluded(self) -> list[Any]:
         return self._ids[sorted(self.standing.excluded)].tolist()

@@ -43,7 +43,7 @@ def label_columns(grouping: Grouping) -> Columns:
 def segment_columns(grouping: Grouping) -> Columns:
     """A row for every stretch of a recording that is in one cluster."""
     data, names = grouping.data, dict(enumerate(grouping.names))
-    table = segment_table(data, grouping.labels, grouping.confidence, names)
+    table = segment_table(data, grouping.labels, grouping.confidence, names, grouping.unfamiliar)
     table["confidence"] = table["confidence"].round(4)
     assert data is not None
     has_fractions = data.times is not None and data.times.step % 10**6 > 0

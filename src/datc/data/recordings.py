@@ -1,5 +1,7 @@
 """Recordings in any form that `cut_windows` takes, as `SeriesData`."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +19,11 @@ def as_recordings(given: Any) -> SeriesData:
     if isinstance(given, str) or hasattr(given, "__fspath__"):
         raise ValueError(
             f"{str(given)!r} is a path. Pass it to datc.read_series, which takes the same options."
+        )
+    if isinstance(given, Mapping):
+        return replace(
+            as_recordings(list(given.values())),
+            ids=pd.Index(list(given), tupleize_cols=False).to_numpy(),
         )
     if isinstance(given, pd.DataFrame | pd.Series):
         return _from_frame(given if given.index.nlevels > 1 else pd.concat({0: given}))

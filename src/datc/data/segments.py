@@ -16,7 +16,7 @@ NO_WINDOWS = (
     "Stretches are made of windows, and these series were not cut from recordings. Pass what "
     "datc.cut_windows returns, or datc.read_series with a window: the whole of it, not its X."
 )
-LONG_GAP = 0.5  # of a window
+_LONG_GAP, _LONG_RUN = 0.5, 3  # in window lengths
 
 
 class Stretches(NamedTuple):
@@ -39,16 +39,23 @@ def windows_of(data: Any) -> Windows:
     return data.windows
 
 
-def find_stretches(data: SeriesData | None, labels: Any, confidence: Any) -> Stretches:
+def find_stretches(
+    data: SeriesData | None, labels: Any, confidence: Any, unfamiliar: np.ndarray | None = None
+) -> Stretches:
     """Give each step the cluster of the window whose middle is nearest, and join equal ones.
 
     Windows with the label -1 and long gaps belong to no stretch. Each event is one of its own.
+    So is a long run of `unfamiliar` windows, whose low confidence a mean would otherwise hide.
     """
     given = windows_of(data)
     order = np.lexsort((given.first, given.owner))
     windows, labels = given.take(order), np.asarray(labels)[order]
     first, stop = _shares(windows)
-    heads = np.flatnonzero(~windows.follows | (labels != np.roll(labels, 1)))
+    is_head = ~windows.follows | (labels != np.roll(labels, 1))
+    if unfamiliar is not None:
+        is_strange = _in_long_runs(unfamiliar[order], windows)
+        is_head |= is_strange != np.roll(is_strange, 1)
+    heads = np.flatnonzero(is_head)
     counts = np.diff(heads, append=len(labels))
     mean = np.add.reduceat(np.asarray(confidence, float)[order], heads) / counts
     found = Stretches(
@@ -73,8 +80,14 @@ class Segments:
     events: np.ndarray | None
 
     @classmethod
-    def find(cls, data: SeriesData | None, labels: Any, confidence: Any) -> Self:
-        found, windows = find_stretches(data, labels, confidence), windows_of(data)
+    def find(
+        cls,
+        data: SeriesData | None,
+        labels: Any,
+        confidence: Any,
+        unfamiliar: np.ndarray | None = None,
+    ) -> Self:
+        found, windows = find_stretches(data, labels, confidence, unfamiliar), windows_of(data)
         events = None if windows.events is None else windows.events[found.row]
         return cls(found, windows.source.ids, windows.source.times, events)
 
@@ -99,13 +112,23 @@ class Segments:
 
 
 def segment_table(
-    data: SeriesData | None, labels: Any, confidence: Any, names: Mapping[int, Any] | None = None
+    data: SeriesData | None,
+    labels: Any,
+    confidence: Any,
+    names: Mapping[int, Any] | None = None,
+    unfamiliar: np.ndarray | None = None,
 ) -> pd.DataFrame:
     """The stretches in their recordings' own times, or in steps where those have none.
 
     `end` is exclusive. Around events, a further column gives the time of the `event`.
     """
-    return Segments.find(data, labels, confidence).table(names or {})
+    return Segments.find(data, labels, confidence, unfamiliar).table(names or {})
+
+
+def _in_long_runs(mask: np.ndarray, windows: Windows) -> np.ndarray:
+    run = np.cumsum(~windows.follows | (mask != np.roll(mask, 1)))
+    n_steps = np.bincount(run)[run] * windows.stride
+    return mask & (n_steps >= _LONG_RUN * (windows.stop - windows.first))
 
 
 def _shares(windows: Windows) -> tuple[np.ndarray, np.ndarray]:
@@ -124,7 +147,7 @@ def _shares(windows: Windows) -> tuple[np.ndarray, np.ndarray]:
 
 def _where_recorded(found: Stretches, windows: Windows) -> Stretches:
     """Without the long gaps, which split a stretch, and without the gaps at either end."""
-    least = LONG_GAP * np.min(windows.stop - windows.first)
+    least = _LONG_GAP * np.min(windows.stop - windows.first)
     parts = [found.take(np.empty(0, int))]
     for index, rows in rows_by_owner(found.owner):
         begins, ends = _runs_of_values(windows.source.X[index], least)

@@ -1,9 +1,11 @@
 """`cut_windows`: long recordings as many short series that know where they lie."""
 
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from datc.data import events as at_events
 from datc.data.intervals import Places, at_intervals
@@ -31,8 +33,9 @@ def cut_windows(
     Parameters
     ----------
     recordings : list of array of shape (n_channels, n_steps), or SeriesData
-        Also one such array, or frames with a row for each step, whose index gives the times.
-    window : int, str or a pair of them
+        Also one such array, a dict of them by id, or frames with a row for each step, whose index
+        gives the times.
+    window : int, str, timedelta or a pair of them
         The length, in steps or as a duration such as ``"2s"``, ``"6h"``, ``"1D"``, ``"1W"``,
         ``"1M"`` or ``"1Y"``. Where there are dates, a duration follows the calendar.
         Around events, a pair gives the lengths before and after. There the default is 1.25 and
@@ -64,6 +67,7 @@ def cut_windows(
     """
     if not 0 <= min_coverage <= 1:
         raise ValueError(f"min_coverage must be from 0 to 1, not {min_coverage:g}.")
+    window, stride = _plain(window), _plain(stride)
     given = as_recordings(recordings)
     source = with_rate(given, rate)
     if at is None:
@@ -169,4 +173,6 @@ def _plain(value: Any) -> Any:
     """As JSON holds it."""
     if np.ndim(value):
         return [_plain(part) for part in value]
+    if isinstance(value, timedelta | np.timedelta64):
+        return np.format_float_positional(pd.Timedelta(value).total_seconds(), trim="-") + "s"
     return value.item() if isinstance(value, np.generic) else value

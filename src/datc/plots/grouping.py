@@ -146,7 +146,7 @@ class Grouping:
         """Of the recordings. None without windows, and for those around events."""
         if not self.data or not self.data.windows or self.data.windows.around_events:
             return None
-        return find_stretches(self.data, self.labels, self.confidence)
+        return find_stretches(self.data, self.labels, self.confidence, self.unfamiliar)
 
     @cached_property
     def ids(self) -> pd.Index:

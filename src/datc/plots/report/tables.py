@@ -90,7 +90,7 @@ def overruled(grouping: Grouping, n: int) -> Table:
 
 def stretches(grouping: Grouping, n: int) -> Table:
     data: Any = grouping.data
-    found = segment_table(data, grouping.labels, grouping.confidence)[:n]
+    found = segment_table(data, grouping.labels, grouping.confidence, None, grouping.unfamiliar)[:n]
     ends = found[["start", "end"]].stack()  # written together, so to the same precision
     texts = (ends.map("{:,.10g}".format) if ends.dtype.kind != "M" else ends.astype(str)).tolist()
     return {
