@@ -86,8 +86,9 @@ def main() -> int:
                 tab.wait(QUESTION_IS_READY)
                 questions.append(timed(tab, process, lambda: answer(tab, kinds)))
             tab.wait(SUMMARY_IS_CURRENT)
-            before = sum(process.cpu_times()[:2])
-            first_group, group_cpu = open_group(tab, 0), sum(process.cpu_times()[:2]) - before
+            start, first_group = time.perf_counter(), open_group(tab, 0)
+            tab.wait("!document.querySelector('.datc-facts').textContent.includes('sample')")
+            all_labelled = time.perf_counter() - start
             next_group = open_group(tab, 1)
             turn = ".datc-members [aria-label='Next screen']:enabled"
             while len(screens) < N_SCREENS and tab.texts(turn):
@@ -95,9 +96,8 @@ def main() -> int:
 
     print(f"{options.series:,} series of {options.steps:,} steps, {options.questions} answers")
     print(f"first question {first:.1f} s ({first_cpu:.1f} s of CPU)")
-    print(
-        f"first group {first_group:.1f} s ({group_cpu:.1f} s of CPU), the next {next_group:.2f} s"
-    )
+    print(f"first group {first_group:.2f} s, complete after {all_labelled:.1f} s")
+    print(f"next group {next_group:.2f} s")
     targets = Targets()
     if options.series <= 5000:
         targets.check("seconds to the first question", first, at_most=MAX_FIRST_SECONDS)

@@ -1,5 +1,7 @@
 """Looking through, correcting, naming and merging groups, and the timeline, in a real browser."""
 
+import threading
+
 import numpy as np
 from labelling.support import IDS, interview, model, taught, waves
 from playwright.sync_api import expect
@@ -54,6 +56,28 @@ def test_a_large_group_comes_in_screens_and_can_be_selected_whole(serve, visit):
     person.press("j")
     person.sees("99 series → junk")
     assert asked.excluded() == [row for row in np.flatnonzero(y) if row != int(first[0])]
+
+
+def test_a_group_beyond_the_pool_opens_at_once_and_then_fills(serve, visit, monkeypatch):
+    X, y = many_waves(600, kinds=2)
+    asked = Interview(model().set_params(encoder__pool_size=100), X)
+    for kind, name in enumerate(["even", "odd"]):
+        asked.assign(np.flatnonzero(y == kind)[:4], name)
+    person, release = visit(serve(asked)), threading.Event()
+    snapshot = asked.snapshot()
+    labels = snapshot.labels
+    monkeypatch.setattr(
+        snapshot, "labels", lambda refresh=True: (refresh and release.wait(), labels(refresh))[1]
+    )
+    try:
+        assert all(y[int(name)] for name in person.look_through("odd"))
+        person.sees("only a sample so far")
+        person.sees("Labelling all 600 series")
+        expect(person.part("link.datc-group").last).to_contain_text("≈")
+    finally:
+        release.set()
+    person.sees("1–60 of 300")
+    expect(person.part("link.datc-group").last).to_have_text("2odd300")
 
 
 def test_a_series_is_found_by_id_enlarged_and_moved(serve, visit):

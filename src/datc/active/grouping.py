@@ -79,8 +79,10 @@ class Grouping:
         return final
 
     def labelling(self, refresh: bool = True) -> Labelling:
-        """Unless refreshed, the series outside the pool follow the cluster that they last had."""
-        if self._labelling is None and not refresh and not self.is_labelled and self._shared.latest:
+        """Unless refreshed, a series outside the pool follows its last cluster, or has none yet."""
+        if not refresh and not self.is_labelled:
+            if self._shared.latest is None:
+                return self._with_pool(self._unlabelled())
             carried = self._carried_over(self._shared.latest)
             return (
                 self._smoothed(self._as_chances(carried))

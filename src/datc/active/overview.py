@@ -39,7 +39,7 @@ class Overview(ABC):
         """The ids in a group, given as for `merge`, the most doubtful first.
 
         Of a large X, all series are labelled again after each change. Without `refresh`, those
-        outside the pool stay with the group that they last had, which takes no time.
+        outside the pool stay with the group that they last had, if any, which takes no time.
         """
         return self.snapshot().members(group, refresh)
 

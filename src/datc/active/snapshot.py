@@ -38,7 +38,6 @@ class Snapshot:
         self.standing, self.grouping = record.standing, grouping
         self._log_notice = record.notice()
         self._believed: Answers | None = None
-        self._members: dict[tuple[int, bool], np.ndarray] = {}
 
     def labels(self, refresh: bool = True) -> np.ndarray:
         return self.grouping.labelling(refresh).labels.copy()
@@ -149,12 +148,9 @@ class Snapshot:
     def members(self, group: GroupLike, refresh: bool = True) -> list[Any]:
         if (cluster := self.cluster(group)) is None:
             return []
-        key = cluster, refresh or self.grouping.is_labelled
-        if key not in self._members:
-            labels, confidence = self.grouping.labelling(refresh)
-            rows = np.flatnonzero(labels == cluster)
-            self._members[key] = rows[confidence[rows].argsort(stable=True)]
-        return self._ids[self._members[key]].tolist()
+        labels, confidence = self.grouping.labelling(refresh)
+        rows = np.flatnonzero(labels == cluster)
+        return self._ids[rows[confidence[rows].argsort(stable=True)]].tolist()
 
     def doubts(self) -> list[Doubt]:
         doubted, standing, ids = self._doubted(), self.standing, self._ids

@@ -44,7 +44,8 @@ class Desk(ABC):
     def __init__(self, catalogue: Any) -> None:
         self.finished = False
         self.catalogue = catalogue
-        self._background = ThreadPoolExecutor(1)
+        # Labelling all series may take minutes, which other reading must not wait for.
+        self._reading, self._labelling = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
     def handle(self, request: Json) -> Json:
         return self.submit(request).result()
@@ -56,7 +57,8 @@ class Desk(ABC):
         if read := self._reads().get(action):
             reply = _attempt(lambda: read(**arguments), "That did not work.")
             if callable(reply):
-                return self._background.submit(_attempt, reply, "That did not work.")
+                worker = self._labelling if action == "label" else self._reading
+                return worker.submit(_attempt, reply, "That did not work.")
         else:
             reply = self._record(action, turn, arguments)
         done: Future[Json] = Future()

@@ -9,6 +9,7 @@ from datc.data.wording import counted, quoted
 from datc.labelling.desk import Desk, Job, Json, card, stamped
 from datc.labelling.drawing.catalogue import Catalogue
 from datc.labelling.history import action_words
+from datc.labelling.labeller import Labeller
 from datc.labelling.listings import Listings
 from datc.labelling.roster import Roster
 from datc.labelling.summary import group_entries, summarise
@@ -43,8 +44,9 @@ class InterviewDesk(Desk):
         interview.who = "person"
         self._interview, self._deliver, self._title = interview, deliver, title
         self._roster = Roster()
-        self._listings = Listings(interview, self._roster, self.catalogue)
-        self._timeline = Timeline(interview, self._roster, self.catalogue)
+        self._labeller = Labeller(interview, self._roster)
+        self._listings = Listings(interview, self._roster, self.catalogue, self._labeller)
+        self._timeline = Timeline(interview, self.catalogue, self._labeller)
         self._key = secrets.token_hex(8)
         self._seen, self._n_turns = interview.version, 0
         self._outcome: Json = {}
@@ -73,6 +75,7 @@ class InterviewDesk(Desk):
             **super()._reads(),
             "summarise": self._summarise,
             "review": lambda number: {"review": self._asking(self._answered(number).rows)},
+            "label": self._labeller.label_all,
             "list": self._listings.make,
             "members": self._listings.screen,
             "track": self._timeline.track,
@@ -87,7 +90,8 @@ class InterviewDesk(Desk):
 
     def _version(self) -> str:
         """Changes with anything that a summary or a screen of members shows."""
-        return f"{self._key}:{self._interview.version}:{self.catalogue.sketches.first_channel}"
+        channel, n_runs = self.catalogue.sketches.first_channel, self._labeller.n_runs
+        return f"{self._key}:{self._interview.version}:{channel}:{n_runs}"
 
     def _is_behind(self) -> bool:
         return not self.finished and self._version() != self.view.get("version")

@@ -11,6 +11,7 @@ from datc.data.segments import windows_of
 from datc.data.series import Windows
 from datc.labelling.desk import Job, Json
 from datc.labelling.drawing.catalogue import Catalogue
+from datc.labelling.labeller import Labeller, placed_rows
 from datc.labelling.roster import Roster
 
 if TYPE_CHECKING:
@@ -33,7 +34,10 @@ class Listing(NamedTuple):
 
 
 class Listings:
-    def __init__(self, interview: "BaseInterview", roster: Roster, catalogue: Catalogue) -> None:
+    def __init__(
+        self, interview: "BaseInterview", roster: Roster, catalogue: Catalogue, labeller: Labeller
+    ) -> None:
+        self._labeller = labeller
         self._interview, self._roster, self._catalogue = interview, roster, catalogue
         self._kept: dict[int, Listing] = {}
         self._tokens = itertools.count(1)
@@ -51,19 +55,17 @@ class Listings:
             raise ValueError("This list is out of date. Open it again.")
         return self._kept[token]
 
-    def make(self, refresh: bool = False, **of: Any) -> Job:
-        """Without `refresh`, series outside the pool keep the group that they last had."""
+    def make(self, **of: Any) -> Job:
         snapshot, said = self._interview.snapshot(), self._interview.said()
-        find_rows = self._finder(snapshot, refresh, **of)
+        find_rows = self._finder(snapshot, **of)
 
         def job() -> Json:
+            clusters, confidence, groups, extent = self._labeller.at_hand(snapshot)
             rows = np.asarray(find_rows(), int)
-            clusters, confidence = snapshot.labels(refresh), snapshot.confidence(refresh)
-            groups, is_rough = labelled_clusters(snapshot, self._roster)
             token = next(self._tokens)
             self._kept[token] = Listing(rows, clusters[rows], confidence[rows], groups, said)
             self._kept.pop(token - _KEPT, None)
-            made = {"token": token, "total": len(rows), "size": SCREEN, "is_rough": is_rough}
+            made = {"token": token, "total": len(rows), "size": SCREEN, "extent": extent}
             return {"listing": made}
 
         return job
@@ -75,6 +77,7 @@ class Listings:
         pictures = self._catalogue.sketches.many(rows, one_scale)
         placed, excluded = placed_rows(self._interview), self._interview.said().excluded
         members, left = [], self.rows_left(listing)
+        usable = self._interview.panel.usable
         shown_left = set(np.intersect1d(rows, left).tolist())
         for row, short, lanes, cluster, confidence in zip(
             rows, titles, pictures, found.clusters[part], found.confidence[part], strict=True
@@ -87,7 +90,15 @@ class Listings:
                 said, group = "placed", self._label(identity)
             member = {"row": row, "title": self._catalogue.title(row), "short": short}
             about = {"group": group, "said": said, "confidence": float(confidence)}
-            members.append({**member, **about, "is_left": row in shown_left, "lanes": lanes})
+            members.append(
+                {
+                    **member,
+                    **about,
+                    "is_left": row in shown_left,
+                    "is_usable": bool(usable[row]),
+                    "lanes": lanes,
+                }
+            )
         return {"members": members, "n_left": len(left)}
 
     def _label(self, identity: str) -> Json:
@@ -98,7 +109,6 @@ class Listings:
     def _finder(
         self,
         snapshot: "Snapshot",
-        refresh: bool,
         group: str | None = None,
         kind: str | None = None,
         find: str | None = None,
@@ -109,7 +119,7 @@ class Listings:
         rows_of = self._interview.ids.get_indexer_for
         if group is not None:
             shown = self._roster[group]
-            return lambda: rows_of(snapshot.members(shown, refresh))
+            return lambda: rows_of(snapshot.members(shown, refresh=False))
         if find is not None:
             return lambda: self._catalogue.find(find)
         if action is not None:
@@ -122,23 +132,6 @@ class Listings:
         if kind not in ("junk", "unfamiliar"):
             raise ValueError(f"There is no list {kind!r}.")
         return lambda: rows_of(snapshot.excluded() if kind == "junk" else snapshot.unfamiliar())
-
-
-def labelled_clusters(snapshot: "Snapshot", roster: Roster) -> tuple[dict[int, Json], bool]:
-    """Each cluster's label, and whether some series have not been labelled for these answers."""
-    groups = snapshot.groups()
-    labels = dict(zip((group.cluster for group in groups), roster.enrol(groups), strict=True))
-    return labels, any(group.size_is_estimate for group in groups)
-
-
-def placed_rows(interview: "BaseInterview") -> dict[int, tuple[str, bool]]:
-    """The series that someone put into a group, with its id and whether that is certain."""
-    said = interview.said()
-    return {
-        row: (group, certain)
-        for row, group, certain in said.groups
-        if group is not None and row not in said.guessed
-    }
 
 
 def _window_at(windows: Windows, recording: int, step: int) -> np.ndarray:

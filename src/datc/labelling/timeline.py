@@ -13,8 +13,7 @@ from datc.labelling.drawing.clock import Clock
 from datc.labelling.drawing.figure import Figure, figure, lanes
 from datc.labelling.drawing.outline import outline
 from datc.labelling.drawing.ticks import SPAN, describe_period, time_ticks
-from datc.labelling.listings import labelled_clusters, placed_rows
-from datc.labelling.roster import Roster
+from datc.labelling.labeller import Labeller, Labels, placed_rows
 
 if TYPE_CHECKING:
     from datc.active.interview import BaseInterview
@@ -25,8 +24,10 @@ _COLUMNS = 2000  # the colour is looked up at this many steps, however many stre
 
 
 class Timeline:
-    def __init__(self, interview: "BaseInterview", roster: Roster, catalogue: Catalogue) -> None:
-        self._interview, self._roster, self._catalogue = interview, roster, catalogue
+    def __init__(
+        self, interview: "BaseInterview", catalogue: Catalogue, labeller: Labeller
+    ) -> None:
+        self._interview, self._catalogue, self._labeller = interview, catalogue, labeller
         self._stretches = lru_cache(maxsize=1)(self._find_stretches)
 
     @property
@@ -34,7 +35,7 @@ class Timeline:
         data = self._interview.data
         return len(data.windows.source) if data is not None and data.windows else 0
 
-    def track(self, recording: int, steps: Sequence[int] | None, refresh: bool = False) -> Job:
+    def track(self, recording: int, steps: Sequence[int] | None) -> Job:
         """One recording's figure, with the `stretches` of each group and what was `given`."""
         windows, snapshot = windows_of(self._interview.data), self._interview.snapshot()
         placed = np.array(list(placed_rows(self._interview)), int)
@@ -43,12 +44,12 @@ class Timeline:
         def job() -> Json:
             length = int(windows.source.X[recording].shape[1])
             first, stop = steps or (0, length)
-            found, groups, is_rough = self._stretches(snapshot, refresh)
+            found, labels = self._stretches(snapshot, self._labeller.n_runs)
             at = first + (np.arange(_COLUMNS) + 0.5) * (stop - first) / _COLUMNS
             clusters = _clusters_at(found.take(np.flatnonzero(found.owner == recording)), at)
             stretches = [
                 {"group": group, "ranges": _ranges(clusters == cluster)}
-                for cluster, group in groups.items()
+                for cluster, group in labels.groups.items()
                 if cluster in clusters
             ]
             track = {
@@ -57,7 +58,7 @@ class Timeline:
                 "least_steps": min(int(windows.stop[0] - windows.first[0]), length),
                 "stretches": stretches,
                 "given": _ranges(_covered(windows.first[placed], windows.stop[placed], at)),
-                "is_rough": is_rough,
+                "extent": labels.extent,
             }
             return {"track": track}
 
@@ -81,12 +82,10 @@ class Timeline:
         found["ticks"] = time_ticks(times, _MOST_TICKS)
         return found
 
-    def _find_stretches(
-        self, snapshot: "Snapshot", refresh: bool
-    ) -> tuple[Stretches, dict[int, Json], bool]:
-        labels, confidence = snapshot.labels(refresh), snapshot.confidence(refresh)
-        found = find_stretches(self._interview.data, labels, confidence)
-        return found, *labelled_clusters(snapshot, self._roster)
+    def _find_stretches(self, snapshot: "Snapshot", n_runs: int) -> tuple[Stretches, Labels]:
+        """`n_runs` is there for the cache."""
+        labels = self._labeller.at_hand(snapshot)
+        return find_stretches(self._interview.data, labels.clusters, labels.confidence), labels
 
 
 def _clusters_at(stretches: Stretches, steps: np.ndarray) -> np.ndarray:

@@ -44,14 +44,16 @@ export function topBar({ session, go, focus }) {
 /** Says what was done last, so that Undo is never a guess. */
 export function statusBar({ session, undo }) {
   const words = h("p", { role: "status" });
+  const busy = h("span.busy", { role: "status" });
   const back = smallButton("Undo", undo, { key: "z" });
-  const element = h("footer.status.once", {}, words, back);
+  const element = h("footer.status.once", {}, busy, words, back);
 
   function update() {
     const { undone, view } = session;
     element.hidden = !view.n_series;
     const last = view.last ? `Last: ${view.last}` : "Every action can be undone.";
     words.textContent = words.title = undone ? `Took back: ${undone}` : last;
+    redraw(busy, !session.labelling, () => session.labelling && `Labelling all ${number(view.n_series)} series…`);
     back.disabled = !view.last;
   }
 

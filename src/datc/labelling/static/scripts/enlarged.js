@@ -5,8 +5,9 @@ import { stage } from "./stage.js";
 import { verdicts } from "./verdicts.js";
 import { percent } from "./words.js";
 
-function whereItIs({ said, group, confidence }) {
-  if (!group) return said ? "You left it out as junk." : "It has too few values to be given a group.";
+function whereItIs({ said, group, confidence, is_usable }) {
+  if (!is_usable) return "It has too few values to be given a group.";
+  if (!group) return said ? "You left it out as junk." : "Its group is still being worked out.";
   return said ? ["You put it in", groupChip(group)] : ["In", groupChip(group), `${percent(confidence)} sure`];
 }
 
@@ -46,7 +47,7 @@ export function enlarge(app, { members, row, record }) {
   function update() {
     const member = members().find((one) => one.row === (drawn ?? row));
     redraw(where, member, () => member && whereItIs(member));
-    redraw(footer, [Boolean(member?.group), member?.said], actions.buttons);
+    redraw(footer, [Boolean(member?.group), member?.said, member?.is_usable], () => member?.is_usable && actions.buttons());
   }
 
   const stepper = members().length > 1 && h(".tools", {}, smallButton("‹ Previous", () => step(-1)), smallButton("Next ›", () => step(1)));

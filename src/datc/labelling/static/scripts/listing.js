@@ -1,13 +1,14 @@
 // A list of series that the desk holds, fetched one screen at a time.
 
 /** Its order stays as it was made, so that nothing moves under the hand that corrects it. */
-export function openListing(session, of, changed) {
+export function openListing(session, of, { changed, isInUse }) {
   let asked = null; // what the latest request was for
 
   const listing = {
     of, // {group}, {find}, {action} or {kind}
     token: null,
     turn: null, // when it was made
+    extent: "all", // or "earlier" or "sample", if not every series was labelled for it
     total: 0,
     n_left: 0, // of which nothing has been said since
     size: 0, // of a screen
@@ -15,6 +16,7 @@ export function openListing(session, of, changed) {
     oneScale: false,
     members: null,
     follow,
+    sortAgain,
     turnTo(offset) {
       const start = listing.start + offset * listing.size;
       if (start >= 0 && start < listing.total) listing.start = start;
@@ -34,10 +36,26 @@ export function openListing(session, of, changed) {
     changed();
   }
 
-  const { turn } = session.view;
-  session.read("list", of).then((reply) => {
-    Object.assign(listing, { turn }, reply.listing ?? { members: [] });
+  async function make() {
+    const { turn } = session.view;
+    const made = (await session.read("list", listing.of)).listing;
+    asked = null;
+    Object.assign(listing, { turn, start: 0 }, made ?? { members: [] });
     changed();
-  });
+  }
+
+  async function sortAgain() {
+    if (await session.labelAll()) await make();
+  }
+
+  async function begin() {
+    if (of.kind === "unfamiliar") return sortAgain();
+    await make();
+    if (listing.extent !== "sample" || !(await session.labelAll())) return;
+    const isUntouched = listing.turn === session.view.turn && !listing.start && !isInUse();
+    if (isUntouched || !of.group) await make();
+  }
+
+  begin();
   return listing;
 }

@@ -14,6 +14,8 @@ const LISTS = {
   junk: ["Junk", "left out: never asked about, never learnt from", "Press J on a series to leave it out."],
 };
 
+const EXTENTS = { earlier: "most of them as last sorted", sample: "only a sample so far" };
+
 /** A title, what the list holds, and what to say if it is empty. */
 function describe({ kind, find, action }) {
   if (find != null) return [`Ids with “${find}”`, "found", "No id holds this text."];
@@ -87,9 +89,13 @@ export function membersScreen(app) {
       listing.oneScale = !listing.oneScale;
       render();
     };
+    const sortAgain = () => {
+      listing.sortAgain();
+      select([]);
+    };
     const title = "Draw all on one scale, to compare their levels";
     return [
-      isOutdated && smallButton("Sort again", () => go("members", { ...listing.of, refresh: true }), { title: "Take in what has changed" }),
+      isOutdated && smallButton("Sort again", sortAgain, { title: "Take in what has changed" }),
       smallButton("One scale", rescale, { "aria-pressed": String(listing.oneScale), title }),
       here() && session.summary.groups.length > 1 && smallButton("Merge with…", () => mergeWithAnother(app, group, reopen)),
     ];
@@ -115,17 +121,17 @@ export function membersScreen(app) {
 
     const [title, holds, ifEmpty] = describe(listing.of);
     const isLoaded = Boolean(listing.members);
-    const isOutdated = isLoaded && (listing.is_rough || listing.turn !== session.view.turn);
+    const isOutdated = isLoaded && (listing.extent !== "all" || listing.turn !== session.view.turn);
     name.element.hidden = !group;
     if (group) name.update(group);
     redraw(lead, [group?.key, group?.colour, title], () => (group ? groupKey(group) : h("h2", {}, title)));
     const accuracy = group?.accuracy && `${group.accuracy.interval} right`;
     const size = isLoaded && `${number(listing.total)} series, ${holds}`;
-    const age = listing.is_rough && "most of them as last sorted";
+    const age = EXTENTS[listing.extent];
     facts.textContent = [size, age, accuracy].filter(Boolean).join(" · ");
     redraw(tools, [isOutdated, listing.oneScale, here(), session.summary.groups.length], () => listTools(isOutdated));
     const isPaged = isLoaded && listing.total > listing.size;
-    if (redraw(pages, [isPaged, listing.token, listing.shownFrom], () => isPaged && pager(listing))) {
+    if (redraw(pages, [isPaged, listing.token, listing.shownFrom, members().length], () => isPaged && pager(listing))) {
       scroller.scrollTop = 0;
       revealTop(element);
     }
@@ -144,7 +150,7 @@ export function membersScreen(app) {
 
   function open(of) {
     group = session.summary.groups.find(({ ref }) => ref === of.group) ?? null;
-    listing = openListing(session, { ...of }, render);
+    listing = openListing(session, { ...of }, { changed: render, isInUse: () => count() || app.dialogs.top() });
     opensFirst = of.find != null;
     selection.clear();
     isAllSelected = false;

@@ -15,12 +15,14 @@ export function openSession(send, changed) {
     recording: null, // the action whose reply is awaited
     problem: "",
     undone: null, // words for the action that was just taken back
+    labelling: null, // the promise of all series being labelled, while that goes on
     isCurrent: () => session.summary?.version === session.view.version,
     choices,
     show,
     write,
     read,
     record,
+    labelAll,
   };
 
   /** The groups that a series can be put in, also those that hold none at present. */
@@ -32,7 +34,7 @@ export function openSession(send, changed) {
 
   function show(view) {
     if (view.revision <= session.view.revision) return;
-    if (view.version !== session.view.version) session.undone = null;
+    if (view.last !== session.view.last) session.undone = null;
     if (view.card) [session.summary, summarised] = [null, null];
     session.view = view;
     setTimeout(summarise, PAINT_MS);
@@ -84,6 +86,18 @@ export function openSession(send, changed) {
     session.undone = reply.undone ?? null;
     changed();
     return reply.problem ? null : reply;
+  }
+
+  /** Of a large X this takes long, so lists and the timeline start from the labels at hand. */
+  function labelAll() {
+    session.labelling ??= read("label").then(async ({ problem }) => {
+      if (!session.view.card) await write("refresh");
+      session.labelling = null;
+      changed();
+      return !problem;
+    });
+    queueMicrotask(changed);
+    return session.labelling;
   }
 
   return session;

@@ -11,7 +11,7 @@ const TRACKS_AT_ONCE = 6;
 export function timelineScreen(app) {
   const { session, go, render } = app;
   let start = 0;
-  let refreshed = null; // the turn for which every window is to be labelled anew
+  let hasLabelled = false;
   let selected = null; // a recording, a range of its steps, and words for that
 
   async function select(recording, steps) {
@@ -43,6 +43,11 @@ export function timelineScreen(app) {
     clear();
   }
 
+  function labelAll() {
+    hasLabelled = true;
+    session.labelAll();
+  }
+
   function turnTo(first) {
     start = first;
     clear();
@@ -50,10 +55,7 @@ export function timelineScreen(app) {
 
   const ways = placing(app, { groups: session.choices, choose: assign, title: "Give this stretch to" });
   const [pages, key, tracks] = [h(".pager"), h(".colour-key"), h(".scroller.tracks")];
-  const relabel = smallButton("Label all again", () => {
-    refreshed = session.view.turn;
-    render();
-  }, { title: "Most windows still have the group that they had before your latest answers" });
+  const relabel = smallButton("Label all again", labelAll, { title: "Most windows still have the group that they had before your latest answers" });
   const [chosen, footer] = [h(".chosen"), h(".answers.once")];
   const element = h(
     "section.screen.timeline",
@@ -78,8 +80,9 @@ export function timelineScreen(app) {
     const shown = Array.from({ length: stop - start }, (_, i) => start + i);
     redraw(pages, start, () => total > TRACKS_AT_ONCE && recordingPager(stop, total));
     const drawn = reconcile(tracks, shown, String, (recording) => track(app, recording, { select, inspect }));
-    drawn.forEach((one, i) => one.update(selected?.recording === shown[i] ? selected.steps : null, refreshed === session.view.turn));
-    relabel.hidden = !drawn.some((one) => one.isRough());
+    drawn.forEach((one, i) => one.update(selected?.recording === shown[i] ? selected.steps : null));
+    relabel.hidden = Boolean(session.labelling) || drawn.every((one) => one.extent() === "all");
+    if (!hasLabelled && drawn.some((one) => one.extent() === "sample")) labelAll();
     const groups = [...new Map(drawn.flatMap((one) => one.groups()).map((one) => [one.ref, one])).values()];
     groups.sort((a, b) => a.colour - b.colour);
     redraw(key, groups, () => groups.map(groupChip));

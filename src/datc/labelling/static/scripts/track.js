@@ -12,7 +12,7 @@ const colours = (stretches) => stretches.map(({ group, ranges }) => h("path.stre
 
 /** `select` gets the recording and a range of steps; `inspect` gets the recording and one step. */
 export function track({ session, render }, recording, { select, inspect }) {
-  const [head, plot] = [h("div"), h(".track-plot", {}, emptyNote("Labelling the windows", ""))];
+  const [head, plot] = [h("div"), h(".track-plot", {}, emptyNote("Drawing the recording", ""))];
   const marker = h(".selection.kept", { hidden: true });
   const element = h("figure.figure.track", {}, head, plot);
   let drawn = null;
@@ -51,11 +51,11 @@ export function track({ session, render }, recording, { select, inspect }) {
   }
   plot.addEventListener("wheel", wheel, { passive: false });
 
-  async function follow(refresh) {
-    const wanted = String([session.view.version, steps, refresh]);
+  async function follow() {
+    const wanted = String([session.view.version, steps]);
     if (isFetching || wanted === asked) return;
     [asked, isFetching] = [wanted, true];
-    drawn = (await session.read("track", { recording, steps, refresh })).track ?? drawn;
+    drawn = (await session.read("track", { recording, steps })).track ?? drawn;
     isFetching = false;
     render();
   }
@@ -82,9 +82,9 @@ export function track({ session, render }, recording, { select, inspect }) {
     return axes(drawn, { behind: () => colours(drawn.stretches), over, onDrag, onClick });
   }
 
-  /** `selected` is the range of steps to mark, if any. `refresh` has every window labelled anew. */
-  function update(selected, refresh) {
-    follow(refresh);
+  /** `selected` is the range of steps to mark, if any. */
+  function update(selected) {
+    follow();
     if (!drawn) return;
     redraw(head, [drawn.subtitle, steps], () => h(".track-head", {}, caption(drawn), controls()));
     redraw(plot, drawn, signal);
@@ -94,5 +94,5 @@ export function track({ session, render }, recording, { select, inspect }) {
   }
 
   const groups = () => drawn?.stretches.map(({ group }) => group) ?? [];
-  return Object.assign(element, { update, zoomTo, groups, isRough: () => drawn?.is_rough });
+  return Object.assign(element, { update, zoomTo, groups, extent: () => drawn?.extent ?? "all" });
 }

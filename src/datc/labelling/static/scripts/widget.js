@@ -6,7 +6,7 @@ const PATIENCE_MS = 3000;
 const BUSY = "Waiting for the kernel. Answers are taken while no cell is running.";
 const RESTARTED = "The kernel was restarted or has stopped. Run the cell again; the answers in its log are kept.";
 // These may take long without anything being wrong.
-const SLOW = ["finish", "summarise", "list", "track"];
+const SLOW = ["finish", "summarise", "label", "list", "track"];
 
 /** Keys with Ctrl or ⌘, such as that to save, are the notebook's, unless they edit text or undo. */
 function isForNotebook(event) {
