@@ -72,7 +72,7 @@ class Desk(ABC):
 
     def _record(self, action: str, turn: Any, arguments: Json) -> Json:
         def carry_out() -> Json:
-            actions = {**self._actions(), "refresh": dict}
+            actions = self._actions() | {"refresh": lambda: None}
             if action not in actions:
                 raise ValueError(f"There is no action {action!r}.")
             if action not in ("refresh", *_ANY_TURN) and turn != self._turn():

@@ -173,7 +173,7 @@ class InterviewDesk(Desk):
 
     def _last_words(self) -> str | None:
         last = self._interview.last_action()
-        return last and action_words(last, self._roster, self.catalogue)
+        return action_words(last, self._roster, self.catalogue) if last else None
 
     def _summarise(self) -> Job:
         interview = self._interview
@@ -191,7 +191,12 @@ class InterviewDesk(Desk):
         interview = self._interview
         turn, version, question = self._turn(), self._version(), interview.ask()
         is_spent = interview.budget is not None and interview.n_queries >= interview.budget
-        idle = {"asking": interview.question, "question": None, "candidates": [], "peers": None}
+        idle: Json = {
+            "asking": interview.question,
+            "question": None,
+            "candidates": [],
+            "peers": None,
+        }
         return stamped(
             {
                 **(self._asking(_rows(question.rows)) if question else idle),
@@ -213,7 +218,7 @@ class InterviewDesk(Desk):
         """The series of a question, with the groups that help to judge them."""
         found = self._interview.candidates(id_at(self._interview.ids, rows[-1]))
         labels, sketches = self._roster.enrol(found), self.catalogue.sketches
-        shown = {"question": self.catalogue.figures(rows), "candidates": [], "peers": None}
+        shown: Json = {"question": self.catalogue.figures(rows), "candidates": [], "peers": None}
         if len(rows) == 2:
             others = [row for row in found[0].examples if row not in rows] if found else []
             peers = others and {

@@ -30,7 +30,9 @@ def summarise(
             {"n_queries": n_queries, **one._asdict()}
             for n_queries, one in snapshot.accuracy_history()
         ],
-        "advice": advise(accuracy and accuracy["low"], n_series, titles, progress.n_queries > 0),
+        "advice": advise(
+            accuracy["low"] if accuracy else None, n_series, titles, progress.n_queries > 0
+        ),
         "notice": progress.notice,
         "n_doubted": progress.n_doubted,
         "n_junk": len(snapshot.excluded()),

@@ -36,12 +36,20 @@ export function mount(root, send, { keyboard = root, resumable = false, signal }
   const refresh = () => session.write("refresh");
   const app = { session, dialogs, go, render, focus, undo, signal };
 
-  const screens = Object.fromEntries(Object.entries(SCREENS).map(([name, make]) => [name, make(app)]));
+  const screens = Object.fromEntries(
+    Object.entries(SCREENS).map(([name, make]) => [name, make(app)]),
+  );
   const [bar, nav, status] = [topBar(app), navigation(app), statusBar(app)];
   const card = messageCard(resumable && refresh);
   const [problem, connection] = [0, 1].map(() => h("p.alert", { role: "alert" }));
   const waiting = h("section.screen", {}, emptyNote("Working out the groups", ""));
-  const main = h(".main", {}, Object.values(screens).map((screen) => screen.element), waiting, status.element);
+  const main = h(
+    ".main",
+    {},
+    Object.values(screens).map((screen) => screen.element),
+    waiting,
+    status.element,
+  );
   const desk = h(".desk", {}, nav.element, main);
   let current = "question";
   let awaited = null; // the screen to open once there is a summary
@@ -61,7 +69,8 @@ export function mount(root, send, { keyboard = root, resumable = false, signal }
   function render() {
     if (awaited && session.summary) return go(...awaited);
     const hadFocus = root.contains(document.activeElement);
-    const message = session.recording === "finish" ? { headline: "Finishing", lines: [] } : session.view.card;
+    const message =
+      session.recording === "finish" ? { headline: "Finishing", lines: [] } : session.view.card;
     root.setAttribute("aria-busy", Boolean(session.recording));
     if (problem.textContent !== session.problem) problem.textContent = session.problem;
     desk.hidden = Boolean(message);
@@ -72,7 +81,8 @@ export function mount(root, send, { keyboard = root, resumable = false, signal }
       current = "question";
     } else {
       waiting.hidden = !awaited;
-      for (const [name, screen] of Object.entries(screens)) screen.element.hidden = name !== current || Boolean(awaited);
+      for (const [name, screen] of Object.entries(screens))
+        screen.element.hidden = name !== current || Boolean(awaited);
       screens[current].update();
       nav.element.hidden = !session.view.version;
       nav.update(current, screens[current].place?.() ?? {});
@@ -94,7 +104,10 @@ export function mount(root, send, { keyboard = root, resumable = false, signal }
   function press(event) {
     if (isTyping(event) || desk.hidden || event.defaultPrevented) return;
     const own = awaited ? {} : screens[current].keys?.();
-    dispatch(event, dialogs.top()?.keys() ?? { z: undo, "ctrl+z": undo, escape: () => go("question"), ...own });
+    dispatch(
+      event,
+      dialogs.top()?.keys() ?? { z: undo, "ctrl+z": undo, escape: () => go("question"), ...own },
+    );
   }
 
   root.classList.add("datc");

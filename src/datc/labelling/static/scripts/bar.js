@@ -26,15 +26,28 @@ export function topBar({ session, go, focus }) {
     },
   });
   const finish = button("Finish", () => session.record("finish"), { kind: ".finish" });
-  const element = h("header.bar", {}, h("strong.brand", {}, "datc"), title, hint, channels, search, finish);
+  const element = h(
+    "header.bar",
+    {},
+    h("strong.brand", {}, "datc"),
+    title,
+    hint,
+    channels,
+    search,
+    finish,
+  );
 
   function update(isWorking) {
     const { title: name, n_series, sketched } = session.view;
-    if (!session.view.card) title.textContent = [name, n_series && `${number(n_series)} series`].filter(Boolean).join(" · ");
+    if (!session.view.card)
+      title.textContent = [name, n_series && `${number(n_series)} series`]
+        .filter(Boolean)
+        .join(" · ");
     finish.hidden = hint.hidden = !isWorking;
     search.hidden = !isWorking || !n_series;
     channels.hidden = !isWorking || !(sketched?.choices.length > 1);
-    const choice = ([first, label]) => h("option", { value: first, selected: first === sketched.first }, `Small plots: ${label}`);
+    const choice = ([first, label]) =>
+      h("option", { value: first, selected: first === sketched.first }, `Small plots: ${label}`);
     redraw(channels, sketched, () => sketched?.choices.map(choice));
   }
 
@@ -53,7 +66,11 @@ export function statusBar({ session, undo }) {
     element.hidden = !view.n_series;
     const last = view.last ? `Last: ${view.last}` : "Every action can be undone.";
     words.textContent = words.title = undone ? `Took back: ${undone}` : last;
-    redraw(busy, !session.labelling, () => session.labelling && `Labelling all ${number(view.n_series)} series…`);
+    redraw(
+      busy,
+      !session.labelling,
+      () => session.labelling && `Labelling all ${number(view.n_series)} series…`,
+    );
     back.disabled = !view.last;
   }
 

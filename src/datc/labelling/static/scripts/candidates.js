@@ -10,7 +10,12 @@ const FEWEST_TO_SEARCH = 7;
 
 function candidate(group, onclick) {
   const { members, lanes } = group;
-  const attributes = { onclick, style: tint(group), "aria-keyshortcuts": group.key, "aria-label": group.title };
+  const attributes = {
+    onclick,
+    style: tint(group),
+    "aria-keyshortcuts": group.key,
+    "aria-label": group.title,
+  };
   return h(
     `button.candidate${members.length ? "" : ".compact"}`,
     attributes,
@@ -22,7 +27,11 @@ function candidate(group, onclick) {
 
 export function groupAnswers(app, answer, exclude) {
   let groups = [];
-  const ways = placing(app, { groups: () => groups, choose: answer, title: "Which group is this?" });
+  const ways = placing(app, {
+    groups: () => groups,
+    choose: answer,
+    title: "Which group is this?",
+  });
   const unsure = () => answer({});
   const finder = h("button.field.finder", { onclick: ways.find });
   const list = h(".candidates");
@@ -30,7 +39,10 @@ export function groupAnswers(app, answer, exclude) {
   function update({ candidates, question }) {
     groups = candidates;
     finder.hidden = groups.length < FEWEST_TO_SEARCH;
-    redraw(finder, groups.length, () => [`Find among ${counted(groups.length, "group")}`, keyHint("/")]);
+    redraw(finder, groups.length, () => [
+      `Find among ${counted(groups.length, "group")}`,
+      keyHint("/"),
+    ]);
     const cards = () => groups.map((group) => candidate(group, () => answer({ group: group.ref })));
     const first = () => emptyNote("No groups yet", "Press N to start one with this series.");
     if (redraw(list, [question.rows, groups], groups.length ? cards : first)) list.scrollTop = 0;

@@ -12,7 +12,12 @@ export function messageCard(resume) {
       h("h2", {}, headline),
       lines.map((line) => h("p", {}, line)),
       final && resume && button("Answer more", resume),
-      groups?.length > 0 && h(".group-cards", {}, groups.map((group) => groupCard(group, `cluster ${group.cluster}`))),
+      groups?.length > 0 &&
+        h(
+          ".group-cards",
+          {},
+          groups.map((group) => groupCard(group, `cluster ${group.cluster}`)),
+        ),
     ];
   }
 

@@ -24,7 +24,12 @@ export function dialogStack(behind, refocus) {
       onClose?.();
     };
     const header = h("header", {}, h("h2", {}, title), smallButton("Close", close, { key: "Esc" }));
-    const box = h(`.dialog${kind}`, { role: "dialog", "aria-label": title, tabindex: -1 }, header, content);
+    const box = h(
+      `.dialog${kind}`,
+      { role: "dialog", "aria-label": title, tabindex: -1 },
+      header,
+      content,
+    );
     const layer = h(".layer", { onpointerdown: (event) => event.target === layer && close() }, box);
     const dialog = { layer, close, update, keys: () => ({ escape: close, ...keys() }) };
     stack.push(dialog);

@@ -6,7 +6,8 @@ function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     // The page's content policy refuses a style attribute, but not this.
-    else if (name === "style") for (const rule of Object.entries(value)) element.style.setProperty(...rule);
+    else if (name === "style")
+      for (const rule of Object.entries(value)) element.style.setProperty(...rule);
     else if (value != null && value !== false) element.setAttribute(name, value);
   }
   element.append(...present(children));
@@ -59,6 +60,8 @@ export function button(label, onclick, { key, kind = "", ...attributes } = {}) {
   return h(`button.button${kind}`, all, label, key && keyHint(key));
 }
 
-export const smallButton = (label, onclick, more) => button(label, onclick, { kind: ".small", ...more });
+export const smallButton = (label, onclick, more) =>
+  button(label, onclick, { kind: ".small", ...more });
 
-export const emptyNote = (headline, text) => h(".empty", {}, h("h3", {}, headline), h("p", {}, text));
+export const emptyNote = (headline, text) =>
+  h(".empty", {}, h("h3", {}, headline), h("p", {}, text));

@@ -14,7 +14,8 @@ export const covering = (from, to) => ({ left: `${100 * from}%`, right: `${100 -
 export function draggable(area, { onDrag, onClick }) {
   const shade = h(".selection", { hidden: true });
   let anchor = null;
-  const dragged = (event) => [anchor, event.clientX].map((x) => shareOf(area, x)).sort((a, b) => a - b);
+  const dragged = (event) =>
+    [anchor, event.clientX].map((x) => shareOf(area, x)).sort((a, b) => a - b);
   area.onpointerdown = (event) => {
     if (event.button) return;
     anchor = event.clientX;

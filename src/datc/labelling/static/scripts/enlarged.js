@@ -8,7 +8,9 @@ import { percent } from "./words.js";
 function whereItIs({ said, group, confidence, is_usable }) {
   if (!is_usable) return "It has too few values to be given a group.";
   if (!group) return said ? "You left it out as junk." : "Its group is still being worked out.";
-  return said ? ["You put it in", groupChip(group)] : ["In", groupChip(group), `${percent(confidence)} sure`];
+  return said
+    ? ["You put it in", groupChip(group)]
+    : ["In", groupChip(group), `${percent(confidence)} sure`];
 }
 
 /** `members` gives those to step through, as they stand; `record` is as for `verdicts`. */
@@ -47,15 +49,31 @@ export function enlarge(app, { members, row, record }) {
   function update() {
     const member = members().find((one) => one.row === (drawn ?? row));
     redraw(where, member, () => member && whereItIs(member));
-    redraw(footer, [Boolean(member?.group), member?.said, member?.is_usable], () => member?.is_usable && actions.buttons());
+    redraw(
+      footer,
+      [Boolean(member?.group), member?.said, member?.is_usable],
+      () => member?.is_usable && actions.buttons(),
+    );
   }
 
-  const stepper = members().length > 1 && h(".tools", {}, smallButton("‹ Previous", () => step(-1)), smallButton("Next ›", () => step(1)));
+  const stepper =
+    members().length > 1 &&
+    h(
+      ".tools",
+      {},
+      smallButton("‹ Previous", () => step(-1)),
+      smallButton("Next ›", () => step(1)),
+    );
   const close = app.dialogs.open({
     title: "One series",
     kind: ".enlarged",
     content: [h(".toolbar", {}, where, plots.tools, stepper), plots.element, footer],
-    keys: () => ({ ...actions.keys(), arrowleft: () => step(-1), arrowright: () => step(1), z: app.undo }),
+    keys: () => ({
+      ...actions.keys(),
+      arrowleft: () => step(-1),
+      arrowright: () => step(1),
+      z: app.undo,
+    }),
     update,
   });
   update();

@@ -14,7 +14,8 @@ export function meter({ low, high }) {
 function course(points) {
   const last = points.at(-1).n_queries;
   const first = points[0].n_queries;
-  const at = (point, share) => `${(SPAN * (point.n_queries - first)) / (last - first || 1)} ${SPAN * (1 - share)}`;
+  const at = (point, share) =>
+    `${(SPAN * (point.n_queries - first)) / (last - first || 1)} ${SPAN * (1 - share)}`;
   const along = (name, order = points) => order.map((point) => at(point, point[name])).join("L");
   const levels = [0, 0.25, 0.5, 0.75, 1];
   const plot = canvas(
@@ -23,8 +24,14 @@ function course(points) {
     h("path.line.middle", { d: `M${along("estimate")}` }),
     h("path.line.a", { d: `M${along("low")}` }),
   );
-  const labels = levels.map((level) => h("span.y", { style: { bottom: `${100 * level}%` } }, percent(level)));
-  const ends = h(".ends", {}, [first, last].map((count) => h("span", {}, counted(count, "answer"))));
+  const labels = levels.map((level) =>
+    h("span.y", { style: { bottom: `${100 * level}%` } }, percent(level)),
+  );
+  const ends = h(
+    ".ends",
+    {},
+    [first, last].map((count) => h("span", {}, counted(count, "answer"))),
+  );
   return h(".axes.course", { style: { "--gutter": "5ch" } }, h(".lane", {}, labels, plot), ends);
 }
 
@@ -37,32 +44,57 @@ function groupRow(group, go) {
     meter(group.accuracy),
     h("span.range", {}, group.accuracy.interval),
     h("span", {}, group.is_weak && h("span.doubt", {}, "Weak")),
-    smallButton("Look through", () => go("members", { group: group.ref }), { "aria-label": `Look through ${group.title}` }),
+    smallButton("Look through", () => go("members", { group: group.ref }), {
+      "aria-label": `Look through ${group.title}`,
+    }),
   );
 }
 
 function assessment({ accuracy, accuracy_course, advice, notice, groups }, go) {
-  const rated = groups.filter((group) => group.accuracy).sort((a, b) => a.accuracy.low - b.accuracy.low);
+  const rated = groups
+    .filter((group) => group.accuracy)
+    .sort((a, b) => a.accuracy.low - b.accuracy.low);
   const figure = accuracy && [
     h("p.figure-large", {}, accuracy.interval),
     h("p.note", {}, `of the series are in the right group. The best guess is ${accuracy.guess}.`),
     meter(accuracy),
   ];
-  const words = [h("h3", {}, advice.headline), h("p", {}, advice.text), notice && h("p", {}, notice)];
+  const words = [
+    h("h3", {}, advice.headline),
+    h("p", {}, advice.text),
+    notice && h("p", {}, notice),
+  ];
   const next = !advice.is_enough && button("Answer questions", () => go("question"));
   return [
-    h(".verdict", {}, accuracy && h("div", {}, figure), h(`.advice${advice.is_enough ? ".good" : ""}`, {}, words, next)),
+    h(
+      ".verdict",
+      {},
+      accuracy && h("div", {}, figure),
+      h(`.advice${advice.is_enough ? ".good" : ""}`, {}, words, next),
+    ),
     accuracy_course.length > 1 && [
       h("h3.part", {}, "How it has moved", h("span.note", {}, "The dark line is the low end.")),
       course(accuracy_course),
     ],
-    rated.length > 0 && [h("h3.part", {}, "Each group, the weakest first"), h("ul", {}, rated.map((one) => groupRow(one, go)))],
+    rated.length > 0 && [
+      h("h3.part", {}, "Each group, the weakest first"),
+      h(
+        "ul",
+        {},
+        rated.map((one) => groupRow(one, go)),
+      ),
+    ],
   ];
 }
 
 export function enoughScreen({ session, go }) {
   const body = h(".scroller");
-  const element = h("section.screen.enough", {}, h("header", {}, h(".heading", {}, h("h2", {}, "Is it enough?"))), body);
+  const element = h(
+    "section.screen.enough",
+    {},
+    h("header", {}, h(".heading", {}, h("h2", {}, "Is it enough?"))),
+    body,
+  );
   const update = () => redraw(body, session.summary.version, () => assessment(session.summary, go));
   return { element, update };
 }

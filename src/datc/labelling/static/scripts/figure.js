@@ -35,13 +35,18 @@ function surroundings([from, to]) {
 export function axes({ ticks, lanes, window: own, event }, { hint, behind, over, ...pointing }) {
   const longest = Math.max(2, ...lanes.flatMap((one) => one.ticks.map((tick) => tick[1].length)));
   const drawn = lanes.map((one) => lane(one, ticks, behind));
-  const mark = event != null && h(".event", { style: { left: place(event) }, title: "The event in question" });
+  const mark =
+    event != null && h(".event", { style: { left: place(event) }, title: "The event in question" });
   const area = h(".lanes", { title: hint }, drawn, own && surroundings(own), mark, over);
   return h(
     ".axes",
     { style: { "--gutter": `${longest + 1}ch` } },
     draggable(area, pointing),
-    h(".times", {}, ticks.map(([x, label]) => h("span.x", { style: { left: place(x) } }, label))),
+    h(
+      ".times",
+      {},
+      ticks.map(([x, label]) => h("span.x", { style: { left: place(x) } }, label)),
+    ),
   );
 }
 

@@ -22,10 +22,20 @@ export function groupsScreen({ session, go }) {
   function update() {
     const { groups } = session.summary;
     const isEstimated = groups.some((group) => group.size_is_estimate);
-    const note = isEstimated ? "≈ marks an estimate. Finish counts every series." : "Click one to look through it.";
-    redraw(title, [groups.length, note], () => [h("h2", {}, counted(groups.length, "group")), h("span.count", {}, note)]);
-    const card = (group) => groupCard(group, `${number(group.n_confirmed)} confirmed`, () => go("members", { group: group.ref }));
-    redraw(cards, groups, () => (groups.length ? h(".group-cards", {}, groups.map(card)) : emptyNote("No groups yet", "")));
+    const note = isEstimated
+      ? "≈ marks an estimate. Finish counts every series."
+      : "Click one to look through it.";
+    redraw(title, [groups.length, note], () => [
+      h("h2", {}, counted(groups.length, "group")),
+      h("span.count", {}, note),
+    ]);
+    const card = (group) =>
+      groupCard(group, `${number(group.n_confirmed)} confirmed`, () =>
+        go("members", { group: group.ref }),
+      );
+    redraw(cards, groups, () =>
+      groups.length ? h(".group-cards", {}, groups.map(card)) : emptyNote("No groups yet", ""),
+    );
   }
 
   return { element, update };

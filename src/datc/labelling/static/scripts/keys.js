@@ -4,7 +4,9 @@
 export function keyName({ key, code, ctrlKey, metaKey, altKey }) {
   const isNamed = /^([a-z\d/+=-]|\w\w+)$/i.test(key);
   // Layouts without Latin letters, or with digits behind Shift, go by the key's place.
-  const byPlace = /^Digit/.test(code) ? !/^[\d/]$/.test(key) && key !== "+" : !isNamed && /^Key/.test(code);
+  const byPlace = /^Digit/.test(code)
+    ? !/^[\d/]$/.test(key) && key !== "+"
+    : !isNamed && /^Key/.test(code);
   const name = (byPlace ? code.at(-1) : key).toLowerCase();
   return `${ctrlKey || metaKey ? "ctrl+" : ""}${altKey ? "alt+" : ""}${name}`;
 }

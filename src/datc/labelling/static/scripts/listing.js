@@ -30,7 +30,11 @@ export function openListing(session, of, { changed, isInUse }) {
     const wanted = String([session.view.version, start, oneScale]);
     if (!token || wanted === asked) return;
     asked = wanted;
-    const { members, n_left } = await session.read("members", { listing: token, start, one_scale: oneScale });
+    const { members, n_left } = await session.read("members", {
+      listing: token,
+      start,
+      one_scale: oneScale,
+    });
     if (wanted !== asked) return;
     Object.assign(listing, { members: members ?? listing.members ?? [], n_left, shownFrom: start });
     changed();

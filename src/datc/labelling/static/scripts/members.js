@@ -11,7 +11,11 @@ import { number } from "./words.js";
 
 const LISTS = {
   unfamiliar: ["Unfamiliar", "unlike any group", "Every series is like some others."],
-  junk: ["Junk", "left out: never asked about, never learnt from", "Press J on a series to leave it out."],
+  junk: [
+    "Junk",
+    "left out: never asked about, never learnt from",
+    "Press J on a series to leave it out.",
+  ],
 };
 
 const EXTENTS = { earlier: "most of them as last sorted", sample: "only a sample so far" };
@@ -47,7 +51,8 @@ export function membersScreen(app) {
   const count = () => (isAllSelected ? listing.n_left : selection.size);
   const reopen = (ref) => go("members", { group: ref });
   // A cluster gets a lasting reference when something is first said of it.
-  const adopt = (before, after) => before && before === here() && after && (listing.of.group = after);
+  const adopt = (before, after) =>
+    before && before === here() && after && (listing.of.group = after);
 
   function select(rows, isAll = false) {
     selection.clear();
@@ -55,7 +60,13 @@ export function membersScreen(app) {
     isAllSelected = isAll;
     render();
   }
-  const selectScreen = () => select([...selection, ...members().filter((one) => !one.said || !here()).map((one) => one.row)]);
+  const selectScreen = () =>
+    select([
+      ...selection,
+      ...members()
+        .filter((one) => !one.said || !here())
+        .map((one) => one.row),
+    ]);
 
   async function record(action, details) {
     const reply = await session.record(action, details);
@@ -69,7 +80,11 @@ export function membersScreen(app) {
   }
 
   const enlargeRow = (row) => enlarge(app, { members, row, record });
-  const actions = verdicts(app, { own: here, isJunk: () => listing.of.kind === "junk", record: recordSelected });
+  const actions = verdicts(app, {
+    own: here,
+    isJunk: () => listing.of.kind === "junk",
+    record: recordSelected,
+  });
   const grid = tileGrid(selection, { changed: () => select([...selection]), enlarge: enlargeRow });
   const name = nameField(app, { renamed: adopt, merged: reopen });
   const [lead, facts, tools, pages] = [h(".lead"), h("p.facts"), h(".tools"), h(".pager")];
@@ -97,13 +112,19 @@ export function membersScreen(app) {
     return [
       isOutdated && smallButton("Sort again", sortAgain, { title: "Take in what has changed" }),
       smallButton("One scale", rescale, { "aria-pressed": String(listing.oneScale), title }),
-      here() && session.summary.groups.length > 1 && smallButton("Merge with…", () => mergeWithAnother(app, group, reopen)),
+      here() &&
+        session.summary.groups.length > 1 &&
+        smallButton("Merge with…", () => mergeWithAnother(app, group, reopen)),
     ];
   }
 
   function selectionWords() {
     const all = () => select([], true);
-    if (!count()) return [smallButton("Select this screen", selectScreen), h("span.hint", {}, "Click to select, Shift-click for a run, double-click to enlarge.")];
+    if (!count())
+      return [
+        smallButton("Select this screen", selectScreen),
+        h("span.hint", {}, "Click to select, Shift-click for a run, double-click to enlarge."),
+      ];
     return [
       h("strong", {}, `${number(count())} selected`),
       count() < listing.n_left && smallButton(`All ${number(listing.n_left)}`, all),
@@ -124,22 +145,42 @@ export function membersScreen(app) {
     const isOutdated = isLoaded && (listing.extent !== "all" || listing.turn !== session.view.turn);
     name.element.hidden = !group;
     if (group) name.update(group);
-    redraw(lead, [group?.key, group?.colour, title], () => (group ? groupKey(group) : h("h2", {}, title)));
+    redraw(lead, [group?.key, group?.colour, title], () =>
+      group ? groupKey(group) : h("h2", {}, title),
+    );
     const accuracy = group?.accuracy && `${group.accuracy.interval} right`;
     const size = isLoaded && `${number(listing.total)} series, ${holds}`;
     const age = EXTENTS[listing.extent];
     facts.textContent = [size, age, accuracy].filter(Boolean).join(" · ");
-    redraw(tools, [isOutdated, listing.oneScale, here(), session.summary.groups.length], () => listTools(isOutdated));
+    redraw(tools, [isOutdated, listing.oneScale, here(), session.summary.groups.length], () =>
+      listTools(isOutdated),
+    );
     const isPaged = isLoaded && listing.total > listing.size;
-    if (redraw(pages, [isPaged, listing.token, listing.shownFrom, members().length], () => isPaged && pager(listing))) {
+    if (
+      redraw(
+        pages,
+        [isPaged, listing.token, listing.shownFrom, members().length],
+        () => isPaged && pager(listing),
+      )
+    ) {
       scroller.scrollTop = 0;
       revealTop(element);
     }
     grid.update(members(), here());
-    const empty = isLoaded ? !members().length && ["Nothing here", ifEmpty] : ["Sorting the series", ""];
+    const empty = isLoaded
+      ? !members().length && ["Nothing here", ifEmpty]
+      : ["Sorting the series", ""];
     redraw(note, empty, () => empty && emptyNote(...empty));
-    redraw(chosen, [count(), listing.total, listing.n_left], () => listing.total > 0 && selectionWords());
-    redraw(footer, [count() > 0, Boolean(here()), listing.of.kind], () => count() > 0 && actions.buttons());
+    redraw(
+      chosen,
+      [count(), listing.total, listing.n_left],
+      () => listing.total > 0 && selectionWords(),
+    );
+    redraw(
+      footer,
+      [count() > 0, Boolean(here()), listing.of.kind],
+      () => count() > 0 && actions.buttons(),
+    );
 
     if (isLoaded && opensFirst) {
       opensFirst = false;
@@ -150,7 +191,11 @@ export function membersScreen(app) {
 
   function open(of) {
     group = session.summary.groups.find(({ ref }) => ref === of.group) ?? null;
-    listing = openListing(session, { ...of }, { changed: render, isInUse: () => count() || app.dialogs.top() });
+    listing = openListing(
+      session,
+      { ...of },
+      { changed: render, isInUse: () => count() || app.dialogs.top() },
+    );
     opensFirst = of.find != null;
     selection.clear();
     isAllSelected = false;

@@ -23,13 +23,20 @@ export function confirmMerge({ session, dialogs }, pair, done) {
       isOffered && button(`Merge as “${group.title}”`, merge, { kind: ".primary" }),
     );
   };
-  const note = "They become one group, with the name and the key that you choose here. Undo parts them again.";
+  const note =
+    "They become one group, with the name and the key that you choose here. Undo parts them again.";
   const content = [h("p.note", {}, note), h(".merge-sides.once", {}, pair.map(side))];
   const close = dialogs.open({ title: "Merge two groups", kind: ".merge", content });
 }
 
 export function mergeWithAnother(app, group, done) {
   const groups = app.session.summary.groups.filter(({ ref }) => ref !== group.ref);
-  const choose = ({ group: other }) => confirmMerge(app, [group, groups.find(({ ref }) => ref === other)], done);
-  pickGroup(app.dialogs, { title: `Merge “${group.title}” with`, groups, choose, onlyExisting: true });
+  const choose = ({ group: other }) =>
+    confirmMerge(app, [group, groups.find(({ ref }) => ref === other)], done);
+  pickGroup(app.dialogs, {
+    title: `Merge “${group.title}” with`,
+    groups,
+    choose,
+    onlyExisting: true,
+  });
 }

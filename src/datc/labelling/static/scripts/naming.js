@@ -15,7 +15,8 @@ export function nameField(app, { renamed, merged }) {
     const isChanged = isDirty && name !== named.name;
     isDirty = false;
     if (!isChanged) return;
-    const namesake = name && session.summary.groups.find((one) => one.name === name && one.ref !== named.ref);
+    const namesake =
+      name && session.summary.groups.find((one) => one.name === name && one.ref !== named.ref);
     if (namesake) return confirmMerge(app, [namesake, named], merged);
     nSaving += 1;
     const reply = await session.write("name", { group: named.ref, name });
@@ -35,7 +36,8 @@ export function nameField(app, { renamed, merged }) {
       if (["Enter", "Escape"].includes(event.key) && !event.isComposing) app.focus();
     },
   });
-  for (const type of ["beforeunload", "pagehide"]) addEventListener(type, save, { signal: app.signal });
+  for (const type of ["beforeunload", "pagehide"])
+    addEventListener(type, save, { signal: app.signal });
 
   function update(shown) {
     if (isDirty) return;

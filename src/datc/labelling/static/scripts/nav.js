@@ -12,7 +12,12 @@ function places({ n_recordings }, summary) {
   return [
     ["Question", "question"],
     n_recordings > 0 && ["Timeline", "timeline"],
-    ["Is it enough?", "enough", {}, accuracy && [h("span.size", {}, accuracy.interval), meter(accuracy)]],
+    [
+      "Is it enough?",
+      "enough",
+      {},
+      accuracy && [h("span.size", {}, accuracy.interval), meter(accuracy)],
+    ],
     ["History", "history", {}, [doubts, count(history.length)]],
     ["Unfamiliar", "members", { kind: "unfamiliar" }],
     n_junk > 0 && ["Junk", "members", { kind: "junk" }, count(n_junk)],
@@ -29,16 +34,30 @@ export function navigation({ session, go }) {
   function update(screen, of) {
     const { view, summary } = session;
     const all = places(view, summary);
-    reconcile(links, all, ([label]) => label, ([, ...target]) => link("", ...target)).forEach((one, i) => {
+    reconcile(
+      links,
+      all,
+      ([label]) => label,
+      ([, ...target]) => link("", ...target),
+    ).forEach((one, i) => {
       const [label, name, { kind } = {}, extra] = all[i];
       redraw(one, summary?.version, () => [h("span.label", {}, label), extra]);
       one.ariaCurrent = name === screen && (name !== "members" || kind === of.kind) ? "page" : null;
     });
     const listed = summary?.groups ?? [];
-    reconcile(groups, listed, ({ ref }) => ref, ({ ref }) => link(".group", "members", { group: ref })).forEach((one, i) => {
+    reconcile(
+      groups,
+      listed,
+      ({ ref }) => ref,
+      ({ ref }) => link(".group", "members", { group: ref }),
+    ).forEach((one, i) => {
       const group = listed[i];
       one.style.setProperty("--tint", tint(group)["--tint"]);
-      redraw(one, group, () => [groupChip(group), h("span.size", {}, groupSize(group)), sketch(group.lanes.slice(0, 1))]);
+      redraw(one, group, () => [
+        groupChip(group),
+        h("span.size", {}, groupSize(group)),
+        sketch(group.lanes.slice(0, 1)),
+      ]);
       one.ariaCurrent = screen === "members" && group.ref === of.group ? "page" : null;
     });
     element.classList.toggle("datc-lagging", !session.isCurrent());

@@ -14,9 +14,11 @@ async function call(path, options) {
 
 function post(request) {
   const keepalive = request.action === "name"; // it may be sent as the tab closes
-  return call("request", { method: "POST", body: JSON.stringify(request), keepalive }).catch(() => ({
-    problem: `${"turn" in request || keepalive ? "Not saved, as far as this page can tell: " : ""}datc did not reply.`,
-  }));
+  return call("request", { method: "POST", body: JSON.stringify(request), keepalive }).catch(
+    () => ({
+      problem: `${"turn" in request || keepalive ? "Not saved, as far as this page can tell: " : ""}datc did not reply.`,
+    }),
+  );
 }
 
 const app = mount(document.querySelector("main"), post, { keyboard: document });

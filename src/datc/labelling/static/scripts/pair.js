@@ -9,7 +9,8 @@ const VERDICTS = [
 ];
 
 function peerRow({ group, members }) {
-  const member = ({ title, short, lanes }) => h("figure", {}, sketch(lanes), h("figcaption", { title }, short));
+  const member = ({ title, short, lanes }) =>
+    h("figure", {}, sketch(lanes), h("figcaption", { title }, short));
   const label = h("p", {}, "Others in B's group", h("strong", { title: group }, group));
   return h(".peers", {}, label, members.map(member));
 }
@@ -17,7 +18,10 @@ function peerRow({ group, members }) {
 export function pairAnswers(answer) {
   const beside = h("div");
   const buttons = VERDICTS.map(({ same, key, word, sign, kind }) =>
-    button([h("span.sign", { "aria-hidden": true }, sign), word], () => answer({ same }), { key, kind }),
+    button([h("span.sign", { "aria-hidden": true }, sign), word], () => answer({ same }), {
+      key,
+      kind,
+    }),
   );
   return {
     prompt: "Are A and B of the same kind?",

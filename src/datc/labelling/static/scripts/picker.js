@@ -11,8 +11,11 @@ const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCas
 /** The very name first, then those that begin so, then those that hold the text. */
 function matching(groups, text) {
   const wanted = folded(text);
-  const rank = ({ title }) => (folded(title) === wanted ? 0 : folded(title).startsWith(wanted) ? 1 : 2);
-  return groups.filter(({ title }) => folded(title).includes(wanted)).sort((a, b) => rank(a) - rank(b));
+  const rank = ({ title }) =>
+    folded(title) === wanted ? 0 : folded(title).startsWith(wanted) ? 1 : 2;
+  return groups
+    .filter(({ title }) => folded(title).includes(wanted))
+    .sort((a, b) => rank(a) - rank(b));
 }
 
 /** The name being typed outlives a reload, where the browser allows storage. */
@@ -28,8 +31,18 @@ export const hasDraft = () => Boolean(draft());
 
 function option({ group, name }, isActive, onclick) {
   const attributes = { role: "option", "aria-selected": String(isActive), tabindex: -1, onclick };
-  if (!group) return h("button.option.new", attributes, name ? `New group “${name}”` : "New group without a name");
-  return h("button.option", { ...attributes, style: tint(group) }, groupChip(group), sketch(group.lanes.slice(0, 1)));
+  if (!group)
+    return h(
+      "button.option.new",
+      attributes,
+      name ? `New group “${name}”` : "New group without a name",
+    );
+  return h(
+    "button.option",
+    { ...attributes, style: tint(group) },
+    groupChip(group),
+    sketch(group.lanes.slice(0, 1)),
+  );
 }
 
 /**
@@ -59,7 +72,8 @@ export function pickGroup(dialogs, { title, groups, choose, isNew = false, onlyE
     const name = input.value.trim();
     if (isNew) draft(input.value);
     const found = isNew && !name ? [] : matching(groups, name).map((group) => ({ group }));
-    const fresh = onlyExisting || groups.some((group) => name && group.name === name) ? [] : [{ name }];
+    const fresh =
+      onlyExisting || groups.some((group) => name && group.name === name) ? [] : [{ name }];
     options = isNew ? [...fresh, ...found] : [...found, ...fresh];
     // A slip in typing must not open a group, and Enter alone must not choose one.
     mark(isNew || (name && found.length) ? 0 : -1);
@@ -67,7 +81,9 @@ export function pickGroup(dialogs, { title, groups, choose, isNew = false, onlyE
 
   function mark(index) {
     active = index;
-    redraw(list, [input.value, active], () => options.map((one, i) => option(one, i === active, () => take(one))));
+    redraw(list, [input.value, active], () =>
+      options.map((one, i) => option(one, i === active, () => take(one))),
+    );
     list.children[active]?.scrollIntoView({ block: "nearest" });
   }
 
@@ -78,7 +94,12 @@ export function pickGroup(dialogs, { title, groups, choose, isNew = false, onlyE
   }
 
   if (isNew) input.value = draft();
-  const close = dialogs.open({ title, kind: ".picker", content: [input, list], onClose: () => draft("") });
+  const close = dialogs.open({
+    title,
+    kind: ".picker",
+    content: [input, list],
+    onClose: () => draft(""),
+  });
   offer();
 }
 
@@ -86,7 +107,11 @@ export function pickGroup(dialogs, { title, groups, choose, isNew = false, onlyE
 export function placing({ session, dialogs }, { groups, choose, title }) {
   function pick(options) {
     const { turn } = session.view; // the question may change behind the dialog
-    pickGroup(dialogs, { ...options, groups: groups(), choose: (chosen) => choose({ ...chosen, turn }) });
+    pickGroup(dialogs, {
+      ...options,
+      groups: groups(),
+      choose: (chosen) => choose({ ...chosen, turn }),
+    });
   }
   const find = () => pick({ title });
   const open = () => pick({ title: "New group", isNew: true });
@@ -95,6 +120,11 @@ export function placing({ session, dialogs }, { groups, choose, title }) {
     open,
     findButton: (label) => button(label, find, { key: "/" }),
     newButton: () => button("New group", open, { key: "n" }),
-    keys: () => ({ ...groupKeys(groups(), ({ ref }) => choose({ group: ref })), "/": find, f: find, n: open }),
+    keys: () => ({
+      ...groupKeys(groups(), ({ ref }) => choose({ group: ref })),
+      "/": find,
+      f: find,
+      n: open,
+    }),
   };
 }

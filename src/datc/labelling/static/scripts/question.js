@@ -10,13 +10,15 @@ import { number } from "./words.js";
 const GLANCE_MS = 200;
 
 function heading({ n_queries, budget }, entry, prompt) {
-  if (entry) return [h("h2", {}, `You said: ${entry.words}`), h("span.count", {}, `Action ${entry.number}`)];
+  if (entry)
+    return [h("h2", {}, `You said: ${entry.words}`), h("span.count", {}, `Action ${entry.number}`)];
   const count = () => `Question ${number(n_queries + 1)}${budget ? ` of ${number(budget)}` : ""}`;
   return [h("h2", {}, prompt), n_queries != null && h("span.count", {}, count())];
 }
 
 function questionSwitch(asking, choose) {
-  const choice = (kind, label) => h("button", { onclick: () => choose(kind), "aria-pressed": String(kind === asking) }, label);
+  const choice = (kind, label) =>
+    h("button", { onclick: () => choose(kind), "aria-pressed": String(kind === asking) }, label);
   const about = { role: "group", "aria-label": "Kind of question" };
   return h(".switch", about, choice("group", "By group"), choice("pair", "By pairs"));
 }
@@ -29,7 +31,11 @@ function reviewBar(entry, { go, remove }) {
   return h(
     ".review",
     {},
-    h("p", {}, entry.against ? [h("span.doubt", {}, "Doubted"), doubt] : "Answer again to change it."),
+    h(
+      "p",
+      {},
+      entry.against ? [h("span.doubt", {}, "Doubted"), doubt] : "Answer again to change it.",
+    ),
     smallButton("Remove answer", remove),
     smallButton("Back to history", () => go("history")),
   );
@@ -48,14 +54,23 @@ export function questionScreen({ session, dialogs, go, render }) {
     if (!review) session.record(action, details);
     else if (await session.record(action === "answer" ? "change" : action, details)) go("history");
   }
-  const answer = (details) => record("answer", { ...details, ...(review && { number: review.entry.number }) });
+  const answer = (details) =>
+    record("answer", { ...details, ...(review && { number: review.entry.number }) });
   const exclude = () => record("exclude", { rows: shown().question.rows });
   const remove = () => record("remove", { number: review.entry.number });
 
-  const modes = { pair: pairAnswers(answer), group: groupAnswers({ session, dialogs }, answer, exclude) };
+  const modes = {
+    pair: pairAnswers(answer),
+    group: groupAnswers({ session, dialogs }, answer, exclude),
+  };
   const mode = () => modes[shown().asking];
   const plots = stage(session);
-  const [title, kinds, banner, ending] = [h(".heading", { "aria-live": "polite" }), h("div"), h("div"), h(".ending")];
+  const [title, kinds, banner, ending] = [
+    h(".heading", { "aria-live": "polite" }),
+    h("div"),
+    h("div"),
+    h(".ending"),
+  ];
   const element = h(
     "section.screen.question.once",
     {},
@@ -87,7 +102,11 @@ export function questionScreen({ session, dialogs, go, render }) {
     drawn = subject;
 
     element.dataset.asking = asking;
-    redraw(title, [!question, asking, entry, view.n_queries], () => question && heading(view, entry, mode().prompt));
+    redraw(
+      title,
+      [!question, asking, entry, view.n_queries],
+      () => question && heading(view, entry, mode().prompt),
+    );
     const canSwitch = view.can_switch && !review;
     const choose = (kind) => session.record("switch", { asking: kind });
     redraw(kinds, [canSwitch, asking], () => canSwitch && questionSwitch(asking, choose));

@@ -25,7 +25,8 @@ export const linePath = (line) =>
   h(`path.line.${line.role}${line.high ? ".band" : ""}`, { d: trace(line) });
 
 /** The outline of full-height strips, each from a start to a stop. */
-export const strips = (ranges) => ranges.map(([from, to]) => `M${from} 0H${to}V${SPAN}H${from}Z`).join("");
+export const strips = (ranges) =>
+  ranges.map(([from, to]) => `M${from} 0H${to}V${SPAN}H${from}Z`).join("");
 
 /** Paths, stretched to whatever size the styles give. */
 export function canvas(...paths) {
@@ -34,4 +35,8 @@ export function canvas(...paths) {
 }
 
 export const sketch = (lanes, title) =>
-  h("span.sketch", { title }, lanes.map((lane) => canvas(lane.lines.map(linePath))));
+  h(
+    "span.sketch",
+    { title },
+    lanes.map((lane) => canvas(lane.lines.map(linePath))),
+  );

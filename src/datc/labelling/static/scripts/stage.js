@@ -18,7 +18,8 @@ function figures(shown, look) {
     const { first_step, n_steps } = shown[role];
     const onDrag = (from, to) => {
       const steps = [Math.floor(from * (n_steps - 1)), Math.ceil(to * (n_steps - 1)) + 1];
-      if (steps[1] - steps[0] >= FEWEST_STEPS) look({ steps: steps.map((step) => step + first_step) });
+      if (steps[1] - steps[0] >= FEWEST_STEPS)
+        look({ steps: steps.map((step) => step + first_step) });
     };
     const marks = role === "both" ? [null, ["a", "b"].map(legend)] : [shown.b && badge(role)];
     const plot = axes(shown[role], { hint: "Drag across to zoom", onDrag });
@@ -33,7 +34,8 @@ function stageTools({ first_channel: first, n_channels, steps, a }, look) {
   const more = () => look({ first_channel: last < n_channels ? last : 0 });
   return [
     steps && smallButton("Zoom out", () => look({ steps: null })),
-    a.lanes.length < n_channels && smallButton(`Channels ${first + 1}–${last} of ${n_channels} ›`, more),
+    a.lanes.length < n_channels &&
+      smallButton(`Channels ${first + 1}–${last} of ${n_channels} ›`, more),
   ];
 }
 
@@ -46,7 +48,12 @@ export function stage(session) {
   async function look(change) {
     const asked = name;
     const { rows, first_channel, steps } = looked ?? whole;
-    const { figures: fetched } = await session.read("look", { rows, first_channel, steps, ...change });
+    const { figures: fetched } = await session.read("look", {
+      rows,
+      first_channel,
+      steps,
+      ...change,
+    });
     if (fetched && asked === name) draw(fetched);
   }
 

@@ -14,7 +14,11 @@ function tileMark({ said, group }, here) {
 }
 
 function tileCaption({ short, said, group, confidence }) {
-  const sureness = h("span.sureness", { title: "How sure the model is of its group" }, percent(confidence));
+  const sureness = h(
+    "span.sureness",
+    { title: "How sure the model is of its group" },
+    percent(confidence),
+  );
   return h("span.tile-caption", {}, h("span.id", {}, short), group && !said && sureness);
 }
 
@@ -25,8 +29,11 @@ export function tileGrid(selection, { changed, enlarge }) {
   let anchor = null; // where a range that Shift selects begins
 
   function toggle(row, { shiftKey }) {
-    const [from, to] = [shiftKey ? anchor : row, row].map((one) => members.findIndex((member) => member.row === one));
-    const range = from < 0 ? [members[to]] : members.slice(Math.min(from, to), Math.max(from, to) + 1);
+    const [from, to] = [shiftKey ? anchor : row, row].map((one) =>
+      members.findIndex((member) => member.row === one),
+    );
+    const range =
+      from < 0 ? [members[to]] : members.slice(Math.min(from, to), Math.max(from, to) + 1);
     const change = selection.has(row) ? "delete" : "add";
     for (const member of range) selection[change](member.row);
     anchor = row;
@@ -39,9 +46,23 @@ export function tileGrid(selection, { changed, enlarge }) {
       event.preventDefault();
       enlarge(row);
     };
-    const events = { onclick: (event) => toggle(row, event), ondblclick: () => enlarge(row), onkeydown };
-    const more = { onclick: () => enlarge(row), tabindex: -1, title: "Enlarge", "aria-label": `Enlarge ${title}` };
-    return h(".tile", {}, h("button.pick", { title, "aria-label": title, ...events }), h("button.enlarge", more, "⤢"));
+    const events = {
+      onclick: (event) => toggle(row, event),
+      ondblclick: () => enlarge(row),
+      onkeydown,
+    };
+    const more = {
+      onclick: () => enlarge(row),
+      tabindex: -1,
+      title: "Enlarge",
+      "aria-label": `Enlarge ${title}`,
+    };
+    return h(
+      ".tile",
+      {},
+      h("button.pick", { title, "aria-label": title, ...events }),
+      h("button.enlarge", more, "⤢"),
+    );
   }
 
   /** `here` is the group that is looked through, if any. */
@@ -50,7 +71,11 @@ export function tileGrid(selection, { changed, enlarge }) {
     element.style.setProperty("--lanes", members[0]?.lanes.length ?? 1);
     reconcile(element, members, ({ row }) => String(row), tile).forEach((one, i) => {
       const member = members[i];
-      redraw(one.firstChild, [member, here], () => [sketch(member.lanes), tileCaption(member), tileMark(member, here)]);
+      redraw(one.firstChild, [member, here], () => [
+        sketch(member.lanes),
+        tileCaption(member),
+        tileMark(member, here),
+      ]);
       one.firstChild.setAttribute("aria-pressed", selection.has(member.row));
       one.classList.toggle("datc-gone", Boolean(here && member.said) && member.group?.ref !== here);
     });
@@ -59,7 +84,12 @@ export function tileGrid(selection, { changed, enlarge }) {
   function keys() {
     const step = (offset) => () => moveFocus(element.querySelectorAll(".datc-pick"), offset);
     const across = getComputedStyle(element).gridTemplateColumns.split(" ").length;
-    return { arrowleft: step(-1), arrowright: step(1), arrowup: step(-across), arrowdown: step(across) };
+    return {
+      arrowleft: step(-1),
+      arrowright: step(1),
+      arrowup: step(-across),
+      arrowdown: step(across),
+    };
   }
 
   return { element, update, keys };

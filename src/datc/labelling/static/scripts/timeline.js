@@ -29,8 +29,11 @@ export function timelineScreen(app) {
   async function inspect(recording, step) {
     if (selected) return clear();
     const { listing } = await session.read("list", { recording, step });
-    const { members } = listing?.total ? await session.read("members", { listing: listing.token }) : {};
-    if (members) enlarge(app, { members: () => members, row: members[0].row, record: session.record });
+    const { members } = listing?.total
+      ? await session.read("members", { listing: listing.token })
+      : {};
+    if (members)
+      enlarge(app, { members: () => members, row: members[0].row, record: session.record });
   }
 
   async function assign(target) {
@@ -53,9 +56,15 @@ export function timelineScreen(app) {
     clear();
   }
 
-  const ways = placing(app, { groups: session.choices, choose: assign, title: "Give this stretch to" });
+  const ways = placing(app, {
+    groups: session.choices,
+    choose: assign,
+    title: "Give this stretch to",
+  });
   const [pages, key, tracks] = [h(".pager"), h(".colour-key"), h(".scroller.tracks")];
-  const relabel = smallButton("Label all again", labelAll, { title: "Most windows still have the group that they had before your latest answers" });
+  const relabel = smallButton("Label all again", labelAll, {
+    title: "Most windows still have the group that they had before your latest answers",
+  });
   const [chosen, footer] = [h(".chosen"), h(".answers.once")];
   const element = h(
     "section.screen.timeline",
@@ -68,9 +77,15 @@ export function timelineScreen(app) {
 
   function recordingPager(stop, total) {
     return [
-      smallButton("‹", () => turnTo(start - TRACKS_AT_ONCE), { "aria-label": "Previous recordings", disabled: !start }),
+      smallButton("‹", () => turnTo(start - TRACKS_AT_ONCE), {
+        "aria-label": "Previous recordings",
+        disabled: !start,
+      }),
       h("span.range", {}, `${number(start + 1)}–${number(stop)} of ${number(total)} recordings`),
-      smallButton("›", () => turnTo(stop), { "aria-label": "Next recordings", disabled: stop >= total }),
+      smallButton("›", () => turnTo(stop), {
+        "aria-label": "Next recordings",
+        disabled: stop >= total,
+      }),
     ];
   }
 
@@ -79,18 +94,39 @@ export function timelineScreen(app) {
     const stop = Math.min(start + TRACKS_AT_ONCE, total);
     const shown = Array.from({ length: stop - start }, (_, i) => start + i);
     redraw(pages, start, () => total > TRACKS_AT_ONCE && recordingPager(stop, total));
-    const drawn = reconcile(tracks, shown, String, (recording) => track(app, recording, { select, inspect }));
+    const drawn = reconcile(tracks, shown, String, (recording) =>
+      track(app, recording, { select, inspect }),
+    );
     drawn.forEach((one, i) => one.update(selected?.recording === shown[i] ? selected.steps : null));
     relabel.hidden = Boolean(session.labelling) || drawn.every((one) => one.extent() === "all");
     if (!hasLabelled && drawn.some((one) => one.extent() === "sample")) labelAll();
-    const groups = [...new Map(drawn.flatMap((one) => one.groups()).map((one) => [one.ref, one])).values()];
+    const groups = [
+      ...new Map(drawn.flatMap((one) => one.groups()).map((one) => [one.ref, one])).values(),
+    ];
     groups.sort((a, b) => a.colour - b.colour);
     redraw(key, groups, () => groups.map(groupChip));
-    const hint = "Drag over a stretch to give it a group or to zoom in. Click to see one window. A bar under the colours marks what you said.";
-    redraw(chosen, selected?.words, () => (selected ? [h("strong", {}, selected.words), smallButton("Clear", clear)] : h("span.hint", {}, hint)));
-    redraw(footer, !selected, () => selected && [ways.findButton("Give it a group…"), ways.newButton(), button("Zoom to it", zoomIn, { key: "+" })]);
+    const hint =
+      "Drag over a stretch to give it a group or to zoom in. Click to see one window. A bar under the colours marks what you said.";
+    redraw(chosen, selected?.words, () =>
+      selected
+        ? [h("strong", {}, selected.words), smallButton("Clear", clear)]
+        : h("span.hint", {}, hint),
+    );
+    redraw(
+      footer,
+      !selected,
+      () =>
+        selected && [
+          ways.findButton("Give it a group…"),
+          ways.newButton(),
+          button("Zoom to it", zoomIn, { key: "+" }),
+        ],
+    );
   }
 
-  const keys = () => (selected ? { ...ways.keys(), "+": zoomIn, "=": zoomIn, escape: clear } : { escape: () => go("question") });
+  const keys = () =>
+    selected
+      ? { ...ways.keys(), "+": zoomIn, "=": zoomIn, escape: clear }
+      : { escape: () => go("question") };
   return { element, update, keys };
 }

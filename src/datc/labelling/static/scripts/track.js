@@ -8,7 +8,10 @@ import { canvas, strips } from "./sketch.js";
 const ZOOM = 3;
 const PINCH_PIXELS = 200; // of scrolling, to zoom by a factor of e
 
-const colours = (stretches) => stretches.map(({ group, ranges }) => h("path.stretch", { d: strips(ranges), style: tint(group) }));
+const colours = (stretches) =>
+  stretches.map(({ group, ranges }) =>
+    h("path.stretch", { d: strips(ranges), style: tint(group) }),
+  );
 
 /** `select` gets the recording and a range of steps; `inspect` gets the recording and one step. */
 export function track({ session, render }, recording, { select, inspect }) {
@@ -61,7 +64,8 @@ export function track({ session, render }, recording, { select, inspect }) {
   }
 
   function controls() {
-    const control = (sign, label, action, disabled) => smallButton(sign, action, { "aria-label": label, title: label, disabled });
+    const control = (sign, label, action, disabled) =>
+      smallButton(sign, action, { "aria-label": label, title: label, disabled });
     const [from, to] = range();
     return h(
       ".tools",
@@ -75,7 +79,8 @@ export function track({ session, render }, recording, { select, inspect }) {
   }
 
   function signal() {
-    const onDrag = (from, to) => select(recording, [Math.floor(stepAt(from)), Math.ceil(stepAt(to))]);
+    const onDrag = (from, to) =>
+      select(recording, [Math.floor(stepAt(from)), Math.ceil(stepAt(to))]);
     const onClick = (share) => inspect(recording, Math.floor(stepAt(share)));
     const given = h("path.given", { d: strips(drawn.given) });
     const over = [h(".ribbon", {}, canvas(colours(drawn.stretches)), canvas(given)), marker];
@@ -88,7 +93,9 @@ export function track({ session, render }, recording, { select, inspect }) {
     if (!drawn) return;
     redraw(head, [drawn.subtitle, steps], () => h(".track-head", {}, caption(drawn), controls()));
     redraw(plot, drawn, signal);
-    const shares = selected?.map((step) => Math.min(Math.max((step - drawn.first_step) / drawn.n_steps, 0), 1));
+    const shares = selected?.map((step) =>
+      Math.min(Math.max((step - drawn.first_step) / drawn.n_steps, 0), 1),
+    );
     marker.hidden = !shares || shares[0] === shares[1];
     if (shares) Object.assign(marker.style, covering(...shares));
   }

@@ -16,7 +16,9 @@ export function verdicts(app, { own, isJunk, record }) {
       own() && button("Confirm", confirm, { key: "y", kind: ".primary" }),
       ways.findButton("Move to…"),
       ways.newButton(),
-      isJunk() ? button("Bring back", () => record("include")) : button("Junk", exclude, { key: "j" }),
+      isJunk()
+        ? button("Bring back", () => record("include"))
+        : button("Junk", exclude, { key: "j" }),
     ],
     keys: () => ({ ...ways.keys(), y: confirm, j: exclude }),
   };

@@ -4,14 +4,17 @@ import { isTyping, keyName } from "./keys.js";
 
 const PATIENCE_MS = 3000;
 const BUSY = "Waiting for the kernel. Answers are taken while no cell is running.";
-const RESTARTED = "The kernel was restarted or has stopped. Run the cell again; the answers in its log are kept.";
+const RESTARTED =
+  "The kernel was restarted or has stopped. Run the cell again; the answers in its log are kept.";
 // These may take long without anything being wrong.
 const SLOW = ["finish", "summarise", "label", "list", "track"];
 
 /** Keys with Ctrl or ⌘, such as that to save, are the notebook's, unless they edit text or undo. */
 function isForNotebook(event) {
   const name = keyName(event);
-  return name.startsWith("ctrl+") && !(isTyping(event) ? /\+([acvxyz]|\w\w+)$/ : /\+[az]$/).test(name);
+  return (
+    name.startsWith("ctrl+") && !(isTyping(event) ? /\+([acvxyz]|\w\w+)$/ : /\+[az]$/).test(name)
+  );
 }
 
 function shareKeyboard(root, signal) {
