@@ -9,9 +9,10 @@ import sys
 
 import nbformat
 import numpy as np
+import pandas as pd
 import psutil
 import pytest
-from labelling.support import IDS, interview, wait_until, waves
+from labelling.support import IDS, interview, model, wait_until, waves
 from playwright.sync_api import expect
 
 import datc
@@ -107,6 +108,20 @@ def test_answering_in_a_notebook(tmp_path, notebook_address, visit):
 
     tab.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
     person.sees("Run the cell again")
+
+
+def test_series_data_with_an_empty_day_goes_straight_in(tmp_path, monkeypatch):
+    times = pd.date_range("2024-03-01", periods=24 * 8, freq="h")
+    power = np.where(times.day == 3, np.nan, np.random.default_rng(0).random(len(times)))
+    pd.DataFrame({"time": times, "power": power}).to_csv(tmp_path / "meter.csv", index=False)
+    data = datc.read_series(tmp_path / "meter.csv", window="1D")
+    widget, sent = datc.InterviewWidget(datc.Interview(model(), data)), []
+    monkeypatch.setattr(widget, "send", sent.append)
+    for action in "refresh", "finish":
+        widget._handle_custom_msg({"id": 0, "request": {"action": action}}, [])
+    figure = sent[0]["reply"]["view"]["question"]["a"]
+    assert (figure["lanes"][0]["name"], figure["subtitle"][-14:]) == ("power", "00:00 to 23:00")
+    assert (widget.fitted.labels_ < 0).tolist() == [day == 3 for day in range(1, 9)]
 
 
 def test_misuse_is_explained():

@@ -60,13 +60,8 @@ export function membersScreen(app) {
     isAllSelected = isAll;
     render();
   }
-  const selectScreen = () =>
-    select([
-      ...selection,
-      ...members()
-        .filter((one) => !one.said || !here())
-        .map((one) => one.row),
-    ]);
+  const unsettled = () => members().filter((one) => !one.said || !here());
+  const selectScreen = () => select([...selection, ...unsettled().map((one) => one.row)]);
 
   async function record(action, details) {
     const reply = await session.record(action, details);
@@ -122,7 +117,7 @@ export function membersScreen(app) {
     const all = () => select([], true);
     if (!count())
       return [
-        smallButton("Select this screen", selectScreen),
+        smallButton(`Select these ${unsettled().length}`, selectScreen),
         h("span.hint", {}, "Click to select, Shift-click for a run, double-click to enlarge."),
       ];
     return [
@@ -173,7 +168,7 @@ export function membersScreen(app) {
     redraw(note, empty, () => empty && emptyNote(...empty));
     redraw(
       chosen,
-      [count(), listing.total, listing.n_left],
+      [count(), listing.total, listing.n_left, unsettled().length],
       () => listing.total > 0 && selectionWords(),
     );
     redraw(
