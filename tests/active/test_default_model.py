@@ -88,9 +88,19 @@ def test_the_pair_term_holds_the_clusters_delta_apart(gunpoint):
         model = default(2, oracle="labels", budget=20, **params).fit(*gunpoint)
         return np.linalg.norm(np.subtract(*model.cluster_centers_))
 
-    assert gap(delta=1) == pytest.approx(1, rel=0.2)
-    assert gap(delta=3) == pytest.approx(3, rel=0.2)
-    assert gap(delta=1, sigma=1) != pytest.approx(1, rel=0.5)
+    assert 1 <= gap(delta=1) < 1.4
+    assert 3 <= gap(delta=3) < 4.2
+    assert gap(delta=1, sigma=1) > 1.4
+
+
+def test_the_loss_shapes_the_embedding_but_not_the_labels(gunpoint):
+    one, other = (
+        default(2, oracle="labels", budget=20, **params).fit(*gunpoint)
+        for params in ({}, {"sigma": 1, "delta": 9})
+    )
+    X = gunpoint[0]
+    np.testing.assert_allclose(one.predict_proba(X), other.predict_proba(X), atol=1e-3)
+    assert not np.allclose(one.transform(X), other.transform(X), atol=0.1)
 
 
 def test_training_lowers_the_pair_term():

@@ -9,7 +9,6 @@ from datc.answers.constraints import Constraints
 from datc.posterior.calibration import Calibration
 from datc.posterior.closing import closed, decide
 from datc.posterior.model import chances
-from datc.posterior.propagation import softmax
 from datc.posterior.result import Posterior, locate_groups
 from datc.posterior.solution import Solution
 
@@ -28,7 +27,7 @@ class Conclusion:
         probabilities = chances(
             solution.scores.astype(float), calibration.sharpness, calibration.atypical
         )
-        labels, sureness = probabilities.argmax(1), np.full(len(probabilities), np.nan)
+        labels = probabilities.argmax(1)
 
         # A series that was asked about passes its label on to its copies.
         original = model.problem.original
@@ -38,8 +37,7 @@ class Conclusion:
         place[evidence.rows] = np.arange(len(evidence))
         rows = np.flatnonzero(place >= 0)
         labels[rows] = decide(solution)[place[rows]]
-        probabilities[rows] = softmax(np.log(solution.membership[place[rows], :-1] + 1e-300))
-        sureness[rows] = probabilities[rows, labels[rows]]
+        probabilities[rows] = calibration.of_asked()[place[rows]]
 
         column = {identity: at for at, identity in enumerate(evidence.identities)}
         believed = [
@@ -49,7 +47,7 @@ class Conclusion:
         ]
         overruled = (evidence.group >= 0) & (labels[evidence.rows] != evidence.group)
         accuracy, cluster_accuracy = (
-            calibration.accuracy(labels, sureness) if len(evidence) else (None, None)
+            calibration.accuracy(labels, probabilities) if len(evidence) else (None, None)
         )
         posterior = Posterior(
             embedding=solution.scores,

@@ -46,6 +46,7 @@ class Model:
     weights: np.ndarray
     noise: float = priors.NOISE
     sharpness: float = priors.SHARPNESS
+    atypical: float = priors.ATYPICAL
     error_rate: float = priors.ERROR_RATE
 
     @classmethod

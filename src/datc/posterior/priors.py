@@ -6,24 +6,32 @@ OFFSET_VARIANCE = 0.3  # of each group's constant, by which a common kind is pre
 WEIGHT_STRENGTH = 7.0  # the prior weights of the views count as this many series
 
 # A series' group by its features alone (2)
-SHARPNESS = 6.0  # from regression scores to log odds, among three groups
+SHARPNESS = 5.0  # from regression scores to log odds, among three groups
 SHARPNESS_SPREAD = 0.5  # of its logarithm
-ATYPICAL = 0.06  # the chance that a series is of any group, whatever its features
+ATYPICAL = 0.08  # the chance that a series is of any group, whatever its features
+MISSED = 0.25  # that holds where this share of the answers is not foretold, and scales with it
 NEW_KIND = 0.3  # scales the chance that a series is of a kind without a group
 NOVELTY = 4.0  # how fast that chance rises as the best score falls
 
 # The answers (3)
-ERROR_RATE = 0.03
-ERROR_STRENGTH = 30  # that rate counts as this many answers
+ERROR_RATE = 0.04
+ERROR_STRENGTH = 20  # that rate counts as this many answers
 NEW_KINDS_ALIKE = 0.5  # the chance that two series of new kinds are of the same one
 
 # The score (4)
-COMPACTNESS = 40.0  # what halving the scatter about the groups' centres is worth, over log 2
-COUNT_EXPONENT = 8.0  # the prior on the number of groups falls with this power of it
+COMPACTNESS = 30.0  # what halving the scatter about the groups' centres is worth, over log 2
+COUNT_EXPONENT = 4.0  # the prior on the number of groups falls with this power of it
 MISCOUNT = 3.0  # for each group more or fewer than a given number
 NEIGHBOURS_ALIKE = 0.35  # the chance that two groups, each the other's nearest, are one kind
+GIVEN_ALIKE = 0.25  # scales that chance while there are no more groups than were given
+OWN_KIND = 0.5  # the chance of being a kind from which a cluster without answers stays a group
 
 # Confidence and accuracy (6)
-ATYPICAL_SPREAD = 1.2  # of the logarithm of that chance
-UNSEEN = 0.3  # scales the share of series of kinds that no answer has shown
-MISFIT = 0.25  # how far, in log odds, the accuracy may be from what the model itself expects
+# The log odds of a right label: a constant, and the weights of two other log odds. One is the mean
+# confidence by equation 2, and the other the share of answers that the other answers foretell.
+ACCURACY_TERMS = -0.1, 0.9, 0.25
+BY_PAIRS = 0.3  # less where pairs, not names, place the series
+ATYPICAL_ERRORS = 0.2  # the share of the errors that falls on series far from any boundary
+PLACED_ERRORS = 0.4  # the error of a series that pairs place, against that of one not asked about
+MISFIT = 0.36  # how far those log odds may be off, after many answers
+UNSEEN = 0.1  # scales the share of series of kinds that no answer has shown

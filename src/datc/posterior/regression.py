@@ -84,7 +84,11 @@ class Regression:
         between = self.kernels.mix(self.weights, rows, columns) - self.cross(rows).T @ solved
         return between, (1 + priors.OFFSET_VARIANCE - (cross * solved).sum(0)).clip(0)
 
+    def distances(self, rows: np.ndarray) -> np.ndarray:
+        """From these series to all: 0 for a copy, and about 1 for a stranger."""
+        return 1 + priors.OFFSET_VARIANCE - self.kernels.mix(self.weights, rows)
+
     def distance(self) -> np.ndarray:
-        """From each series to the nearest of the support: 0 for a copy, about 1 for a stranger."""
+        """From each series to the nearest of the support."""
         nearest = np.maximum(self.body.max(0, initial=0), self.tail.max(0, initial=0))
         return (1 + priors.OFFSET_VARIANCE - nearest).clip(0)

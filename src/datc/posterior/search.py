@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from datc.answers.answer import Answers
+from datc.posterior import priors
 from datc.posterior.evidence import Evidence
 from datc.posterior.geometry import sums_by
 from datc.posterior.model import Model, Problem
@@ -15,6 +16,7 @@ from datc.posterior.starts import RESOLUTIONS, from_linked_sets
 MAX_GROUPS = 500
 _MOST_TRIES = 24
 _TRIES_OF_A_KIND = 3
+_STRAY = 0.3  # the cosine distance from its anchor at which a set is tried as a group of its own
 _HOPELESS = -3.0  # a merge whose gain in score is estimated below this is not tried
 
 Move = tuple[Hashable, np.ndarray]
@@ -98,13 +100,15 @@ class Search:
         """Each group's best attested member."""
         evidence, count = self._evidence, labels.max(initial=-1) + 1
         members = np.arange(count)[:, None] == labels
-        standing = 1e6 * (evidence.group >= 0) + 1e4 * evidence.certain_group + evidence.degree
+        standing = np.zeros(len(evidence))
         if len(evidence.a):
-            standing += self._model.geometry.typicality[evidence.rows]
-        elif count:
-            at = self._regression.position[evidence.rows] >= 0
-            targets = members[:, at].T - 1 / count
-            standing += (self._regression.left_out(targets, evidence.rows) * members.T).sum(1)
+            standing += evidence.degree + self._model.geometry.typicality[evidence.rows]
+        if self._n_named:  # of those that were given the name, the one that the others bear out
+            targets = members[:, self._regression.position[evidence.rows] >= 0].T - 1 / count
+            fit = (self._regression.left_out(targets, evidence.rows) * members.T).sum(1)
+            standing = np.where(
+                evidence.group < 0, standing, 1e6 + 9 * evidence.certain_group + fit
+            )
         return evidence.rows[[np.where(own, standing, -np.inf).argmax() for own in members]]
 
     def _unasked(self, labels: np.ndarray) -> np.ndarray:
@@ -116,23 +120,30 @@ class Search:
         free[self._evidence.rows] = False
         if not self._guess:
             return geometry.medoids(geometry.points[geometry.sample].mean(0)[None], free)
-        if not self._given or not held:
-            touched = (self._points @ self._data_centres.T).argmax(1) if held else []
-            return geometry.medoids(np.delete(self._data_centres, touched, axis=0), free)
+        if not held:
+            return geometry.medoids(self._data_centres, free)
+        if not self._given:
+            return geometry.medoids(self._untouched_kinds(labels), free)
         if held >= self._given:
             return np.zeros(0, int)
         sums = sums_by(labels[labels >= 0], self._points[labels >= 0], held)
         return geometry.medoids(geometry.centres(self._given - held, sums, self._rng, 2), free)
 
+    def _untouched_kinds(self, labels: np.ndarray) -> np.ndarray:
+        """The centres without an answer, if most of those with one were a kind of their own."""
+        centres, placed = self._data_centres, labels >= 0
+        counts = np.zeros((len(centres), labels.max() + 1))
+        np.add.at(counts, ((self._points[placed] @ centres.T).argmax(1), labels[placed]), 1)
+        is_touched = counts.any(1)
+        n_alone = (np.bincount(counts[is_touched].argmax(1)) == 1).sum()
+        return centres[~is_touched & (n_alone + 1 > priors.OWN_KIND * (is_touched.sum() + 1))]
+
     def _moves(self, solution: Solution) -> Iterator[Move]:
         labels, count = solution.labels, solution.n_groups
         if count < MAX_GROUPS:
-            new = solution.membership[:, -1]
-            for place in _best_few(new, 0.5):
-                yield (
-                    ("open", place),
-                    np.where(self._evidence.node == self._evidence.node[place], count, labels),
-                )
+            node = self._evidence.node
+            for place in _best_few(solution.membership[:, -1], 0.5):
+                yield ("open", place), np.where(node == node[place], count, labels)
         gains = merge_gains(solution)
         gains[solution.unasked] = gains[:, solution.unasked] = -np.inf
         for at in _best_few(gains.ravel(), _HOPELESS):
@@ -141,6 +152,17 @@ class Search:
             yield name, np.where(labels == gone, kept, labels)
         for at in _best_few(solution.marginals.wrong_pair * ~self._evidence.same, 0.5):
             yield ("split", at), self._split(labels, at, count)
+        if count < MAX_GROUPS:
+            sets = self._evidence.linked_sets(self._evidence.same)
+            for one in _best_few(self._strays(solution, sets), _STRAY):
+                yield ("part", one), np.where(sets == one, count, labels)
+
+    def _strays(self, solution: Solution, sets: np.ndarray) -> np.ndarray:
+        """How unlike its group's anchor each linked set is, and more so if it is large."""
+        anchors = self._model.geometry.points[solution.anchors[solution.labels]]
+        misfit = np.bincount(sets, 1 - (self._points * anchors).sum(1)) / np.sqrt(np.bincount(sets))
+        misfit[sets[solution.is_anchor | (self._evidence.group >= 0)]] = 0
+        return misfit
 
     def _split(self, labels: np.ndarray, pair: int, new: int) -> np.ndarray:
         """Part a group between the two ends of a "different" within it."""

@@ -107,7 +107,7 @@ class Solution:
         rank = (-(centres @ centres.T) + 9 * np.eye(self.n_groups)).argsort(1).argsort(1) + 1
         prior = priors.NEIGHBOURS_ALIKE / (rank * rank.T) ** 0.75
         if given := self.model.problem.n_clusters:
-            prior *= 2 if self.n_groups > given else max(given - 1.5, 0.1) / (2 * max(given, 3))
+            prior *= 2 if self.n_groups > given else priors.GIVEN_ALIKE
         odds = prior / (1 - prior) * np.exp(self.log_odds_same.clip(max=30))
         return odds / (1 + odds)
 
@@ -131,16 +131,19 @@ class Solution:
         error_rate = min(mistakes / (len(wrong) + priors.ERROR_STRENGTH), 0.3)
         steps = np.linspace(-2.4, 2.4, 9)
         sharpness = priors.SHARPNESS * np.exp(priors.SHARPNESS_SPREAD * steps)
-        fit = self.log_predictive(sharpness, np.array(priors.ATYPICAL)) - steps**2 / 2
-        return replace(model, sharpness=float(sharpness[fit.argmax()]), error_rate=error_rate)
+        tested = np.flatnonzero(~self.is_anchor)
+        missed = 1 - self.membership[tested, self.left_out[tested].argmax(1)]
+        atypical = priors.ATYPICAL * (missed.sum() / priors.MISSED + 2) / (len(missed) + 2)
+        fit = self._log_predictive(sharpness, atypical) - steps**2 / 2
+        best = float(sharpness[fit.argmax()])
+        return replace(model, sharpness=best, atypical=atypical, error_rate=error_rate)
 
-    def log_predictive(self, sharpness: np.ndarray, atypical: np.ndarray) -> np.ndarray:
-        """How well the other series foretell what the answers say of each, for these values."""
-        tested = np.flatnonzero(~self.is_anchor & ~self.evidence.guessed)[: _WEIGHED_ROWS * 4]
+    def _log_predictive(self, sharpness: np.ndarray, atypical: float) -> np.ndarray:
+        """For each sharpness, how well the other series foretell what the answers say of each."""
+        tested = np.flatnonzero(~self.is_anchor & ~self.evidence.guessed)
         likelihood = softmax(self.marginals.log_likelihood[tested, :-1])
-        foretold = (chances(self.left_out[tested], sharpness[:, None, None], 0) * likelihood).sum(2)
-        atypical = atypical[..., None, None]
-        return np.log((1 - atypical) * foretold + atypical / self.n_groups).sum(-1)
+        foretold = chances(self.left_out[tested], sharpness[:, None, None], atypical)
+        return np.log((foretold * likelihood).sum(2)).sum(1)
 
 
 def infer(
@@ -164,7 +167,7 @@ def infer(
         targets = _targets(regression, evidence, anchors, membership)
         left_out = regression.left_out(targets, evidence.rows)
         new = model.new_kind(left_out, variance, evidence.n_answers)[:, None]
-        seen = chances(left_out, model.sharpness, priors.ATYPICAL)
+        seen = chances(left_out, model.sharpness, model.atypical)
         log_prior = np.log(np.hstack([seen * (1 - new), new]))
         log_prior[places] = _RULED_OUT
         log_prior[places, groups] = 0

@@ -6,7 +6,7 @@ from datc.posterior.evidence import Evidence
 from datc.posterior.geometry import sums_by, unit
 
 # The cosine to every group below which a set opens its own, unless answers decide.
-RESOLUTIONS = 0.3, 0.7, 0.0
+RESOLUTIONS = 0.5, 0.9, 0.0
 _VOTE = 1.5  # one answer, as a difference in cosine
 
 

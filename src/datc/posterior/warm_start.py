@@ -10,7 +10,7 @@ from datc.posterior.model import Model, Problem
 from datc.posterior.search import MAX_GROUPS, Search
 from datc.posterior.solution import Solution, infer, merged, opened
 
-_GROWTH = 1.3  # of the answers, between two fits of the views' weights
+_GROWTH = 1.25  # of the answers, between two fits of the views' weights
 _MOST_NEW = 8  # answers at once; more are solved afresh
 _SAME_KIND = 2.0  # log odds from the answers at which two groups are merged
 

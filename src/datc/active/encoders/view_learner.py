@@ -54,7 +54,7 @@ class ViewLearner:
     def likeliest(self, answers: Answers, row: int) -> list[tuple[str | None, list[int], float]]:
         solution = self.warm_start.follow(answers, guess=False)
         identities, scores = solution.evidence.identities, solution.scores
-        odds = chances(scores[row], solution.model.sharpness, priors.ATYPICAL)
+        odds = chances(scores[row], solution.model.sharpness, solution.model.atypical)
         groups = np.setdiff1d(np.arange(solution.n_groups), solution.unasked)
         return [
             (

@@ -34,7 +34,6 @@ def _checks(selection: Selection) -> Iterator[int]:
     if not answers or answers[-1].group is None:
         return
     row, regression = answers[-1].row, solution.regression
-    if solution.marginals.wrong_group[np.searchsorted(solution.evidence.rows, row)] > _SUSPECT:
-        likeness = regression.kernels.mix(regression.weights, np.array([row]))[0]
-        if selection.fresh.any():
-            yield int(np.where(selection.fresh, likeness, -np.inf).argmax())
+    wrong = solution.marginals.wrong_group[np.searchsorted(solution.evidence.rows, row)]
+    if wrong > _SUSPECT and selection.fresh.any():
+        yield int(np.where(selection.fresh, regression.distances(np.array([row])), 9).argmin())

@@ -11,7 +11,7 @@ from datc.active.strategies.selection import Selection
 _PLACED = 0.8  # how sure of a series' group is sure enough to move on
 _WORTH_ASKING = 0.1  # the least chance of "same"
 _PATIENCE = 12  # questions about one series
-_SERIES_WORTH = 1.5  # the share of X that one more series sets right, times the answers so far
+_SERIES_WORTH = 0.8  # the share of X that one more series sets right, times the answers so far
 _EXEMPLARS = 6
 
 
@@ -45,7 +45,8 @@ class _Chooser:
         worth = np.triu(solution.chance_same() * at_stake).ravel()
         enough = np.flatnonzero(worth > _SERIES_WORTH / (solution.evidence.n_answers + 4 * count))
         for at in enough[(-worth[enough]).argsort(stable=True)].tolist():
-            yield from self._new(product(*(self._exemplars(one)[:3] for one in divmod(at, count))))
+            first, second = (self._exemplars(group)[:3] for group in divmod(at, count))
+            yield from self._new(product(first, second))
 
     def place(self) -> Iterator[Pair]:
         """Compare the most informative series with its likeliest group."""

@@ -6,16 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from datc.active.inquiry import Inquiry
-from datc.posterior import priors
 from datc.posterior.solution import Solution
 
 _DOUBT_DECAY = 5.0  # with the margin between a series' two best groups
-_PROBES = 128
+_PROBES = 128  # series at which the effect of an answer is measured
 _MOST_UNSURE = 2  # answers about one series, after which it is not shown again
-_LOCALITY = 12.0  # how fast an unsure answer stops bearing on other series, with their kernel
-_EXPLORE = 0
-_POWER = 2
-_EXPLAINED = 0.5
+_LOCALITY = 12.0  # how fast an answer stops bearing on a series as their kernel falls
+_NEAR = 0.5  # the distance within which one series stands for another
 
 
 class Selection:
@@ -42,39 +39,25 @@ class Selection:
         return fresh
 
     def most_informative(self, allowed: np.ndarray) -> Iterator[int]:
-        """Doubtful series first whose answer would settle the most other doubtful ones."""
-        if not allowed.any():
-            return
-        solution, n_answers = self.solution, self.solution.evidence.n_answers
-        distance = solution.regression.distance() if self._explores else None
+        """Doubtful series whose answer would settle the most other doubtful ones, best first."""
+        solution, n_answers = self.solution, len(self.inquiry.answers)
         if len(first := self._unexplained_first(allowed)):
             allowed = np.isin(np.arange(len(allowed)), first)
-        elif distance is not None:
-            yield int(np.where(allowed, distance * self._readability, -1).argmax())
-        doubt = self._doubt() * self._readability * allowed + 1e-12 * allowed
-        # Probes are drawn by their doubt, so that a small doubtful patch is not passed over.
+        if not allowed.any():
+            return
+        worth_showing = (self._readability() + 1e-9) * allowed
+        if solution.n_groups == 1 and n_answers % 3 == 2:  # no boundary yet, so look far away
+            yield int((worth_showing * (solution.regression.distance() + 1e-9)).argmax())
+        doubt = worth_showing * self._doubt()
         rng = np.random.default_rng([solution.model.problem.seed, n_answers])
-        inclusion = np.minimum(doubt * (_PROBES / doubt.sum()), 1)
-        probes = np.flatnonzero(np.diff(np.floor(inclusion.cumsum() + rng.random()), prepend=0))
+        probes, weights = _draw_by(doubt, rng)
         most = np.argpartition(-doubt, min(_PROBES // 2, len(doubt) - 1))[: _PROBES // 2]
         candidates = np.union1d(probes, most[allowed[most]])
         covariance, variance = solution.regression.covariance(probes, candidates)
-        stands_for = np.where(
-            probes[:, None] == candidates, 0, (doubt / inclusion.clip(1e-30))[probes, None]
-        )
-        settled = (stands_for * covariance**2).sum(0) + doubt[candidates] * variance**2
-        worth = doubt[candidates] ** _POWER * settled / (variance + solution.model.noise)
+        covariance[probes[:, None] == candidates] = 0  # a candidate stands for itself alone
+        settled = weights @ covariance**2 + doubt[candidates] * variance**2
+        worth = doubt[candidates] ** 1.5 * settled / (variance + solution.model.noise)
         yield from candidates[(-worth).argsort(stable=True)].tolist()
-
-    @property
-    def _explores(self) -> bool:
-        """Whether it is the turn of the series that is least like any asked about."""
-        n = self.solution.evidence.n_answers
-        return (
-            n % 3 == 2
-            if self.solution.n_groups < 2
-            else bool(_EXPLORE) and n % _EXPLORE == _EXPLORE - 1
-        )
 
     def _doubt(self) -> np.ndarray:
         scores = self.solution.scores
@@ -89,25 +72,27 @@ class Selection:
         return np.exp(-_DOUBT_DECAY * lead, dtype=float)
 
     def _unexplained_first(self, allowed: np.ndarray) -> np.ndarray:
-        """Of the series to ask about first, those nearer to each other than to any answered one."""
-        first = np.array(self.inquiry.first, int)
-        if not len(first := first[allowed[first]]):
+        """Of the series to ask about first, those that are near none of them with an answer."""
+        first, evidence = np.array(self.inquiry.first, int), self.solution.evidence
+        answered = np.intersect1d(evidence.rows[~evidence.guessed], first)
+        first = first[allowed[first]]
+        if not len(first) or not len(answered):
             return first
-        regression, asked = self.solution.regression, self.solution.evidence.rows
-        kernels, weights = regression.kernels, regression.weights
-        answered = np.intersect1d(asked[~self.solution.evidence.guessed], self.inquiry.first)
-        to_answered = kernels.mix(weights, first, answered).max(1, initial=0)
-        return first[to_answered - priors.OFFSET_VARIANCE < _EXPLAINED]
+        return first[self.solution.regression.distances(answered)[:, first].min(0) > _NEAR]
 
-    @cached_property
     def _readability(self) -> np.ndarray:
-        """Near 0 among series that left the oracle unsure, and near 1 among those that did not."""
-        solution = self.solution
-        unsure = np.setdiff1d(np.flatnonzero(self.n_unsure), solution.evidence.rows)[-256:]
+        """Near 0 among series that left the oracle unsure, and near 1 away from them."""
+        regression = self.solution.regression
+        unsure = np.setdiff1d(np.flatnonzero(self.n_unsure), self.solution.evidence.rows)
         if not len(unsure):
             return np.ones(len(self.original))
-        regression = solution.regression
-        against = np.exp(_LOCALITY * regression.kernels.mix(regression.weights, unsure)).sum(0)
-        near = 1 + priors.OFFSET_VARIANCE - regression.distance()
-        far = np.exp(_LOCALITY * (priors.OFFSET_VARIANCE + 0.4))
-        return (1 - against / (against + np.exp(_LOCALITY * near) + far)) ** 1
+        against = np.exp(-_LOCALITY * regression.distances(unsure[:256])).sum(0)
+        in_favour = np.exp(-_LOCALITY * regression.distance().clip(max=_NEAR))
+        return in_favour / (in_favour + against)
+
+
+def _draw_by(doubt: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Probes drawn by doubt, so that no small patch of it is missed, and what each stands for."""
+    inclusion = np.minimum(doubt * (_PROBES / doubt.sum()), 1)
+    probes = np.flatnonzero(np.diff(np.floor(inclusion.cumsum() + rng.random()), prepend=0))
+    return probes, doubt[probes] / inclusion[probes]
