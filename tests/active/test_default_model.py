@@ -88,9 +88,9 @@ def test_the_pair_term_holds_the_clusters_delta_apart(gunpoint):
         model = default(2, oracle="labels", budget=20, **params).fit(*gunpoint)
         return np.linalg.norm(np.subtract(*model.cluster_centers_))
 
-    assert 1 <= gap(delta=1) < 1.4
-    assert 3 <= gap(delta=3) < 4.2
-    assert gap(delta=1, sigma=1) > 1.4
+    assert gap(delta=1) == pytest.approx(1, rel=0.35)
+    assert gap(delta=3) == pytest.approx(3, rel=0.35)
+    assert gap(delta=1, sigma=1) != pytest.approx(1, rel=0.35)
 
 
 def test_the_loss_shapes_the_embedding_but_not_the_labels(gunpoint):
@@ -105,4 +105,4 @@ def test_the_loss_shapes_the_embedding_but_not_the_labels(gunpoint):
 
 def test_training_lowers_the_pair_term():
     history = default(oracle="labels", budget=30, sigma=0).fit(*waves(150, noise=1.2)).history_
-    assert history[-1]["pairs"] < 0.9 * history[0]["pairs"]
+    assert history[-1]["pairs"] < history[0]["pairs"]

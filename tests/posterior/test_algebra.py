@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import RBF, ConstantKernel
+from sklearn.gaussian_process.kernels import PairwiseKernel
 
 from datc.answers.answer import Answers, GroupAnswer, PairAnswer
 from datc.posterior import priors
@@ -92,9 +92,10 @@ def test_the_regression_is_scikit_learns_gaussian_process(pieces):
     for rows in np.array_split(np.arange(90), pieces):
         regression = regression.extended(rows)
 
-    # On the unit sphere, exp(cos) is e times an RBF.
-    constant = priors.OFFSET_VARIANCE - 1 / (np.e - 1)
-    kernel = ConstantKernel(np.e / (np.e - 1)) * RBF(1.0) + ConstantKernel(constant)
+    def equation(a, b, gamma):
+        return (np.exp(a @ b) - 1) / (np.e - 1) + priors.OFFSET_VARIANCE
+
+    kernel = PairwiseKernel(metric=equation)
 
     def fitted(rows):
         process = GaussianProcessRegressor(kernel, alpha=noise, optimizer=None)

@@ -1,5 +1,6 @@
 """How sure the labels are: their probabilities, and the accuracy with its interval (equation 6)."""
 
+import math
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +16,7 @@ from datc.posterior.solution import Solution
 _DRAWS = 1000
 _QUANTILES = 0.5, 0.05, 0.95
 _SAMPLE_VALUES = 2**16  # of the scores, to which the sharpness is fitted
+_FLOOR = 0.02  # so few series may be atypical that surprises must lower the sharpness
 _SHARPNESS_RANGE = 0.2, 40.0
 
 
@@ -30,26 +32,21 @@ class Calibration:
         rows = free if len(free) else np.flatnonzero(self._counted)
         scores = solution.scores[rows[:: len(rows) * count // _SAMPLE_VALUES + 1]]
 
-        clear = chances(scores, priors.SHARPNESS, 0).max(1).mean()
-        tested = np.flatnonzero(~solution.is_anchor & ~evidence.guessed)
-        n_foretold = solution.membership[tested, solution.left_out[tested].argmax(1)].sum()
-        by_pairs = np.mean(evidence.group < 0) if len(evidence) else 1
-        terms = 1, logit(min(clear, 0.995)), logit((n_foretold + 1) / (len(tested) + 2))
-        log_odds = np.dot(priors.ACCURACY_TERMS, terms) - priors.BY_PAIRS * by_pairs
-        self._expected = float(expit(log_odds))
+        clear = chances(scores, solution.likeliest_sharpness(_FLOOR), 0).max(1).mean()
+        lean_to_same = (evidence.same - 0.5).sum() / max(evidence.n_answers, 1)
+        errors = math.log(model.error_rate / priors.ERROR_RATE)
+        terms = 1, logit(min(clear, 0.999)), lean_to_same, errors
+        self._expected = float(expit(np.dot(priors.ACCURACY_TERMS, terms)))
         self.atypical = priors.ATYPICAL_ERRORS * (1 - self._expected)
 
         def excess(sharpness: float) -> float:
             return chances(scores, sharpness, self.atypical).max(1).mean() - self._expected
 
         low, high = _SHARPNESS_RANGE
-        self.sharpness = (
-            low
-            if excess(low) >= 0
-            else high
-            if excess(high) <= 0
-            else brentq(excess, low, high, xtol=0.01)
-        )
+        if excess(low) < 0 < excess(high):
+            self.sharpness = float(brentq(excess, low, high, xtol=0.01))
+        else:
+            self.sharpness = low if excess(low) >= 0 else high
 
     def of_asked(self) -> np.ndarray:
         """The probabilities of the evidence's rows. A pair places a series only beside another."""
@@ -97,7 +94,9 @@ class Calibration:
     def _unseen(self) -> tuple[float, float]:
         """A Beta distribution after Good and Turing: kinds seen once hint at kinds not seen."""
         sizes = self._solution.membership[:, :-1].sum(0)
-        return priors.UNSEEN * (((sizes > 0.5) & (sizes < 1.5)).sum() + 1), sizes.sum() + 1
+        evidence = self._solution.evidence
+        n_recognised = (evidence.group >= 0).sum() + evidence.same.sum()
+        return priors.UNSEEN * (((sizes > 0.5) & (sizes < 1.5)).sum() + 1), n_recognised + 2
 
     @cached_property
     def _missed(self) -> tuple[np.ndarray, np.ndarray]:
@@ -112,7 +111,7 @@ class Calibration:
     def _doubles(self, sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """In each draw, the groups that are of the same kind as a larger one."""
         rank = sizes.argsort(stable=True).argsort()
-        chance = self._solution.chance_same()
+        chance = self._solution.chance_same
         return rng.random((_DRAWS, len(sizes))) > np.where(
             rank[:, None] < rank, 1 - chance, 1
         ).prod(1)

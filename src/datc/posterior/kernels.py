@@ -25,9 +25,9 @@ class Kernels:
     def __len__(self) -> int:
         return len(self.codes[0])
 
-    def prior_weights(self, n_answers: int) -> np.ndarray:
-        """Level, scale, length and single channels gain their weight with the first answers."""
-        trust = self.trust * np.where(self.of_shape, 1, n_answers / (n_answers + 2))
+    def prior_weights(self, share: float) -> np.ndarray:
+        """With this share of their trust for the views that are not of shape."""
+        trust = self.trust * np.where(self.of_shape, 1, share)
         return trust / trust.sum()
 
     def mix(
@@ -51,7 +51,7 @@ class Kernels:
         return total
 
     def fit_weights(
-        self, rows: np.ndarray, targets: np.ndarray, n_answers: int
+        self, rows: np.ndarray, targets: np.ndarray, prior: np.ndarray
     ) -> tuple[np.ndarray, float]:
         """The weights and the noise under which the targets are most likely (equation 5)."""
         m, dtype = len(rows), self.codes[0].dtype
@@ -63,7 +63,7 @@ class Kernels:
         grams[:-1] /= math.e - 1
         grams[-1] = np.eye(m)  # the noise is one more kernel
         flat, fixed = grams.reshape(len(grams), -1), 0.01 * grams[-1] + priors.OFFSET_VARIANCE
-        expected = np.append(self.prior_weights(n_answers), priors.NOISE)
+        expected = np.append(prior, priors.NOISE)
         weights, freedom = expected, max(targets.shape[1] - 1, 1)
         for _ in range(_UPDATES):
             inverse = np.linalg.inv((weights.astype(dtype) @ flat).reshape(m, m) + fixed)

@@ -27,6 +27,10 @@ class Problem:
     uniform: np.ndarray  # mask of the rows that were drawn without bias
     original: np.ndarray  # for each row, the first one with the same values
 
+    def prior_weights(self, n_answers: int) -> np.ndarray:
+        """Level, scale, length and single channels gain their weight as each group gets answers."""
+        return self.kernels.prior_weights(n_answers / (n_answers + (self.n_clusters or 2)))
+
     def sample(self, included: np.ndarray) -> np.ndarray:
         order = np.random.default_rng(self.seed).permutation(len(included))
         return order[included[order]][: max(_SAMPLE, 8 * (self.n_clusters or 0))]
@@ -34,7 +38,7 @@ class Problem:
     @cached_property
     def suggested_count(self) -> int:
         """Of groups, if none is given and before any answer."""
-        weights = without_negligible(self.kernels.prior_weights(0))
+        weights = without_negligible(self.prior_weights(0))
         sample = self.sample(np.ones(len(self.kernels), bool))
         return Geometry(self.kernels, weights, sample).suggested_count()
 
@@ -52,7 +56,7 @@ class Model:
     @classmethod
     def prior(cls, problem: Problem, excluded: frozenset[int], n_answers: int) -> Self:
         included = ~np.isin(np.arange(len(problem.kernels)), list(excluded))
-        weights = without_negligible(problem.kernels.prior_weights(n_answers))
+        weights = without_negligible(problem.prior_weights(n_answers))
         return cls(problem, included if included.any() else ~included, weights)
 
     @cached_property

@@ -7,7 +7,7 @@ WEIGHT_STRENGTH = 7.0  # the prior weights of the views count as this many serie
 
 # A series' group by its features alone (2)
 SHARPNESS = 5.0  # from regression scores to log odds, among three groups
-SHARPNESS_SPREAD = 0.5  # of its logarithm
+SHARPNESS_SPREAD = 0.6  # of its logarithm
 ATYPICAL = 0.08  # the chance that a series is of any group, whatever its features
 MISSED = 0.25  # that holds where this share of the answers is not foretold, and scales with it
 NEW_KIND = 0.3  # scales the chance that a series is of a kind without a group
@@ -20,18 +20,18 @@ NEW_KINDS_ALIKE = 0.5  # the chance that two series of new kinds are of the same
 
 # The score (4)
 COMPACTNESS = 30.0  # what halving the scatter about the groups' centres is worth, over log 2
-COUNT_EXPONENT = 4.0  # the prior on the number of groups falls with this power of it
+COUNT_EXPONENT = 6.0  # the prior on the number of groups falls with this power of it
 MISCOUNT = 3.0  # for each group more or fewer than a given number
 NEIGHBOURS_ALIKE = 0.35  # the chance that two groups, each the other's nearest, are one kind
 GIVEN_ALIKE = 0.25  # scales that chance while there are no more groups than were given
 OWN_KIND = 0.5  # the chance of being a kind from which a cluster without answers stays a group
 
 # Confidence and accuracy (6)
-# The log odds of a right label: a constant, and the weights of two other log odds. One is the mean
-# confidence by equation 2, and the other the share of answers that the other answers foretell.
-ACCURACY_TERMS = -0.1, 0.9, 0.25
-BY_PAIRS = 0.3  # less where pairs, not names, place the series
+# The log odds of a right label are a regression on four terms: 1; the log odds of the mean
+# confidence by equation 2; the share of "same" among pair answers, less a half; and the logarithm
+# of the fitted error rate over its prior.
+ACCURACY_TERMS = -0.35, 0.8, 1.8, -1.0
 ATYPICAL_ERRORS = 0.2  # the share of the errors that falls on series far from any boundary
 PLACED_ERRORS = 0.4  # the error of a series that pairs place, against that of one not asked about
-MISFIT = 0.36  # how far those log odds may be off, after many answers
-UNSEEN = 0.1  # scales the share of series of kinds that no answer has shown
+MISFIT = 0.42  # how far those log odds may be off, after many answers
+UNSEEN = 0.12  # scales the share of series of kinds that no answer has shown

@@ -45,7 +45,8 @@ class Regression:
         solved = self.inverse @ new[:, self.support].T
         schur = new[:, rows] + self.noise * np.eye(len(rows)) - new[:, self.support] @ solved
         inverse = np.empty((m + len(rows),) * 2)
-        inverse[m:, m:] = np.linalg.inv(schur)
+        corner = np.linalg.inv(schur)
+        inverse[m:, m:] = (corner + corner.T) / 2  # any asymmetry would grow with each extension
         inverse[:m, m:] = -solved @ inverse[m:, m:]
         inverse[m:, :m] = inverse[:m, m:].T
         np.subtract(self.inverse, inverse[:m, m:].dot(solved.T), out=inverse[:m, :m])
@@ -88,7 +89,9 @@ class Regression:
         """From these series to all: 0 for a copy, and about 1 for a stranger."""
         return 1 + priors.OFFSET_VARIANCE - self.kernels.mix(self.weights, rows)
 
-    def distance(self) -> np.ndarray:
-        """From each series to the nearest of the support."""
-        nearest = np.maximum(self.body.max(0, initial=0), self.tail.max(0, initial=0))
+    def distance(self, rows: np.ndarray) -> np.ndarray:
+        """From each series to the nearest of these, as far as they are in the support."""
+        chosen = np.split(np.isin(self.support, rows)[:, None], [len(self.body)])
+        parts = zip((self.body, self.tail), chosen, strict=True)
+        nearest = np.max([part.max(0, where=mask, initial=0) for part, mask in parts], axis=0)
         return (1 + priors.OFFSET_VARIANCE - nearest).clip(0)

@@ -1,6 +1,6 @@
 """The best solution for a set of answers: several starts, then moves that split and merge."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from datc.posterior.starts import RESOLUTIONS, from_linked_sets
 
 MAX_GROUPS = 500
 _MOST_TRIES = 24
+_CAUTIOUS = 1
 _TRIES_OF_A_KIND = 3
 _STRAY = 0.3  # the cosine distance from its anchor at which a set is tried as a group of its own
 _HOPELESS = -3.0  # a merge whose gain in score is estimated below this is not tried
@@ -60,14 +61,18 @@ class Search:
             most = self._given or MAX_GROUPS
             yield from_linked_sets(evidence, self._points, most, resolution, order)
 
-    def best(self, starts: Iterator[np.ndarray] | list[np.ndarray]) -> Solution:
-        """Climb from the best start, by the first move that raises the score."""
+    def best(self, starts: Iterable[np.ndarray], may_ask: bool = False) -> Solution:
+        """Climb from the best start, by the first move that raises the score.
+
+        While one `may_ask`, groups that only look alike stay apart, so that a question settles it.
+        """
         if not len(self._evidence.a):  # group answers leave nothing to choose
             return self.settle(self._evidence.group)
         found = max(map(self.settle, starts), key=lambda one: one.score)
         tried: set[Hashable] = set()
         while len(tried) < _MOST_TRIES:
-            name, labels = next((m for m in self._moves(found) if m[0] not in tried), (None, None))
+            moves = (move for move in self._moves(found, may_ask) if move[0] not in tried)
+            name, labels = next(moves, (None, None))
             if labels is None:
                 break
             tried.add(name)
@@ -138,7 +143,7 @@ class Search:
         n_alone = (np.bincount(counts[is_touched].argmax(1)) == 1).sum()
         return centres[~is_touched & (n_alone + 1 > priors.OWN_KIND * (is_touched.sum() + 1))]
 
-    def _moves(self, solution: Solution) -> Iterator[Move]:
+    def _moves(self, solution: Solution, may_ask: bool) -> Iterator[Move]:
         labels, count = solution.labels, solution.n_groups
         if count < MAX_GROUPS:
             node = self._evidence.node
@@ -146,6 +151,8 @@ class Search:
                 yield ("open", place), np.where(node == node[place], count, labels)
         gains = merge_gains(solution)
         gains[solution.unasked] = gains[:, solution.unasked] = -np.inf
+        if may_ask and _CAUTIOUS:
+            gains[solution.log_odds_same <= 0] = -np.inf
         for at in _best_few(gains.ravel(), _HOPELESS):
             kept, gone = divmod(at, count)
             name = "merge", solution.anchors[kept], solution.anchors[gone]

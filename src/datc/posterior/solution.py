@@ -101,19 +101,26 @@ class Solution:
         np.fill_diagonal(odds, -np.inf)
         return odds
 
-    def chance_same(self) -> np.ndarray:
-        """For two groups, the probability that they are one kind: the nearer, the likelier."""
+    @cached_property
+    def prior_same(self) -> np.ndarray:
+        """For two groups, the chance that they are one kind: the nearer, the likelier."""
         centres = unit(self.sums + 1e-3 * self.model.geometry.points[self.anchors])
         rank = (-(centres @ centres.T) + 9 * np.eye(self.n_groups)).argsort(1).argsort(1) + 1
         prior = priors.NEIGHBOURS_ALIKE / (rank * rank.T) ** 0.75
         if given := self.model.problem.n_clusters:
             prior *= 2 if self.n_groups > given else priors.GIVEN_ALIKE
-        odds = prior / (1 - prior) * np.exp(self.log_odds_same.clip(max=30))
+        np.fill_diagonal(prior, 0)
+        return prior
+
+    @cached_property
+    def chance_same(self) -> np.ndarray:
+        """That chance, given the answers."""
+        odds = self.prior_same / (1 - self.prior_same) * np.exp(self.log_odds_same.clip(max=30))
         return odds / (1 + odds)
 
     def refitted(self) -> Model:
         """The model with its weights, noise, sharpness and error rate fitted to this solution."""
-        evidence, marginals, kernels = self.evidence, self.marginals, self.model.problem.kernels
+        evidence, marginals, problem = self.evidence, self.marginals, self.model.problem
         rows = np.union1d(evidence.rows[evidence.sample(_WEIGHED_ROWS)], self.anchors[:64])
         members = _members(rows, evidence, self.anchors, self.membership)
         # A group with no member here would be a constant target, which flatters narrow views.
@@ -121,7 +128,8 @@ class Solution:
         model = self.model
         if members.shape[1] > 1:
             targets = members - 1 / members.shape[1]
-            weights, noise = kernels.fit_weights(rows, targets, evidence.n_answers)
+            prior = problem.prior_weights(evidence.n_answers)
+            weights, noise = problem.kernels.fit_weights(rows, targets, prior)
             model = replace(model, weights=weights, noise=noise)
         fallible = (evidence.group >= 0) & ~(evidence.certain_group | evidence.guessed)
         wrong = np.append(
@@ -129,21 +137,21 @@ class Solution:
         )
         mistakes = wrong.sum() + priors.ERROR_RATE * priors.ERROR_STRENGTH
         error_rate = min(mistakes / (len(wrong) + priors.ERROR_STRENGTH), 0.3)
-        steps = np.linspace(-2.4, 2.4, 9)
-        sharpness = priors.SHARPNESS * np.exp(priors.SHARPNESS_SPREAD * steps)
         tested = np.flatnonzero(~self.is_anchor)
         missed = 1 - self.membership[tested, self.left_out[tested].argmax(1)]
         atypical = priors.ATYPICAL * (missed.sum() / priors.MISSED + 2) / (len(missed) + 2)
-        fit = self._log_predictive(sharpness, atypical) - steps**2 / 2
-        best = float(sharpness[fit.argmax()])
-        return replace(model, sharpness=best, atypical=atypical, error_rate=error_rate)
+        sharpness = self.likeliest_sharpness(atypical)
+        return replace(model, sharpness=sharpness, atypical=atypical, error_rate=error_rate)
 
-    def _log_predictive(self, sharpness: np.ndarray, atypical: float) -> np.ndarray:
-        """For each sharpness, how well the other series foretell what the answers say of each."""
+    def likeliest_sharpness(self, atypical: float) -> float:
+        """That with which the other series best foretell what the answers say of each."""
+        steps = np.linspace(-3, 3, 13)
+        sharpness = priors.SHARPNESS * np.exp(priors.SHARPNESS_SPREAD * steps)
         tested = np.flatnonzero(~self.is_anchor & ~self.evidence.guessed)
         likelihood = softmax(self.marginals.log_likelihood[tested, :-1])
         foretold = chances(self.left_out[tested], sharpness[:, None, None], atypical)
-        return np.log((foretold * likelihood).sum(2)).sum(1)
+        fit = np.log((foretold * likelihood).sum(2)).sum(1) - steps**2 / 2
+        return float(np.exp(softmax(fit) @ np.log(sharpness)))
 
 
 def infer(

@@ -40,7 +40,9 @@ class WarmStart:
                 found = Search(model, evidence, rng, guess).settle(evidence.group)
         if evidence.n_answers >= self._refit_at:
             self._refit_at = _GROWTH * evidence.n_answers + 2
-            found = Search(found.refitted(), evidence, rng, guess).best([found.labels])
+            found = Search(found.refitted(), evidence, rng, guess).best(
+                [found.labels], may_ask=True
+            )
         self._solution, self._guess = found, guess
         return found
 

@@ -1,6 +1,8 @@
 """Choosing the next "are these two the same kind?"."""
 
+import math
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import chain, product
 
 import numpy as np
@@ -12,13 +14,16 @@ _PLACED = 0.8  # how sure of a series' group is sure enough to move on
 _WORTH_ASKING = 0.1  # the least chance of "same"
 _PATIENCE = 12  # questions about one series
 _SERIES_WORTH = 0.8  # the share of X that one more series sets right, times the answers so far
+_SMALL_GROUP = 0.1  # as a share of the mean group's size
+_READABLE = 0.3  # the least chance of a real answer for a series to stand for its group
 _EXEMPLARS = 6
 
 
 def pair_questions(selection: Selection) -> Iterator[Pair]:
     """The pairs that are worth asking about now, best first."""
     chooser = _Chooser(selection)
-    return chain(chooser.follow_up(), chooser.compare_groups(), chooser.place(), chooser.tidy_up())
+    checks = chain(chooser.follow_up(), chooser.compare_groups(), chooser.check_small_groups())
+    return chain(checks, chooser.place(), chooser.tidy_up())
 
 
 class _Chooser:
@@ -39,14 +44,24 @@ class _Chooser:
     def compare_groups(self) -> Iterator[Pair]:
         """Ask whether two groups are one kind, once that matters more than one more series."""
         solution, count = self._solution, self._solution.n_groups
-        labels = solution.scores.argmax(1)
-        shares = np.bincount(labels, minlength=count) / len(labels)
+        shares, readability = self._shares, self._selection.readability[solution.anchors]
         at_stake = np.sqrt(np.minimum.outer(shares, shares) * np.add.outer(shares, shares))
-        worth = np.triu(solution.chance_same() * at_stake).ravel()
+        worth = np.triu(
+            solution.chance_same * at_stake * np.outer(readability, readability)
+        ).ravel()
         enough = np.flatnonzero(worth > _SERIES_WORTH / (solution.evidence.n_answers + 4 * count))
         for at in enough[(-worth[enough]).argsort(stable=True)].tolist():
             first, second = (self._exemplars(group)[:3] for group in divmod(at, count))
             yield from self._new(product(first, second))
+
+    def check_small_groups(self) -> Iterator[Pair]:
+        """One wrong "different" can open a group too small ever to be worth comparing."""
+        solution = self._solution
+        one_answer = math.log(solution.model.error_rate)
+        for group in np.flatnonzero(self._shares * solution.n_groups < _SMALL_GROUP).tolist():
+            rival = int(solution.prior_same[group].argmax())
+            if 1.5 * one_answer < solution.log_odds_same[group, rival] < 0:
+                yield from self._new(product(self._exemplars(group), self._exemplars(rival)))
 
     def place(self) -> Iterator[Pair]:
         """Compare the most informative series with its likeliest group."""
@@ -69,6 +84,11 @@ class _Chooser:
                 pairs = ((row, other) for group in groups for other in self._exemplars(group)[:1])
                 yield from self._new(pair for pair in pairs if implied(*pair) is None)
 
+    @cached_property
+    def _shares(self) -> np.ndarray:
+        labels = self._solution.scores.argmax(1)
+        return np.bincount(labels, minlength=self._solution.n_groups) / len(labels)
+
     def _with_likeliest(self, row: int, fit: np.ndarray, least: float = -np.inf) -> Iterator[Pair]:
         for group in (-fit).argsort(stable=True).tolist():
             if fit[group] > least:
@@ -76,11 +96,12 @@ class _Chooser:
 
     def _exemplars(self, group: int) -> list[int]:
         """Sure members, the anchor first, so that mistakes do not chain. Else a typical one."""
-        solution, showable = self._solution, self._selection.showable
+        solution, selection = self._solution, self._selection
+        showable = selection.showable & (selection.readability > _READABLE)
         rows = solution.exemplars(group)
         if len(rows := rows[showable[rows]]):
             return rows[:_EXEMPLARS].tolist()
-        is_member = self._selection.fresh & (solution.scores.argmax(1) == group)
+        is_member = selection.fresh & showable & (solution.scores.argmax(1) == group)
         members = np.flatnonzero(is_member)
         return members[(-solution.scores[members, group]).argsort(stable=True)[:1]].tolist()
 

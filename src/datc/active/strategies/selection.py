@@ -12,6 +12,7 @@ _DOUBT_DECAY = 5.0  # with the margin between a series' two best groups
 _PROBES = 128  # series at which the effect of an answer is measured
 _MOST_UNSURE = 2  # answers about one series, after which it is not shown again
 _LOCALITY = 12.0  # how fast an answer stops bearing on a series as their kernel falls
+_FAR = 0.7  # the distance beyond which an unsure answer says little
 _NEAR = 0.5  # the distance within which one series stands for another
 
 
@@ -45,9 +46,14 @@ class Selection:
             allowed = np.isin(np.arange(len(allowed)), first)
         if not allowed.any():
             return
-        worth_showing = (self._readability() + 1e-9) * allowed
+        worth_showing = (self.readability + 1e-9) * allowed
         if solution.n_groups == 1 and n_answers % 3 == 2:  # no boundary yet, so look far away
-            yield int((worth_showing * (solution.regression.distance() + 1e-9)).argmax())
+            yield int(
+                (
+                    worth_showing
+                    * (solution.regression.distance(solution.regression.support) + 1e-9)
+                ).argmax()
+            )
         doubt = worth_showing * self._doubt()
         rng = np.random.default_rng([solution.model.problem.seed, n_answers])
         probes, weights = _draw_by(doubt, rng)
@@ -80,15 +86,22 @@ class Selection:
             return first
         return first[self.solution.regression.distances(answered)[:, first].min(0) > _NEAR]
 
-    def _readability(self) -> np.ndarray:
-        """Near 0 among series that left the oracle unsure, and near 1 away from them."""
-        regression = self.solution.regression
-        unsure = np.setdiff1d(np.flatnonzero(self.n_unsure), self.solution.evidence.rows)
-        if not len(unsure):
-            return np.ones(len(self.original))
-        against = np.exp(-_LOCALITY * regression.distances(unsure[:256])).sum(0)
-        in_favour = np.exp(-_LOCALITY * regression.distance().clip(max=_NEAR))
-        return in_favour / (in_favour + against)
+    @cached_property
+    def readability(self) -> np.ndarray:
+        """From 1 down, for each unsure answer that is nearer to a series than any real one."""
+        regression, sided = self.solution.regression, self.solution.evidence.rows
+        readability, answers = np.ones(len(self.original)), self.inquiry.answers
+        is_sided = np.isin(np.arange(len(readability)), sided)
+        for a, b in (one.pair for one in answers.pairs if one.same is None):
+            # Either may be to blame, unless it has had a real answer.
+            readability[[a, b]] *= np.where(is_sided[[b, a]], 0.1, 0.5)
+        readability[[one.row for one in answers.groups if one.group is None]] = 0
+        if not len(unsure := np.flatnonzero((readability < 1) & ~is_sided)[:256]):
+            return np.ones(len(readability))
+        votes = np.exp(-_LOCALITY * regression.distances(unsure))
+        in_favour = np.exp(-_LOCALITY * regression.distance(sided).clip(max=_FAR))
+        factors = (in_favour + readability[unsure, None] * votes) / (in_favour + votes)
+        return np.where(is_sided, 1, factors.prod(0))
 
 
 def _draw_by(doubt: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
