@@ -1,6 +1,7 @@
 """What the benchmarks share: data that nothing was tuned on, clocks, and fresh processes."""
 
 import multiprocessing
+import os
 import resource
 import subprocess
 import sys
@@ -42,10 +43,17 @@ def warm_up(**params: Any) -> None:
     default_model(**params).fit(*make_series(60, 32))
 
 
+def clock() -> float:
+    """Wall time, or with OMP_NUM_THREADS=1 CPU time, which other work hardly changes."""
+    if os.environ.get("OMP_NUM_THREADS") != "1":
+        return time.perf_counter()
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def seconds(function: Callable[..., Any], *args: Any, **kwargs: Any) -> float:
-    start = time.perf_counter()
+    start = clock()
     function(*args, **kwargs)
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def python_seconds(*arguments: object) -> float:
@@ -57,10 +65,10 @@ def answer_waits(interview: Any, y: np.ndarray) -> list[float]:
     """Answer up to the budget; returns the seconds from each answer to the next question."""
     waits, question = [], interview.ask()
     while question:
-        start = time.perf_counter()
+        start = clock()
         interview.tell(question, y[question.rows[0]] == y[question.rows[1]])
         question = interview.ask()
-        waits.append(time.perf_counter() - start)
+        waits.append(clock() - start)
     return waits
 
 
