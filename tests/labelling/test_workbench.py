@@ -30,6 +30,10 @@ def test_members_are_confirmed_moved_split_off_and_excluded(serve, visit):
         ([ids[5]], None),
     ]
 
+    person.go("History")
+    person.part("entry").get_by_text("3 series").click()
+    expect(person.part("tile .datc-id")).to_have_text(ids[:3])
+
     assert person.look_through("Junk") == [ids[5]]
     person.press("Control+a")
     person.button("Bring back").click()

@@ -112,7 +112,7 @@ class Listings:
         group: str | None = None,
         kind: str | None = None,
         find: str | None = None,
-        action: int | None = None,
+        entry: int | None = None,
         recording: int | None = None,
         step: int = 0,
     ) -> Callable[[], Any]:
@@ -122,9 +122,9 @@ class Listings:
             return lambda: rows_of(snapshot.members(shown, refresh=False))
         if find is not None:
             return lambda: self._catalogue.find(find)
-        if action is not None:
+        if entry is not None:
             rows = [
-                row for one in self._interview.history() if one.number == action for row in one.rows
+                row for one in self._interview.history() if one.number == entry for row in one.rows
             ]
             return lambda: rows
         if recording is not None:

@@ -15,7 +15,7 @@ function historyRow(entry, go) {
   const isAnswer = kind === "pair" || kind === "group";
   const open = isAnswer
     ? () => go("question", { review: position })
-    : entry.n_series && (() => go("members", { action: position }));
+    : entry.n_series && (() => go("members", { entry: position }));
   const [a, b] = ids.map((id, i) => h("span.id", { title: titles[i] }, id));
   const subject =
     kind === "pair"

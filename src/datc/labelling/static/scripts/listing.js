@@ -5,7 +5,7 @@ export function openListing(session, of, { changed, isInUse }) {
   let asked = null; // what the latest request was for
 
   const listing = {
-    of, // {group}, {find}, {action} or {kind}
+    of, // {group}, {find}, {entry} of the history or {kind}
     token: null,
     turn: null, // when it was made
     extent: "all", // or "earlier" or "sample", if not every series was labelled for it

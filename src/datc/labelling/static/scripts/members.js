@@ -21,9 +21,9 @@ const LISTS = {
 const EXTENTS = { earlier: "most of them as last sorted", sample: "only a sample so far" };
 
 /** A title, what the list holds, and what to say if it is empty. */
-function describe({ kind, find, action }) {
+function describe({ kind, find, entry }) {
   if (find != null) return [`Ids with “${find}”`, "found", "No id holds this text."];
-  if (action) return [`Action ${action}`, "as they stand now", ""];
+  if (entry) return [`Action ${entry}`, "as they stand now", ""];
   return LISTS[kind] ?? ["", "the most doubtful first", "This group has no members now."];
 }
 
