@@ -8,7 +8,7 @@ from datc.data.wording import interval
 from datc.labelling.desk import Json
 from datc.labelling.drawing.catalogue import MOST_CHANNELS
 from datc.labelling.drawing.figure import Lane
-from datc.labelling.terminal.dialogue import Dialogue, key_of
+from datc.labelling.terminal.dialogue import Dialogue
 from datc.labelling.terminal.layout import GAP, beside, fitted
 from datc.labelling.terminal.plots import draw_figure, draw_lines, plain
 
@@ -121,7 +121,7 @@ def _card(group: Json, is_marked: bool, width: int, height: int) -> list[Text]:
 
 
 def _label(group: Json, is_marked: bool = False) -> Text:
-    key = key_of(group)
+    key = group.get("key")
     title = plain(group["title"], "bold reverse" if is_marked else "")
     return Text.assemble((f" {key.upper()} ", "bold reverse"), " ", title) if key else title
 

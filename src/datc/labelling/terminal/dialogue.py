@@ -10,14 +10,9 @@ from datc.labelling.terminal.reading import Reader
 
 _VERDICTS = {"s": True, "d": False, "u": None}
 _MOVES = {"up": -1, "left": -1, "down": 1, "right": 1, "pageup": -10, "pagedown": 10}
-_COMMANDS = set("cghox")  # in the page, these are keys of groups
 _TOO_SOON = "Ignored a key that was held, or came too soon after the last."
 
 Mode = Literal["question", "history", "find", "new", "groups", "merge", "finish"]
-
-
-def key_of(group: Json) -> str | None:
-    return None if group.get("key") in _COMMANDS else group.get("key")
 
 
 class Dialogue:
@@ -107,7 +102,7 @@ class Dialogue:
 
     def _judge(self, key: str) -> None:
         subject = self.subject
-        by_key = {key_of(group): group for group in subject.get("candidates", [])}
+        by_key = {group["key"]: group for group in subject.get("candidates", [])}
         if key == "x" and self.reviewed:
             self._record(key, "remove", number=self.reviewed["number"])
         elif subject["asking"] == "pair":
