@@ -43,6 +43,9 @@ EXPORTS = {
     "parts and a clock": lines("Year,Month,Day,Time,a,b", "{t:%Y,%b,%d,%H:%M},{a},{b}"),
     "day of the year": lines("year,doy,hour,a,b", "{t:%Y,%j},{t.hour},{a},{b}"),
     "date, hour, minute": lines("date,hour,minute,a,b", "{t:%Y-%m-%d},{t.hour},0,{a},{b}"),
+    "clock as a number": lines("Year,DOY,HHMM,a,b", "{t:%Y,%j},{t.hour}00,{a},{b}"),
+    "compact day and number": lines("Date,Time,a,b", "{t:%Y%m%d,%H%M},{a},{b}"),
+    "space before the offset": lines("time,a,b", "{t} +0100,{a},{b}"),
     "buoy": lines("#YY MM DD hh mm a b\n#yr mo dy hr mn m m", "{t:%Y %m %d %H %M} {a} {b}"),
     "range": lines("MTU,a,b", "{t:%d/%m/%Y %H:%M} - {e:%d/%m/%Y %H:%M} (CET),{a},{b}"),
     "range to a clock": lines("period,a,b", "{t:%Y-%m-%d %H:%M} to {e:%H:%M},{a},{b}"),
@@ -119,12 +122,15 @@ def test_series_share_a_unit_or_have_none_and_a_column_has_one(read):
 
 @pytest.mark.parametrize(
     "cell",
-    ["unavailable", "Unknown", "undefined", "#DIV/0!", "#WERT!", "#NAME?", "n/e", "-9999", "999.9"],
+    [
+        *("unavailable", "Unknown", "undefined", "#DIV/0!", "#WERT!", "#NAME?", "n/e"),
+        *("-9999", "999.9", "-6999", "65535", "9.96921e+36"),
+    ],
 )
 def test_what_stands_for_a_gap(read, cell):
     data = read(PLAIN.replace(f"03:00:00,{A[3]}", f"03:00:00,{cell}"))
     assert_array_equal(data.X[:, 0], [np.where(np.arange(48) == 3, nan, A), B])
-    assert (f"took {cell} for a gap" in data.description) == ("99" in cell)
+    assert (f"took {cell} for a gap" in data.description) == cell[-1].isdigit()
 
 
 def test_a_code_among_values_like_it_is_a_value_and_the_option_decides(read):
@@ -144,6 +150,8 @@ def test_a_code_among_values_like_it_is_a_value_and_the_option_decides(read):
         [f"{hour:02}:00" for hour in range(24)],
         [f"{hour:02}:00-{hour + 1:02}:00" for hour in range(24)],
         [f"h{hour}" for hour in range(24)],
+        [f"kwh_{half // 2:02}{half % 2 * 30:02}" for half in range(24)],
+        [f"{hour % 12 or 12} {'AP'[hour // 12]}M" for hour in range(24)],
         range(24),
         range(2000, 2024),
         [f"{2000 + i // 4}Q{i % 4 + 1}" for i in range(24)],
@@ -336,3 +344,76 @@ def test_another_format_is_called_what_it_is(read, name, content, kind):
 
 def test_a_stray_control_character_makes_no_binary_file(read):
     assert read("id,t,v\na\a,0,1\na\a,1,5").ids.tolist() == ["a\a"]
+
+
+def test_control_characters_in_every_id_make_no_binary_file(read):
+    assert read(lines("id,t,v", "\a\b,{i},1")).ids.tolist() == ["\a\b"]
+
+
+def test_a_header_with_line_breaks(read):
+    data = read(lines('time,"a\n(kW)","b\n(kW)"', ROW))
+    assert data.ids.tolist() == ["a\n(kW)", "b\n(kW)"]
+    assert_array_equal(data.X[:, 0], [A, B])
+
+
+def test_the_periods_of_a_day_are_times(read):
+    rows = "".join(f"2025-01-{d},{i + 1},{A[i]}\n" for d in (30, 31) for i in range(48))
+    data = read("SettlementDate,SettlementPeriod,v\n" + rows)
+    assert_array_equal(data.X, [[np.tile(A, 2)]])
+    assert_array_equal(data.times[0], pd.date_range("2025-01-30", periods=96, freq="30min"))
+
+
+@pytest.mark.parametrize(
+    ("times", "first", "step"),
+    [
+        ([f"{2015 + i // 4}-Q{i % 4 + 1}" for i in range(1, 25)], "2015-04-01", "3M"),
+        ([f"2025-W{i:02}" for i in range(1, 25)], "2024-12-30", "7D"),
+    ],
+)
+def test_quarters_and_weeks(read, times, first, step):
+    rows = "".join(f"X,{'pq'[i // 24]},{times[i % 24]},{A[i]}\n" for i in range(48))
+    data = read("DATAFLOW,geo,TIME_PERIOD,OBS_VALUE\n" + rows)
+    assert_array_equal(data.X[:, 0], A.reshape(2, 24))
+    assert (data.times[0][0], data.times.describe_step()) == (np.datetime64(first), step)
+
+
+def test_months_beside_a_year_are_its_steps(read):
+    months = pd.date_range("2025-01", periods=12, freq="MS").strftime("%b")
+    frame = pd.DataFrame(A.reshape(4, 12), pd.RangeIndex(2020, 2024, name="Year"), months)
+    frame.iloc[3, 9:] = nan
+    data = read(frame.assign(Annual=frame.mean(axis=1)).to_csv())
+    assert data.ids.tolist() == ["2020", "2021", "2022", "2023"]
+    assert_array_equal(data.X[:, 0], frame)
+    assert read(frame.to_csv(), layout="columns").ids.tolist() == months.tolist()
+
+
+def test_the_place_of_a_single_station_is_no_channel(read):
+    data = read(lines("MPRN,station,time,lat,lon,v,w", "1007,x,{t},52.5,13.4,{a},{b}"))
+    assert data.channels == ["v", "w"]
+    assert read(lines("id,time,lat,lon", "x,{t},{a},{b}")).channels == ["lat", "lon"]
+
+
+def test_a_total_is_left_out_only_beside_several_columns(read):
+    assert read(lines("time,Total,Wind", ROW)).ids.tolist() == ["Total", "Wind"]
+    assert read(lines("time,a,b,Total", ROW + ",{a}")).ids.tolist() == ["a", "b"]
+
+
+def test_a_parameter_tells_series_apart_rather_than_its_unit(read):
+    text = long_table("parameter,unit,time,value", "ID,{t},{a}", ["pm25,µg/m³", "o3,ppm"])
+    assert read(text).ids.tolist() == ["pm25", "o3"]
+
+
+@pytest.mark.parametrize(
+    ("name", "times", "step"),
+    [
+        ("time", ["08:00", "08:15"], "15min"),
+        ("time", ["2025-01-31 08:00:00.00", "2025-01-31 08:00:00.02"], "20ms"),
+        ("time (ms)", [0, 2000], "2s"),
+        ("time", [0, 0.004], "4ms"),
+        ("year", [2020, 2020.25], "0.25"),
+    ],
+)
+def test_the_step_is_described_in_its_natural_unit_as_the_option_takes_it(read, name, times, step):
+    text = f"{name},v\n{times[0]},1.5\n{times[1]},4.5"
+    assert read(text).times.describe_step() == step
+    assert read(text, step=step).X.tolist() == [[[1.5, 4.5]]]

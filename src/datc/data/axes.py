@@ -88,13 +88,16 @@ class TimeAxes:
         """The step as the ``step`` option would take it, such as ``15min``."""
         if self.unit == "M":
             return f"{self.step:g}M"
-        step = self.step
+        micro = self.step
         if not isinstance(self.unit, str):
-            if self.seconds == 1:  # which plain numbers are only taken to be
-                return f"{step / self.unit:g}"
-            step = float(f"{step / self.unit * self.seconds * 1e6:.6g}")
-        name = next((name for name, size in _UNITS.items() if step % size == 0), "s")
-        return f"{step / _UNITS[name]:g}{name}"
+            # Plain numbers may count anything, unless they have a unit or come from a rate.
+            if self.seconds == 1 and (self.step >= self.unit or self.starts.any()):
+                return f"{self.step / self.unit:g}"
+            micro = float(f"{self.step / self.unit * self.seconds * 1e6:.6g}")
+        if micro < 1e6:
+            return f"{micro / 1e3:g}ms"
+        name = next((name for name, size in _UNITS.items() if micro % size == 0), "s")
+        return f"{micro / _UNITS[name]:g}{name}"
 
 
 def from_ticks(ticks: np.ndarray, unit: str | float) -> np.ndarray:

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from datc.data.axes import DAY, TimeAxes
-from datc.data.limits import check_padding
+from datc.data.steps import is_monthly, nearest_steps, number_ticks
 
 _JITTER = 0.25  # of a step
 _EVEN_SHARE = 0.9  # of the times between rows, that must be whole steps
 
 
 def place_rows(
-    owner: np.ndarray, times: pd.Index, n_channels: int
+    owner: np.ndarray, times: pd.Index
 ) -> tuple[np.ndarray, np.ndarray, TimeAxes | None]:
     """Each row's step, each series' length, and the time axes if the rows lie exactly on them.
 
@@ -23,32 +23,27 @@ def place_rows(
     heads = np.cumsum(counts) - counts
     in_order = np.arange(len(owner)) - heads[owner], counts, None
     is_inner = owner[1:] == owner[:-1]
-    if (found := _ticks(times)) is None or not is_inner.any():
+    if (found := _ticks(owner, times)) is None or not is_inner.any():
         return in_order
     ticks, unit = found
-    apart = np.diff(ticks)[is_inner]
-    # A mean, since months differ in length and clocks round.
-    step = apart[apart <= 1.5 * np.quantile(apart, 0.1, method="lower")].mean()
-    if not step or np.mean(np.abs((apart / step + 0.5) % 1 - 0.5) < _JITTER) < _EVEN_SHARE:
+    step, steps, _ = nearest_steps(owner, ticks - ticks[heads][owner], unit == "us")
+    counted = np.diff(steps)[is_inner]
+    are_even = np.abs(np.diff(ticks)[is_inner] / step - counted) < _JITTER
+    if are_even.mean() < _EVEN_SHARE:
         return in_order
-    steps = np.zeros(len(owner), np.int64)
-    steps[1:][is_inner] = np.rint(apart / step).clip(min=1)
+    steps[:] = 0
+    steps[1:][is_inner] = counted.clip(min=1)  # a stray row keeps a step of its own
     steps = np.cumsum(steps)
     steps -= steps[heads][owner]
     lengths = steps[heads + counts - 1] + 1
     before, lengths = _on_one_axis(times[heads], ticks[heads], lengths, step)
-    check_padding(
-        lengths.sum(dtype=float) * n_channels,
-        len(owner) * n_channels,
-        "Look for a mistyped time in the frame's index.",
-    )
     steps += before[owner]
     axes = TimeAxes(ticks[heads] - np.rint(before * step).astype(np.int64), lengths, step, unit)
     is_exact = np.abs(axes.ticks_at(owner, steps) - ticks).max() < step / 2
     return steps, lengths, axes if is_exact else None
 
 
-def _ticks(times: pd.Index) -> tuple[np.ndarray, str | float] | None:
+def _ticks(owner: np.ndarray, times: pd.Index) -> tuple[np.ndarray, str | float] | None:
     """Times as integers, with their unit as `TimeAxes` takes it; None for other things."""
     if isinstance(times, pd.PeriodIndex):
         times = times.to_timestamp()
@@ -57,16 +52,12 @@ def _ticks(times: pd.Index) -> tuple[np.ndarray, str | float] | None:
     elif isinstance(times[0], datetime.time):
         times = pd.to_timedelta(times.astype(str))
     if isinstance(times, pd.DatetimeIndex):
-        if times.is_normalized and (times.is_month_start.all() or times.is_month_end.all()):
-            return times.tz_localize(None).to_numpy("datetime64[M]").view(np.int64), "M"
+        if is_monthly(owner, wall := times.tz_localize(None).to_numpy("datetime64[us]")):
+            return wall.astype("datetime64[M]").view(np.int64), "M"
         return times.as_unit("us").asi8, "us"
     if isinstance(times, pd.TimedeltaIndex):
         return times.as_unit("ns").asi8, 1e9
-    if times.dtype.kind not in "iuf":
-        return None
-    numbers = times.to_numpy(float)
-    scale = 10.0 ** min(9, 14 - int(np.log10(max(np.abs(numbers).max(), 1))))
-    return np.rint(numbers * scale).astype(np.int64), scale
+    return number_ticks(times.to_numpy(float)) if times.dtype.kind in "iuf" else None
 
 
 def _on_one_axis(

@@ -7,6 +7,7 @@ import pandas as pd
 
 from datc.data.axes import TimeAxes
 from datc.data.frame_times import place_rows
+from datc.data.steps import lay_out
 
 
 class Unpacked(NamedTuple):
@@ -101,8 +102,7 @@ def _split_by_id(values: np.ndarray, index: pd.MultiIndex, names: list[str]) -> 
     owner, ids = index.droplevel(-1).factorize(use_na_sentinel=False)
     order = np.lexsort((times.factorize(sort=True)[0], owner))
     owner = owner[order]
-    steps, lengths, axes = place_rows(owner, times[order], values.shape[1])
-    ends = np.cumsum(lengths)
-    joined = np.full((values.shape[1], ends[-1]), np.nan, values.dtype)
-    joined[:, (ends - lengths)[owner] + steps] = values[order].T
-    return Unpacked(np.split(joined, ends[:-1], axis=1), ids, names, axes)
+    steps, lengths, axes = place_rows(owner, times[order])
+    fix = "Look for a mistyped time in the frame's index."
+    laid, _ = lay_out(values[order], owner, steps, lengths, fix)
+    return Unpacked(np.split(laid, np.cumsum(lengths)[:-1], axis=1), ids, names, axes)

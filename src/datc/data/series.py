@@ -161,7 +161,7 @@ class SeriesData:
         elif isinstance(X, list) or ends_in_gaps:
             X = [X[row] for row in rows]
         elif isinstance(X, np.memmap):  # views, as a copy might not fit in memory
-            X = [_trimmed(one) for one in map(np.asarray(X).__getitem__, rows)]
+            X = [trimmed(one) for one in map(np.asarray(X).__getitem__, rows)]
         else:
             X = X[rows]
         return self._of_rows(rows, X)
@@ -200,10 +200,11 @@ def _for_each(X: Series, test: Callable[[np.ndarray], Any]) -> np.ndarray:
     return np.concatenate([test(X[start : start + rows]) for start in range(0, len(X), rows)])
 
 
-def _trimmed(series: np.ndarray) -> np.ndarray:
+def trimmed(series: np.ndarray) -> np.ndarray:
+    """A series without the NaN at its end, unless that is all it has."""
     if series[0, -1] == series[0, -1]:  # the usual case, and far quicker than isnan
         return series
-    return series[:, : np.flatnonzero(~np.isnan(series).all(axis=0))[-1] + 1]
+    return series[:, : series.shape[1] - np.isnan(series).all(axis=0)[::-1].argmin()]
 
 
 def row_numbers(count: int) -> np.ndarray:

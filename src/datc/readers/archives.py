@@ -1,6 +1,8 @@
 """The formats of the UCR, UEA and Monash archives: .ts, .arff and .tsf."""
 
+import csv
 import re
+from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -8,16 +10,15 @@ import numpy as np
 import pandas as pd
 
 from datc.data.axes import TimeAxes
-from datc.data.series import SeriesData, channel_names, row_numbers, stack
+from datc.data.series import SeriesData, channel_names, row_numbers, stack, trimmed
 from datc.data.spans import parse_span
 from datc.data.wording import quoted
-from datc.readers.assembly import as_labels, from_long
-from datc.readers.loading import Texts
-from datc.readers.names import numbered, role_of
+from datc.readers.columns import numbered, role_of
+from datc.readers.loading import texts_of
 from datc.readers.options import Options
-from datc.readers.readings import Readings
+from datc.readers.placing import Readings, as_labels, place
 from datc.readers.stamps import Stamps
-from datc.readers.text import TextFile, format_suffix, split
+from datc.readers.text import TextFile, format_suffix
 
 _ATTRIBUTE = re.compile(r"""@attribute\s+('.*?'|".*?"|\S+)\s*(.*)""", re.I)
 _FREQUENCIES = {"yearly": "1Y", "quarterly": "3M", "monthly": "1M", "weekly": "1W", "daily": "1D"}
@@ -48,7 +49,7 @@ def _read_ts(head: list[str], rows: list[str], options: Options, notes: list[str
     cases = (loaded[0] if isinstance(loaded, tuple) else loaded).to_numpy().tolist()
     header = "\n".join(head).lower()
     if re.search(r"^@timestamps\s+true", header, re.M):
-        data = from_long(_stamped(cases), options, notes)
+        data = place(_stamped(cases), options, notes)
     else:
         data = _from_cases(cases)
     if re.search(r"^@(class|target)label\s+true", header, re.M):
@@ -63,7 +64,8 @@ def _read_arff(head: list[str], rows: list[str], options: Options, notes: list[s
     outer = re.sub(r"(?is)(\srelational\n).*?@end.*?\n", r"\1", "\n".join(head))
     attributes = _ATTRIBUTE.findall(outer)
     names, types = [n.strip("'\"") for n, _ in attributes], [t.lower() for _, t in attributes]
-    cells = split("\n".join(rows), ",", quote="'" if "'" in rows[0] or '"' not in rows[0] else '"')
+    quote = "'" if "'" in rows[0] or '"' not in rows[0] else '"'
+    cells = [*csv.reader(rows, quotechar=quote, skipinitialspace=True)]
     if any(len(row) < len(names) or any(row[len(names) :]) for row in cells):
         raise ValueError(f"each row must have a cell for each of the {len(names)} attributes")
     texts = [i for i, kind in enumerate(types) if kind.startswith(("{", "string", "date"))]
@@ -100,39 +102,27 @@ def _read_tsf(head: list[str], rows: list[str], options: Options, notes: list[st
     step = parse_span("step", _FREQUENCIES.get(frequency[1] if frequency else ""))
     if "date" in types and isinstance(step, np.timedelta64):
         unit = np.datetime_data(step.dtype)[0]
-        dates = [
-            re.sub(r"(\d\d)-(\d\d)-(\d\d)$", r"\1:\2:\3", r[types.index("date")]) for r in cells
-        ]
+        dates = [re.sub(r"( ..)-(..)-", r"\1:\2:", row[types.index("date")]) for row in cells]
         starts = np.array(dates, "datetime64[us]").astype(f"datetime64[{unit}]").view(np.int64)
         data.times = TimeAxes(starts, data.lengths, int(step.astype(np.int64)), unit)
     return data
 
 
-def _numbers(cells: list[str]) -> np.ndarray:
-    return np.array([np.nan if cell.strip() in ("?", "") else float(cell) for cell in cells])
+def _numbers(cells: list[str]) -> list[float]:
+    return [np.nan if cell.strip() in ("?", "") else float(cell) for cell in cells]
 
 
-def _from_cases(cases: list[list[np.ndarray]], trims: bool = True) -> SeriesData:
+def _from_cases(cases: list[list[list[float]]], trims: bool = True) -> SeriesData:
     """Each case's channels as one array, without the NaN that pads them all."""
-    series = []
-    for channels in cases:
-        joined = np.full((len(channels), max(map(len, channels))), np.nan)
-        for row, channel in zip(joined, channels, strict=True):
-            row[: len(channel)] = channel
-        n_padded = int(np.isnan(joined).all(axis=0)[::-1].argmin()) if trims else 0
-        series.append(joined[:, : joined.shape[1] - n_padded])
+    joined = (np.array([*zip_longest(*case, fillvalue=np.nan)], float).T for case in cases)
+    series = [trimmed(each) if trims else each for each in joined]
     return SeriesData(stack(series), row_numbers(len(cases)), channel_names(len(cases[0])))
 
 
 def _stamped(cases: list[list[pd.Series]]) -> Readings:
-    frames = [pd.concat(channels, axis=1, sort=True) for channels in cases]
-    long = pd.concat(frames)
-    series = np.repeat(np.arange(len(frames)), [len(frame) for frame in frames])
-    has_dates = isinstance(long.index, pd.DatetimeIndex)
-    return Readings(
-        long.to_numpy(float),
-        channel_names(long.shape[1]),
-        Stamps(long.index.to_numpy("datetime64[us]" if has_dates else float)),
-        Texts(series, row_numbers(len(frames))),
-        locate=lambda row: (f"Series {series[row]}", str(long.index[row])),
-    )
+    long = pd.concat({str(i): pd.concat(case, axis=1, sort=True) for i, case in enumerate(cases)})
+    ids, times = map(long.index.get_level_values, (0, 1))
+    stamps = Stamps(times.to_numpy("datetime64[us]" if times.dtype.kind == "M" else float))
+    readings = Readings(long.to_numpy(float), channel_names(long.shape[1]), stamps, texts_of(ids))
+    readings.locate = lambda row: (f"Series {ids[row]}", str(times[row]))
+    return readings

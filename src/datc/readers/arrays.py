@@ -1,19 +1,18 @@
 """NumPy's .npy and .npz files, and MATLAB's .mat. Nothing is ever unpickled."""
 
 import math
-from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from datc.data.limits import check_values
 from datc.data.series import SeriesData, channel_names, row_numbers, stack
 from datc.data.spans import with_rate
 from datc.data.wording import listed, quoted, spell
-from datc.readers import limits
-from datc.readers.assembly import without_padding
+from datc.readers import refusals
 from datc.readers.options import Options
+from datc.readers.placing import without_padding
 
 _RESAVE = "Save an array of numbers with numpy.save, padding short series with NaN."
 _ROLES = {"y": "labels", "labels": "labels", "ids": "ids", "fs": "rate", "t": "", "time": ""}
@@ -31,17 +30,15 @@ def read_npy(path: Path, options: Options, notes: list[str]) -> SeriesData:
 
 
 def read_npz(path: Path, options: Options, notes: list[str]) -> SeriesData:
-    def member(key: str) -> np.ndarray:
-        try:
-            return np.asarray(archive[key])
-        except (ValueError, MemoryError) as error:
-            raise ValueError(f"Array {quoted(key)} cannot be read ({error}). {_RESAVE}") from None
-
-    limits.check_zip(path)
+    refusals.check_zip(path)
     with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
         key = _choose(archive.files, archive.files, options)
-        data = _from_array(member(key), options.for_arrays("layout"), notes)
-        return _with_extras(data, [other for other in archive.files if other != key], member, notes)
+        try:
+            arrays = {k: np.asarray(archive[k] if k == key or _role(k) else []) for k in archive}
+        except (ValueError, MemoryError) as error:
+            raise ValueError(f"An array cannot be read ({error}). {_RESAVE}") from None
+    data = _from_array(arrays.pop(key), options.for_arrays("layout"), notes)
+    return _with_extras(data, arrays, notes)
 
 
 def read_mat(path: Path, options: Options, notes: list[str]) -> SeriesData:
@@ -49,13 +46,14 @@ def read_mat(path: Path, options: Options, notes: list[str]) -> SeriesData:
 
     try:
         check_values(sum(math.prod(shape) for _, shape, _ in matlab.whosmat(path)))
-        arrays = dict(_variables(matlab.loadmat(path, simplify_cells=True)))
+        fields = pd.json_normalize(matlab.loadmat(path, simplify_cells=True)).iloc[0]
+        arrays = {key: np.asarray(each) for key, each in fields.items() if key[:2] != "__"}
     except NotImplementedError:
         raise ValueError("It is in MATLAB's HDF5 format. Save it with the flag -v7.") from None
     except (matlab.MatReadError, OSError, TypeError, IndexError, KeyError) as error:
         raise ValueError(f"It is not a readable MATLAB file ({error}). Save it again.") from None
     large = [key for key, each in arrays.items() if each.size > 1 and each.dtype.kind in "fiubO"]
-    values = arrays[key := _choose(list(arrays), large, options)]
+    values = arrays.pop(key := _choose(list(arrays), large, options))
     notes.append(f"variable {quoted(key)}")
     if values.dtype == object:  # a cell for each series
         series = [np.atleast_2d(as_floats(np.asarray(cell))) for cell in values.ravel()]
@@ -68,15 +66,7 @@ def read_mat(path: Path, options: Options, notes: list[str]) -> SeriesData:
         is_tall = values.ndim == 2 and values.shape[1] < min(8, len(values))
         layout = options.for_arrays("layout") or ("columns" if is_tall else "rows")
         data = _from_array(values, layout, notes)
-    return _with_extras(data, [k for k in arrays if k != key], arrays.__getitem__, notes)
-
-
-def _variables(struct: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, np.ndarray]]:
-    for name, value in struct.items():
-        if isinstance(value, dict):
-            yield from _variables(value, f"{prefix}{name}.")
-        elif not name.startswith("__"):
-            yield prefix + name, np.asarray(value)
+    return _with_extras(data, arrays, notes)
 
 
 def _role(key: str) -> str | None:
@@ -88,19 +78,15 @@ def _choose(keys: list[str], large: list[str], options: Options) -> str:
     named = [name for name in (options.for_arrays("value_columns"), "X", "x") if name in keys]
     found = named[:1] or [key for key in large if _role(key) is None] or large
     if len(found) != 1:
-        raise ValueError(
-            f"It has no array 'X' (found: {listed([quoted(key) for key in keys]) or 'none'}). "
-            f"Save the series as 'X', or name their array with {spell('value_columns')}."
-        )
+        fix = f"Save the series as 'X', or name their array with {spell('value_columns')}."
+        raise ValueError(f"It has no array 'X' among [{listed([*map(quoted, keys)])}]. {fix}")
     return found[0]
 
 
-def _with_extras(
-    data: SeriesData, keys: list[str], member: Callable[[str], np.ndarray], notes: list[str]
-) -> SeriesData:
+def _with_extras(data: SeriesData, extras: dict[str, np.ndarray], notes: list[str]) -> SeriesData:
     unused = []
-    for key in keys:
-        role, array = _role(key), member(key).ravel() if _role(key) else np.array([])
+    for key, array in extras.items():
+        role, array = _role(key), array.ravel()
         if role == "rate" and len(array) == 1:
             data.times = with_rate(data, float(array[0])).times
         elif role == "labels" and len(array) == len(data):
@@ -123,9 +109,8 @@ def as_floats(array: np.ndarray) -> np.ndarray:
     if array.dtype.kind not in "fiub":
         raise ValueError(f"It holds {array.dtype}, not real numbers. {_RESAVE}")
     if not array.size or not 1 <= array.ndim <= 3:
-        raise ValueError(
-            f"Its shape is {array.shape}. Save (series, length) or (series, channels, length)."
-        )
+        fix = "Save (series, length) or (series, channels, length)."
+        raise ValueError(f"Its shape is {array.shape}. {fix}")
     if array.dtype.kind == "f":
         return array
     check_values(array.size)
@@ -136,8 +121,7 @@ def _from_array(array: np.ndarray, layout: str | None, notes: list[str]) -> Seri
     X = as_floats(array)
     if X.ndim < 3:
         notes += ["a column per series"] * (layout == "columns")
-        X = X.T if layout in ("columns", "long") else X
-        X = np.atleast_2d(X)
+        X = np.atleast_2d(X.T if layout in ("columns", "long") else X)
         X = X[np.newaxis] if layout == "long" else X[:, np.newaxis]
     elif X.shape[1] > 4 * X.shape[2]:
         notes.append("far more channels than steps: the axes must be (series, channels, length)")

@@ -1,38 +1,51 @@
-"""Build the series of a table, in each of the three layouts."""
+"""Build the series of a table from its loaded rows, in each of the three layouts."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from datc.data.series import SeriesData, channel_names, row_numbers
-from datc.data.wording import counted, quoted, spell
-from datc.readers.cells import BLANKS, Kind, kind_of, rough_number, start_of
-from datc.readers.layout import READINGS_PER_DAY, Plan
-from datc.readers.loading import Loader, Texts
-from datc.readers.names import are_periods, numbered
+from datc.data.series import SeriesData, channel_names
+from datc.data.wording import counted, listed, quoted, spell
+from datc.readers.cells import Kind, kinds_in, numbers_in, start_of
+from datc.readers.columns import are_periods, numbered, seconds_in
+from datc.readers.layout import MEANINGS, READINGS_PER_DAY, Plan
+from datc.readers.loading import Loaded, Loader
 from datc.readers.options import ROLES, Options
+from datc.readers.parquet import ParquetTable
 from datc.readers.pieces import load_pieces
-from datc.readers.placing import place
-from datc.readers.readings import Readings, read_rows
-from datc.readers.stamps import Spelling, Stamps
+from datc.readers.placing import Readings, as_labels, place
+from datc.readers.stamps import Spelling, Stamps, likeliest
+from datc.readers.table import Table
+from datc.readers.text import TextTable
+from datc.readers.workbook import SheetTable
+
+TABLES: dict[str, Any] = dict.fromkeys((".parquet", ".pq"), ParquetTable)  # any other is text
+TABLES |= dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), SheetTable)
+_GAP_CODE = re.compile(r"(-99|-[67]999|999)9*(\.9+)?|-32768|32767|65535|-999\.25|\S+e\+3[68]")
 
 
-def assemble(plan: Plan, size: float, notes: list[str]) -> Iterator[SeriesData]:
+def open_table(path: Path, options: Options, notes: list[str]) -> Table:
+    return TABLES.get(path.suffix.lower(), TextTable)(path, options, notes)
+
+
+def read_table(path: Path, options: Options, size: float, notes: list[str]) -> Iterator[SeriesData]:
     """The series, about `size` values at a time. `notes` are about the piece last given."""
-    n_notes, n_series, loader = len(notes), 0, Loader(plan)
+    plan = Plan(open_table(path, options, notes), options)
+    n_notes, n_series, loader, found = len(notes), 0, Loader(plan), options.found
     for loaded in load_pieces(loader, size):
         del notes[n_notes:]
         readings = read_rows(loader, loaded, notes)
-        found: dict[str, Any] = {"day_first": loader.spelling.day_first}
         if plan.layout == "rows":
-            data = _from_rows(readings, plan, found, notes)
+            data = _from_rows(readings, plan, notes)
         else:
-            data = from_long(readings, plan.options, notes, by_column=plan.layout == "columns")
+            data = place(readings, plan.options, notes, by_column=plan.layout == "columns")
         if plan.layout == "columns" and plan.table.has_header:
             ids = [column.name or f"column {column.position + 1}" for column in plan.values]
             [(name, count)], data.ids = Counter(ids).most_common(1), np.array(ids, object)
@@ -41,123 +54,114 @@ def assemble(plan: Plan, size: float, notes: list[str]) -> Iterator[SeriesData]:
         elif n_series and not plan.ids:
             data.ids = (n_series + np.arange(len(data))).astype(str)
         n_series += len(data)
-        # Kept is what the next such file may leave open, or may suggest otherwise.
         found["decimal"] = None if loader.decimal == plan.table.usual_decimal else loader.decimal
-        names = [
-            [c.name for c in columns] or None for columns in (plan.ids, plan.time, plan.values)
-        ]
-        if (
-            plan.layout == "long"
-            and plan.ids
-            and all(c.name for c in plan.ids + plan.time + plan.values)
-        ):
-            found |= {"layout": "long", **dict(zip(ROLES, names, strict=True))}
-        data.reading = Options(**found).keywords() | loader.options.keywords()
+        names = [[column.name for column in role] for role in (plan.ids, plan.time, plan.values)]
+        if plan.layout == "long" and plan.ids and all(map(all, names)):
+            found |= {role: each for role, each in zip(ROLES, names, strict=True) if each}
+            found["layout"] = "long"
+        data.reading = loader.options.keywords()
         del loaded, readings
         yield data
 
 
-def from_long(
-    readings: Readings, options: Options, notes: list[str], by_column: bool = False
-) -> SeriesData:
-    """A series for each id, or `by_column`. Columns are placed as the channels of one series."""
-    ids = readings.ids or Texts(np.zeros(len(readings.values), np.int32), row_numbers(1))
-    X, grid = place(ids.codes, readings, options, notes)
-    data = SeriesData(X, ids.distinct, readings.names, times=grid.axes, units=readings.units)
-    if labels := readings.labels:
-        # A label may be written on every row of its series or only on some.
-        is_given, codes = ~labels.is_blank, np.full(len(data), -1)
-        series, given = ids.codes[is_given], labels.codes[is_given]
-        codes[series[::-1]] = given[::-1]
-        data.y = as_labels(np.append(labels.distinct, "")[codes])
-        for row in np.flatnonzero(is_given)[given != codes[series]][:1]:
-            where = readings.locate(row)[0].partition(",")[0].lower()
-            cause = f"series {quoted(str(data.ids[ids.codes[row]]))} changes its label in {where}"
-            if options.label_column is not None and not options.cuts:
-                raise ValueError(f"The {cause}. Give it one, or pass {spell('window', 'STEPS')}.")
-            notes.append(f"{cause}, so only windows have labels, each its most frequent")
-            ends = np.cumsum(grid.lengths)
-            slots, by_step = (
-                (ends - grid.lengths)[series] + grid.positions[is_given],
-                np.full(ends[-1], -1),
-            )
-            by_step[slots] = given
-            by_step[slots[by_step[slots] != given]] = -1  # readings that share a step, but no label
-            # No step has the code of the empty label, which would turn whole numbers into text.
-            names = as_labels(np.where(labels.distinct == "", "0", labels.distinct))
-            data.y, data.step_labels = None, (np.split(by_step, ends[:-1]), names)
-    if by_column:
-        n, one, units = len(X[0]), data, data.units or [None]
-        data = SeriesData(X[0][:, np.newaxis], row_numbers(n), channel_names(1))
-        data.y = None if one.y is None else one.y.repeat(n)
-        data.times = one.times and one.times.repeated(n)
-        data.units = units[:1] if one.units and len(set(units)) == 1 else None
-        data.step_labels = one.step_labels and (one.step_labels[0] * n, one.step_labels[1])
-    return data if grid.is_calendar else without_padding(data)
+def read_rows(loader: Loader, loaded: Loaded, notes: list[str]) -> Readings:
+    plan, table = loader.plan, loader.table
+    if faulty := [column for column in plan.values if column.faults]:
+        raise loader.fault(faulty[0])
+    notes += _described(plan) + ["decimal commas"] * (loader.decimal == ",")
+    if loader.n_skipped:
+        notes.append(f"skipped {counted(loader.n_skipped, 'row')} without readings")
+    _clear_gap_codes(loaded.values, plan, notes)
+    defaults, in_header = channel_names(len(plan.values)), dict(enumerate(table.units))
+    names = [c.name or default for c, default in zip(plan.values, defaults, strict=True)]
+    units = [c.unit or in_header.get(c.position) or None for c in plan.values]
+    if plan.field:
+        names, units = loaded.texts[plan.field[0]].categories.tolist(), []
+        loaded = _by_field(plan, loaded)
+
+    def locate(row: int) -> tuple[str, str]:
+        """The text is found by reading again, since only messages need it."""
+        number, columns = loaded.rows[row], [column.position for column in plan.time]
+        frame = next(each for each in table.frames(columns or [0], [], ".") if number in each.index)
+        where = "".join(f", column {column.title}" for column in plan.time[:1])
+        return f"Row {number}{where}", " ".join(frame.loc[number, columns]).strip()
+
+    readings = Readings(loaded.values, names, units=units if any(units) else None, locate=locate)
+    readings.labels = loaded.texts[plan.label[0]] if plan.label else None
+    if plan.time:
+        seconds = seconds_in(plan.time[0].unit or plan.time[0].name)
+        readings.stamps = loader.spelling.settle(loaded.times, locate, seconds)
+    if plan.ids:
+        readings.ids = ids = loaded.ids(plan.ids)
+        for row in loaded.rows[ids == ""][:1]:
+            fix = f"Fill it in, or name another column with {spell('id_column')}."
+            raise ValueError(f"Row {row}, column {plan.ids[0].title}: the id is empty. {fix}")
+        folded = [unicodedata.normalize("NFKC", t).casefold().rstrip(".") for t in ids.categories]
+        for twin in map(quoted, ids.categories[pd.Index(folded).duplicated()][:1]):
+            notes.append(f"ids that differ only in case or a full stop, as {twin}, are kept apart")
+    return readings
 
 
-def _from_rows(
-    readings: Readings, plan: Plan, found: dict[str, Any], notes: list[str]
-) -> SeriesData:
+def _described(plan: Plan) -> list[str]:
+    roles = {"ids": plan.ids, "channels": plan.field, "times": plan.time, "labels": plan.label}
+    titles = {role: " and ".join(c.title for c in columns) for role, columns in roles.items()}
+    notes = [f"{role} from column {title}" for role, title in titles.items() if title]
+    unused = [c.title for c in plan.free(*plan.field) if c.name or any(c.cells)]
+    return [MEANINGS[plan.layout], *notes] + [f"left out column {listed(unused)}"] * bool(unused)
+
+
+def _clear_gap_codes(values: np.ndarray, plan: Plan, notes: list[str]) -> None:
+    """A number such as -9999 is a gap where no other value comes half as far from zero."""
+    for code in numbers_in(given := plan.options.gap_words):
+        values[values == code] = np.nan
+    found = {}
+    for part in [] if "none" in given else [values] if plan.layout == "rows" else values.T:
+        for extreme in (np.fmin, np.fmax):
+            while _GAP_CODE.fullmatch(text := f"{(code := extreme.reduce(part, axis=None)):.12g}"):
+                if (part[part / code > 0.5] != code).any():
+                    break
+                part[part == code] = found[text] = np.nan
+    notes += [f"took {code} for a gap ({spell('missing', 'none')} keeps it)" for code in found]
+
+
+def _by_field(plan: Plan, loaded: Loaded) -> Loaded:
+    """A row for each id and time, and a column for each field. A repeat keeps its own row."""
+    fields = loaded.texts[plan.field[0]]
+    keys = [loaded.ids(plan.ids).codes, likeliest(loaded.times)]
+    repeats = pd.Series(fields.codes).groupby([*keys, fields.codes]).cumcount()
+    rows = repeats.groupby([*keys, repeats], sort=False, dropna=False).ngroup().to_numpy()
+    values = np.full((rows.max() + 1, len(fields.categories)), np.nan)
+    values[rows, fields.codes] = loaded.values[:, 0]
+    return replace(loaded[np.unique(rows, return_index=True)[1]], values=values)
+
+
+def _from_rows(readings: Readings, plan: Plan, notes: list[str]) -> SeriesData:
     values, ids, labels = readings.values, readings.ids, readings.labels
-    if ids and len(ids.distinct) < len(values):
+    if ids is not None and len(ids.categories) < len(values):
         firsts = np.unique(ids.codes, return_index=True)[1]
         is_same = np.isclose(values, values[firsts[ids.codes]], 0, 0, equal_nan=True)
         for row in np.flatnonzero(~is_same.all(axis=1))[:1]:
-            where, first = (readings.locate(r)[0].lower() for r in (row, firsts[ids.codes[row]]))
-            raise ValueError(
-                f"The id {quoted(ids.distinct[ids.codes[row]])} in {where} is repeated from "
-                f"{first}. Rename one, or pass {spell('id_column', 'NAME,NAME')} or "
-                f"{spell('layout', 'long')}."
-            )
+            now, first = (readings.locate(r)[0].lower() for r in (row, firsts[ids.codes[row]]))
+            fix = f"Rename one, or pass {spell('id_column', 'A,B')} or {spell('layout', 'long')}."
+            raise ValueError(f"The id {quoted(ids[row])} in {now} is repeated from {first}. {fix}")
         notes.append(f"merged {counted(len(values) - len(firsts), 'repeated row')}")
-        values, labels = values[firsts], labels and labels[firsts]
+        values, labels = values[firsts], None if labels is None else labels[firsts]
     names = [start_of(column.name) for column in plan.values]
-    steps, numbers = Readings(values.T, [], units=readings.units), numbered(names)[0]
+    steps, numbers = Readings(values.T, [], units=readings.units), [*numbered(names)[0].values()]
+    numbers = numbers if len(numbers) == len(names) else [*range(len(names))]
     steps.locate = lambda i: (f"The header, column {plan.values[i].position + 1}", names[i])
-    if all(kind_of(name) in (Kind.NUMBER, Kind.DATE, Kind.CLOCK) for name in names):
+    is_day = all(names) and len(names) in READINGS_PER_DAY[:3]  # whatever the steps are called
+    if kinds_in(names).keys() <= {Kind.NUMBER, Kind.DATE, Kind.CLOCK}:
         spelling = Spelling(names, plan.options)
-        parsed = spelling.parse(names) if spelling.sql else np.c_[[*map(rough_number, names)]]
-        steps.stamps, found["day_first"] = spelling.settle(parsed, steps.locate), spelling.day_first
-        # pandas numbers the columns of any array, but 24 or 96 of them are a day.
-        steps.stamps.is_calendar = spelling.is_clock or len(names) in READINGS_PER_DAY[:3]
-    elif are_periods(names):
-        steps.stamps = Stamps(
-            np.array(
-                [*numbers.values()] if len(numbers) == len(names) else range(len(names)), float
-            ),
-            is_calendar=True,
-        )
-    elif len(numbers) == len(names) and sorted(numbers.values()) != [*numbers.values()]:
-        steps.values = values.T[
-            sorted(numbers, key=numbers.__getitem__)
-        ]  # t1, t10, t2 from a pivot
-    data = from_long(steps, plan.options, notes, by_column=True)
-    data.ids = ids.distinct if ids else data.ids
-    data.y = as_labels(labels.distinct[labels.codes]) if labels else None
+        parsed = spelling.parse(names) if spelling.sql else numbers_in(names, False)[:, None]
+        steps.stamps = spelling.settle(parsed, steps.locate)
+        steps.stamps.is_calendar = spelling.is_clock or is_day
+    elif are_periods(names) or is_day:  # a day's names may count 0, 30, 100, 130
+        places = np.argsort(np.argsort(numbers)) + min(numbers) if is_day else numbers
+        steps.stamps = Stamps(np.array(places, float), is_calendar=True)
+    elif sorted(numbers) != numbers:  # t1, t10, t2 from a pivot
+        steps.values = values.T[np.argsort(numbers, kind="stable")]
+    data = place(steps, plan.options, notes, by_column=True)
+    data.ids = data.ids if ids is None else ids.categories.to_numpy(object, copy=True)
+    data.y = None if labels is None else as_labels(labels)
     return data
-
-
-def without_padding(data: SeriesData) -> SeriesData:
-    """Cut trailing NaN off each series. One that is all NaN takes the longest length."""
-    X = data.X
-    if isinstance(X, list) or not np.isnan(X[:, :, -1]).all(axis=1).any():
-        return data
-    present = np.asarray(~np.isnan(X).all(axis=1))
-    lengths = X.shape[2] - present[:, ::-1].argmax(axis=1)
-    alive = present.any(axis=1)
-    lengths[~alive] = lengths[alive].max(initial=1)
-    times = None if data.times is None else replace(data.times, lengths=lengths)
-    if lengths.min() == lengths.max():
-        return replace(data, X=X[:, :, : lengths[0]], times=times)
-    return replace(data, X=[each[:, :n] for each, n in zip(X, lengths, strict=True)], times=times)
-
-
-def as_labels(texts: Sequence[str] | np.ndarray) -> np.ndarray:
-    """Integers where all are whole numbers, as in the archives' ``2.0000000e+00``; else text."""
-    codes, distinct = pd.factorize(np.asarray(texts, dtype=object))
-    if all(re.fullmatch(r"-?(0|[1-9]\d{0,14})(\.\d*(e[+-]\d+)?)?", text) for text in distinct):
-        numbers = distinct.astype(float)
-        if (np.abs(numbers) < 1e15).all() and not (numbers % 1).any():
-            return numbers.astype(np.int64)[codes]
-    return np.array([None if t.lower() in BLANKS else t for t in distinct], object)[codes]

@@ -3,8 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -22,30 +21,22 @@ _GAP = re.compile(
 MONTH = r"(?:(?:jan|feb)(?:r?uary)?|march|april|june|july|august|(?:sept|nov|dec)ember|october"
 MONTH += r"|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)"
 COMPACT_DAY = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
-_YEAR, _HOUR = r"(?:1[6-9]|2[0-2])\d\d", r"(?:[01]\d|2[0-4])"
-# {s} is the separator. {a} and {b} are the day and the month, in an order that the column decides.
-DATES = {
-    rf"{_YEAR}([-/.])\d\d?[-/.]\d\d?": "%Y{s}%m{s}%d",
-    rf"\d\d?([-/.])\d\d?[-/.]{_YEAR}": "{a}{s}{b}{s}%Y",
-    r"\d\d?([/.])\d\d?[/.]\d\d": "{a}{s}{b}{s}%y",
-    rf"{_YEAR}([-/])\d\d?": "%Y{s}%m",
-    rf"{_YEAR}(\+)\d{{1,3}}": "%Y+%j",
-    rf"\d\d?(/){_YEAR}": "%m/%Y",
-    rf"{_YEAR}(-){MONTH}-\d\d?": "%Y-%b-%d",
-    rf"{_YEAR}(-){MONTH}": "%Y-%b",
-    rf"\d\d?([- ]){MONTH}[- ]{_YEAR}": "%d{s}%b{s}%Y",
-    rf"\d\d?([- ]){MONTH}[- ]\d\d": "%d{s}%b{s}%y",
-    rf"{MONTH}( )\d\d?, {_YEAR}": "%b %d, %Y",
-    rf"{MONTH}([- ]){_YEAR}": "%b{s}%Y",
-    rf"{MONTH}([- ])\d\d": "%b{s}%y",
-    rf"{COMPACT_DAY}([:T_ ]?){_HOUR}": "%Y%m%d{s}%H",
-    rf"{COMPACT_DAY}([:T_ ]?){_HOUR}[0-5]\d": "%Y%m%d{s}%H%M",
-    rf"{COMPACT_DAY}([:T_ ]?){_HOUR}[0-5]\d[0-5]\d": "%Y%m%d{s}%H%M%S",
-    rf"{COMPACT_DAY}(T)\d{{6}}Z": "%Y%m%dT%H%M%SZ",
-    rf"{COMPACT_DAY}()": "%Y%m%d",
-    r"(?:19|20)\d\d(?:0[1-9]|1[0-2])()": "%Y%m",
-}
-_DATE = re.compile(rf"({'|'.join(DATES)}|\d\d?-\d\d?-\d\d)([T ,]+\d\d?:.*)?", re.I)
+# {a} and {b} are the day and the month, in an order that the column decides.
+DATES = (
+    *(form.replace("-", mark) for form in ("%Y-%m-%d", "{a}-{b}-%Y") for mark in "-/."),
+    *("{a}/{b}/%y", "{a}.{b}.%y", "%Y-%m", "%Y/%m", "%m/%Y", "%Y+%j", "%G-W%V", "%GW%V"),
+    *(f"{day}%b{mark}%{year}" for mark in "- " for day in (f"%d{mark}", "") for year in "Yy"),
+    *(f"%Y%m%d{mark}{clock}" for mark in ("", *":T_ ") for clock in ("%H", "%H%M", "%H%M%S")),
+    *("%Y-%b-%d", "%Y-%b", "%b %d, %Y", "%Y%m%dT%H%M%SZ", "%Y%m%d", "%Y%m"),
+)
+# What the parts of a format look like. The longest come first.
+_PARTS = {"%Y%m%d": COMPACT_DAY, "%Y%m": r"(?:19|20)\d\d(?:0[1-9]|1[0-2])"}
+_PARTS |= {"%[YG]": r"(?:1[6-9]|2[0-2])\d\d", "%b": MONTH, "%H": r"(?:[01]\d|2[0-4])"}
+_PARTS |= {"%[MS]": r"[0-5]\d", "%[yV]": r"\d\d", "%j": r"\d{1,3}", "%[md]|{[ab]}": r"\d\d?"}
+ANY_DATE = "|".join(f"({form})" for form in DATES).replace("+", r"\+").replace(".", r"\.")
+for _part, _looks in _PARTS.items():
+    ANY_DATE = _looks.join(re.split(_part, ANY_DATE))
+_DATE = re.compile(rf"({ANY_DATE}|\d\d?-\d\d?-\d\d)([T ,]+\d\d?:.*)?", re.I)
 _CLOCK = re.compile(r"(\d+ days? )?\d{1,4}:\d\d(\.\d+|:\d\d([.,]\d+)?)?( ?[ap]m)?", re.I)
 _RANGE = re.compile(
     r"(\d.{3,30}?) (?:[-–]|to|bis) \d.{3,40}|(\d{4}-.{5,30})/\d{4}-.+"
@@ -64,6 +55,7 @@ _GROUPED = {
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([.'’\s]\d{3})+(,\d*)?"),
 }
 _EITHER_MARK = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
+_DIGITS_ALIKE = str.maketrans("123456789", "0" * 9)
 
 
 def _with_sign_first(cell: str) -> str:
@@ -88,8 +80,18 @@ def kind_of(cell: str) -> Kind:
     return Kind.AMOUNT if split_unit(cell)[1] or re.match(r"[<>~] ?\d", cell) else Kind.WORD
 
 
+def kinds_in(cells: Sequence[str]) -> Counter[Kind]:
+    """Of the cells that differ only in their digits, one stands for all, which is far quicker."""
+    shapes = "\0".join(cells).translate(_DIGITS_ALIKE).split("\0")
+    examples = dict(zip(shapes, cells, strict=False))
+    kinds = {shape: kind_of(cell) for shape, cell in examples.items()}
+    return Counter([kinds.get(shape, Kind.WORD) for shape in shapes])
+
+
 def start_of(cell: str) -> str:
-    """The start of a range of times, or else the cell."""
+    """The start of a range of times or of a quarter, or else the cell."""
+    if "Q" in cell and (quarter := re.fullmatch(r"(\d{4})[- ]?Q([1-4])", cell)):
+        return f"{quarter[1]}-{3 * int(quarter[2]) - 2:02}"
     return match[match.lastindex or 0] if (match := _RANGE.fullmatch(cell)) else cell
 
 
@@ -104,28 +106,25 @@ def split_unit(cell: str) -> tuple[str, str]:
     return (number, unit) if match and _NUMBER.fullmatch(number) else (cell, "")
 
 
-def parse_number(cell: str, decimal: str) -> float:
-    """The value of a cell, NaN if it is missing. Raises ValueError for anything else."""
-    text = _with_sign_first(cell)
+def parse_number(cell: str, decimal: str, unit: str = "") -> float:
+    """The value of a cell: NaN if it is missing, and infinity if it is no number."""
+    text, found = split_unit(cell) if unit else (cell, "")
+    text = _with_sign_first(text if found == unit else cell)
     if _GROUPED[decimal].fullmatch(text):
         text = re.sub(rf"[^-\d{decimal}]", "", text)
     elif not text[-1:].isdigit() and is_missing(text):
         return math.nan
-    elif decimal == "," and "." in text:
-        raise ValueError(cell)
-    return float(text.replace(decimal, "."))
+    try:
+        return math.inf if decimal == "," and "." in text else float(text.replace(decimal, "."))
+    except ValueError:
+        return math.inf
 
 
-def rough_number(cell: str) -> float:
-    """The value of a cell before the decimal mark is known, or NaN."""
-    with suppress(ValueError):
-        return parse_number(cell, "," if cell.rfind(",") > cell.rfind(".") else ".")
-    return math.nan
-
-
-def numbers_in(cells: Iterable[str]) -> np.ndarray:
-    numbers = np.array([rough_number(split_unit(cell)[0]) for cell in cells])
-    return numbers[np.isfinite(numbers)]
+def numbers_in(cells: Iterable[str], only_finite: bool = True) -> np.ndarray:
+    """The values before the decimal mark is known, so each by its own last mark."""
+    texts = (split_unit(cell)[0] for cell in cells)
+    numbers = np.array([parse_number(text, max(".,", key=text.rfind)) for text in texts])
+    return numbers[np.isfinite(numbers)] if only_finite else numbers
 
 
 def is_even(numbers: np.ndarray) -> bool:
@@ -138,7 +137,7 @@ def decimal_mark(cells: Iterable[str], usual: str, remembered: str | None) -> st
     """The decimal mark that most cells show, if any. The `usual` one settles ``1,234``."""
     votes, doubtful = Counter[str](), ""
     for cell in filter(_NUMBER.fullmatch, (split_unit(cell)[0] for cell in cells)):
-        mark = "," if cell.rfind(",") > cell.rfind(".") else "." if "." in cell else ""
+        mark = max(".,", key=cell.rfind) if "." in cell or "," in cell else ""
         if _EITHER_MARK.fullmatch(cell):
             doubtful = doubtful or cell
         else:

@@ -2,29 +2,27 @@
 
 import math
 import re
-from collections import Counter
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from datc.data.limits import check_values
 from datc.data.series import SeriesData, channel_names
 from datc.data.wording import listed, quoted, spell
-from datc.readers import limits
 from datc.readers.arrays import as_floats, map_npy
-from datc.readers.assembly import as_labels, from_long
+from datc.readers.assembly import TABLES, open_table, read_rows
 from datc.readers.layout import Plan
-from datc.readers.loading import Loader, Texts
+from datc.readers.loading import Loader
 from datc.readers.options import Options
 from datc.readers.pieces import load_pieces
-from datc.readers.readings import Readings, read_rows
-from datc.readers.sources import PARQUET, WORKBOOKS, errors_naming, open_table
-from datc.readers.stamps import Stamps
+from datc.readers.placing import Readings, as_labels, place
+from datc.readers.refusals import MAX_FILES, check_limit, errors_naming
 from datc.readers.text import format_suffix
 
-_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".npy", *PARQUET, *WORKBOOKS)
+_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".npy", *TABLES)
 
 
 def read_folder(folder: Path, options: Options, notes: list[str]) -> SeriesData:
@@ -33,17 +31,17 @@ def read_folder(folder: Path, options: Options, notes: list[str]) -> SeriesData:
     parts, file_notes, n_values = list[Readings](), list[str](), 0
     for file, name in zip(files, names, strict=True):
         with errors_naming(name):
-            part, options = _read_file(file, options, file_notes)
+            part = _read_file(file, options, file_notes)
             parts.append(_like_first(part, parts[0]) if parts else part)
+        options = options.but(like={**options.like, "value_columns": part.names})
         check_values(n_values := n_values + part.values.size)
     # The ids come from the files' names, whatever a column inside says.
     distinct_notes = [note for note in dict.fromkeys(file_notes) if not note.startswith("ids ")]
     notes.append(listed(["a file per series", *distinct_notes], 10))
 
     stems = [re.sub(r"\.\w+(\.gz)?$", "", name, flags=re.I) for name in names]
-    ids = np.array(stems if len(set(stems)) == len(stems) else names, object)
-    data = from_long(_concatenate(parts, names, ids), options, notes)
-    data.reading = Options(day_first=options.like.get("day_first")).keywords()
+    ids = stems if len(set(stems)) == len(stems) else names
+    data = place(_concatenate(parts, names, ids), options, notes)
     if data.y is None and all("/" in name for name in names):
         data.y = as_labels([name.partition("/")[0] for name in names])
         notes.append("labels from the subfolders")
@@ -53,43 +51,34 @@ def read_folder(folder: Path, options: Options, notes: list[str]) -> SeriesData:
 def _series_files(folder: Path, notes: list[str]) -> list[Path]:
     """The files of the commonest format, here and one level down, in natural order."""
     entries = (path for pattern in ("*", "*/*") for path in folder.glob(pattern))
-    found = list(islice(entries, limits.MAX_FILES + 1))
-    if len(found) > limits.MAX_FILES:
-        raise ValueError(
-            f"It has more than the limit of {limits.MAX_FILES:,} files. Join them in one table."
-        )
-    visible = [
-        p
-        for p in found
-        if p.is_file() and not re.search(r"(^|/)[.~]", p.relative_to(folder).as_posix())
-    ]
-    suffixes = Counter(suffix for path in visible if (suffix := format_suffix(path)) in _SUFFIXES)
-    if not suffixes:
+    found = list(islice(entries, MAX_FILES + 1))
+    check_limit(len(found), MAX_FILES, "It is", "files", "Join them in one table.")
+    shown = (p for p in found if not re.search(r"(^|/)[.~]", p.relative_to(folder).as_posix()))
+    visible = [path for path in shown if path.is_file()]
+    suffixes = [format_suffix(path) for path in visible]
+    if (suffix := max(_SUFFIXES, key=suffixes.count)) not in suffixes:
         raise ValueError(f"It has no files of series. They must end in {', '.join(_SUFFIXES)}.")
-    suffix = max(_SUFFIXES, key=suffixes.__getitem__)
     if others := sorted(quoted(path.name) for path in visible if format_suffix(path) != suffix):
         notes.append(f"left out file {listed(others)}")
     files = [path for path in visible if format_suffix(path) == suffix]
     return sorted(files, key=lambda p: (re.sub(r"\d+", lambda n: n[0].zfill(20), str(p)), p))
 
 
-def _read_file(file: Path, options: Options, notes: list[str]) -> tuple[Readings, Options]:
-    """The readings, and the options with which the next file is read alike."""
+def _read_file(file: Path, options: Options, notes: list[str]) -> Readings:
     if file.suffix.lower() == ".npy":
         values = np.atleast_2d(np.array(as_floats(map_npy(file)), dtype=float)).T
         if values.ndim > 2:
             raise ValueError("It holds several series. Save (length,) or (channels, length).")
-        return Readings(values, channel_names(values.shape[1])), options
+        return Readings(values, channel_names(values.shape[1]))
     table = open_table(file, options, notes)
     table.is_archive = False
-    loader = Loader(plan := Plan(table, replace(options, layout="long")))
+    loader = Loader(plan := Plan(table, options.but(layout="long")))
     readings = read_rows(loader, next(load_pieces(loader, math.inf)), notes)
-    if readings.ids is not None and len(readings.ids.distinct) > 1 and plan.ids[0].is_named_id:
+    if readings.ids is not None and len(readings.ids.categories) > 1 and plan.ids[0].is_named_id:
         raise ValueError("It holds several ids. Read it alone, or split it into a file for each.")
     if len(readings.values) == 1 and not table.has_header:
-        readings = replace(readings, values=readings.values.T, names=channel_names(1))
-    found = {"value_columns": readings.names, "day_first": loader.spelling.day_first}
-    return readings, replace(options, like={**options.like, **found})
+        return replace(readings, values=readings.values.T, names=channel_names(1))
+    return readings
 
 
 def _like_first(part: Readings, first: Readings) -> Readings:
@@ -97,22 +86,15 @@ def _like_first(part: Readings, first: Readings) -> Readings:
     have, want = ([name.casefold() for name in each.names] for each in (part, first))
     if sorted(have) != sorted(want) and not len(have) == len(want) == 1:
         found, wanted = (listed([*map(quoted, each.names)]) for each in (part, first))
-        raise ValueError(
-            f"Its values are in {found}, but the first file's are in {wanted}. Move it out of "
-            f"the folder, or pass {spell('value_columns')}."
-        )
-    if (found := _kind_of_time(part.stamps)) != (wanted := _kind_of_time(first.stamps)):
+        fix = f"Move it out of the folder, or pass {spell('value_columns')}."
+        raise ValueError(f"Its values are in {found}, but the first file's are in {wanted}. {fix}")
+    found, wanted = (each.stamps.kind if each.stamps else "no times" for each in (part, first))
+    if found != wanted:
         raise ValueError(f"It has {found}, but the first file has {wanted}. Write them alike.")
     return replace(part, values=part.values[:, [*map(have.index, want)]]) if have[1:] else part
 
 
-def _kind_of_time(stamps: Stamps | None) -> str:
-    if stamps is None or not stamps.are_dates:
-        return "numbers for times" if stamps else "no times"
-    return "dates" if stamps.utc is None else "dates with a UTC offset"
-
-
-def _concatenate(parts: list[Readings], names: list[str], ids: np.ndarray) -> Readings:
+def _concatenate(parts: list[Readings], names: list[str], ids: list[str]) -> Readings:
     sizes = [len(part.values) for part in parts]
     series, starts = np.repeat(np.arange(len(parts)), sizes), np.cumsum([0, *sizes])
     whole = replace(parts[0], values=np.concatenate([part.values for part in parts]))
@@ -120,11 +102,11 @@ def _concatenate(parts: list[Readings], names: list[str], ids: np.ndarray) -> Re
         utc = [each.utc for each in every if each.utc is not None]
         wall = np.concatenate([each.wall for each in every])
         whole.stamps = replace(every[0], wall=wall, utc=np.concatenate(utc) if utc else None)
-    texts = [part.labels for part in parts if part.labels]
-    labels = Texts.concatenate(texts) if len(texts) == len(parts) else None
+    texts = [part.labels for part in parts if part.labels is not None]
+    whole.labels = pd.api.types.union_categoricals(texts) if len(texts) == len(parts) else None
 
     def locate(row: int) -> tuple[str, str]:
         where, text = parts[series[row]].locate(row - starts[series[row]])
         return f"{where} of {names[series[row]]}", text
 
-    return replace(whole, ids=Texts(series, ids), labels=labels, locate=locate)
+    return replace(whole, ids=pd.Categorical.from_codes(series, ids), locate=locate)

@@ -1,15 +1,17 @@
 """The choices that take a table's rows: which columns are ids, and which hold no readings."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from datc.data.axes import DAY
 from datc.data.spans import is_duration
+from datc.data.steps import in_time_order
 from datc.readers.cells import Kind
+from datc.readers.columns import PLACES, Column, words
 from datc.readers.layout import Plan
 from datc.readers.loading import Loaded
-from datc.readers.names import words
-from datc.readers.profile import Column
 from datc.readers.stamps import likeliest
 
 _ENOUGH_ROWS = 5_000
@@ -23,30 +25,28 @@ def settle(plan: Plan, loaded: Loaded, is_all: bool) -> None:
     if set(found) & set(plan.dates) or not (is_all or plan.ids):  # later rows may need the date
         found = [column for column in found if column not in plan.dates] + plan.dates
     ids = plan.ids + found
-    idle = set(
-        ids or (c for c in plan.candidates if plan.time and c.position < plan.time[0].position)
-    )
-    series = loaded.groups(ids) if len(plan.values) > 1 else None
-    for column, values in zip(plan.values, loaded.values.T, strict=True):
-        if series is None or options.value_columns is not None:
-            break
-        if column.kind is Kind.MISSING:  # it starts empty, so it may be for remarks
-            is_doubted = column.faults or (plan.layout == "long" and ids)
-            if is_doubted and np.count_nonzero(~np.isnan(values)) <= len(column.faults):
-                idle.add(column)
-        elif times is not None and len(times) >= 8 and _is_bookkeeping(values, series, times):
-            idle.add(column)
-    plan.values = [c for c in plan.values if c not in idle] or [
-        c for c in plan.values if c not in ids
-    ]
+    leading = [c for c in plan.candidates if plan.time and c.position < plan.time[0].position]
+    idle = set(ids or leading)
+    if len(plan.values) > 1 and options.value_columns is None:
+        series = loaded.ids(ids).codes
+        for column, values in zip(plan.values, loaded.values.T, strict=True):
+            if column.kind is Kind.MISSING:  # it starts empty, so it may be for remarks
+                is_doubted = column.faults or (plan.layout == "long" and ids)
+                if is_doubted and np.count_nonzero(~np.isnan(values)) <= len(column.faults):
+                    idle.add(column)
+            elif times is not None and len(times) >= 8:
+                is_fact = column in leading or re.fullmatch(PLACES, words(column.name))
+                if (is_fact and not np.ptp(values)) or _is_bookkeeping(values, series, times):
+                    idle.add(column)
+    values_left = [column for column in plan.values if column not in idle]
+    plan.values = values_left or [column for column in plan.values if column not in ids]
     if plan.time and not ids and options.layout is None:
         plan.layout = "long" if len(plan.values) < 2 or _are_channels(plan) else "columns"
         if options.label_column is None:  # one label for everything tells nothing
-            plan.label = [c for c in plan.label if len(loaded.texts[c].distinct) > 1]
+            plan.label = [c for c in plan.label if len(loaded.texts[c].categories) > 1]
     if plan.layout == "long" and len(plan.values) == 1 and len(ids) > 1:
         plan.field = [column for column in found if column.role == "field"][:1]
     plan.ids, plan.candidates = [column for column in ids if column not in plan.field], []
-    plan.unused = plan.free(*plan.field)
 
 
 def _are_channels(plan: Plan) -> bool:
@@ -63,13 +63,14 @@ def _ids(plan: Plan, loaded: Loaded, times: np.ndarray | None) -> list[Column]:
     n_rows, candidates = len(loaded.rows), plan.candidates
     if times is not None and n_rows > 2:  # a key of each row names no series
         most = max(n_rows / 2, min(4, n_rows - 1))
-        candidates = [c for c in candidates if len(loaded.texts[c].distinct) <= most]
+        candidates = [c for c in candidates if len(loaded.texts[c].categories) <= most]
     if len(candidates) < 2 and all(times is None or c.role == "id" for c in candidates):
         return candidates
     moments = 0 if times is None else pd.factorize(times)[0]
 
     def n_clashes(columns: list[Column]) -> int:
-        return n_rows - len(pd.unique(loaded.groups(plan.ids + columns) * n_rows + moments))
+        series = loaded.ids(plan.ids + columns).codes.astype(np.int64)
+        return n_rows - len(pd.unique(series * n_rows + moments))
 
     left = n_clashes(ids := candidates[:1] if times is None else [])
     for column in candidates[len(ids) :]:
@@ -91,30 +92,29 @@ def _names_runs(column: Column, plan: Plan, loaded: Loaded, ids: list, times: np
     """Whether a column that no time needs is an id still, as its series do not fill one grid."""
     texts, ids = loaded.texts[column], plan.ids + ids
     leads = column.is_named_id or (not ids and column.position <= plan.values[0].position)
-    if not (leads or (not ids and len(plan.values) < 3)) or "" in texts.distinct:
+    if not (leads or (not ids and len(plan.values) < 3)) or "" in texts.categories:
         return False
-    if loaded.groups([*ids, column]).max() == (series := loaded.groups(ids)).max():
+    if loaded.ids([*ids, column]).codes.max() == (series := loaded.ids(ids).codes).max():
         return leads and not ids
-    order, is_within = _in_time_order(series, times)
+    order, is_within = in_time_order(series, times)
     gaps, codes = np.diff(times[order])[is_within], texts.codes[order]
     changes, step = (np.diff(codes) != 0)[is_within], np.median(gaps)
     is_full = gaps[changes].all() and gaps.sum() < 1.1 * step * len(gaps)
     is_seamless = is_full or (step > 0 and np.mean(np.abs(gaps[changes] - step) <= step / 2) >= 0.5)
-    turn = len(texts.distinct)  # sensors that are polled in turn fill one grid, as weekdays do
+    turn = len(texts.categories)  # sensors that are polled in turn fill one grid, as weekdays do
     take_turns = changes.all() and turn * step < DAY and np.array_equal(codes[turn:], codes[:-turn])
     return bool(column.role == "id" or take_turns or not is_seamless)
 
 
 def _is_bookkeeping(values: np.ndarray, series: np.ndarray, times: np.ndarray) -> bool:
     """Whether it is a record counter, a second clock, or a fact about each series."""
-    order, is_within = _in_time_order(series[:_ENOUGH_ROWS], times[:_ENOUGH_ROWS])
+    order, is_within = in_time_order(series[:_ENOUGH_ROWS], times[:_ENOUGH_ROWS])
     rises, gaps = np.diff(values[order])[is_within], np.diff(times[order])[is_within]
     if not rises.any():
-        facts = np.zeros(series.max() + 1)
+        facts = np.zeros(int(series.max()) + 1)
         facts[series] = values
-        return bool(
-            len(values) >= 4 * len(facts) and np.ptp(facts) and all(facts[series] == values)
-        )
+        is_fact = np.ptp(facts) and np.array_equal(facts[series], values)
+        return bool(is_fact and len(values) >= 4 * len(facts))
     in_file = np.diff(values[:_ENOUGH_ROWS])
     if not values[0] % 1 and max(np.mean(each == 1) for each in (rises, in_file, -in_file)) >= 0.9:
         return True
@@ -124,9 +124,3 @@ def _is_bookkeeping(values: np.ndarray, series: np.ndarray, times: np.ndarray) -
     powers = np.log10((pace := rises.sum() / gaps.sum()) * _CLOCK_UNITS)
     drift = np.abs(np.cumsum(rises / pace - gaps)).max()
     return bool(np.abs(powers - powers.round()).min() < 0.003 and drift < 2 * np.median(gaps))
-
-
-def _in_time_order(series: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rows by series and time, and whether each next one is of the same series."""
-    order = np.lexsort((times, series))
-    return order, np.diff(series[order]) == 0

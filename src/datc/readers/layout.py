@@ -2,14 +2,12 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 from typing import NoReturn
 
 from datc.data.wording import spell
-from datc.readers.cells import COMPACT_DAY, Kind, is_even, kind_of
-from datc.readers.names import numbered, role_of
-from datc.readers.options import ROLES, Options
-from datc.readers.profile import Column, is_key, n_distinct, named, often_repeats, time_parts
+from datc.readers.cells import COMPACT_DAY, MONTH, Kind, is_even, kind_of
+from datc.readers.columns import Column, is_key, n_distinct, numbered, often_repeats, time_parts
+from datc.readers.options import ROLES, ColumnNames, Options, positions_of
 from datc.readers.table import Table
 
 MEANINGS = {
@@ -27,26 +25,23 @@ class Plan:
     """
 
     def __init__(self, table: Table, options: Options) -> None:
-        self.table, self.columns = table, []
-        for i, cells in enumerate(zip(*table.sample, strict=True)):
-            has_name = table.names[i] or (
-                table.has_header and not i
-            )  # a blank corner is a name too
-            self.columns.append(
-                Column(i, table.names[i], cells, role_of(table.names[i]) if has_name else None)
-            )
-        self.options = options = _with_remembered(options, self.columns)
-        self.ids, self.time, self.values = (named(self.columns, vars(options)[r]) for r in ROLES)
-        self.label = named(self.columns, options.label_column)[:1]
+        self.table, self.options = table, options
+        self.columns = [
+            Column(i, table.names[i], cells, is_corner=table.has_header and not i)
+            for i, cells in enumerate(zip(*table.sample, strict=True))
+        ]
+        self._recall("layout", *ROLES)
+        self._recall("label_column")
+        self.ids, self.time, self.values = (self._named(vars(self.options)[r]) for r in ROLES)
+        self.label = self._named(self.options.label_column)[:1]
         self.field: list[Column] = []  # the column that names each row's channel
         self.dates: list[Column] = []  # those of a row per series, which may be part of its id
-        self.unused: list[Column] = []
         self._steps, self._step_kind, self._steps_are_times = self._step_columns()
         self.time = self.time or self._find_time()
         self.label = self.label or self._find_label()
         self.candidates = [c for c in self._find_candidates() if not self.ids or c.role == "field"]
         likely = self.ids or self._likely_ids()
-        self.layout = options.layout or self._find_layout(likely)
+        self.layout = self.options.layout or self._find_layout(likely)
         if self.layout == "rows":
             self._settle_rows(likely)
         elif self.layout == "columns":
@@ -58,10 +53,8 @@ class Plan:
         for column in self.values:  # in a row per series, a step may start empty
             column.unit = column.unit or unit
         if not self.values:
-            raise ValueError(
-                "No column holds numbers, apart from ids, times and labels. "
-                f"Pass {spell('value_columns')} or {spell('separator', 'CHARACTER')}."
-            )
+            fix = f"Pass {spell('value_columns')} or {spell('separator', 'CHARACTER')}."
+            raise ValueError(f"No column holds numbers, apart from ids, times and labels. {fix}")
 
     @property
     def keys(self) -> list[Column]:
@@ -71,6 +64,18 @@ class Plan:
         taken = {*self.ids, *self.time, *self.label, *self.values, *more}
         return [column for column in self.columns if column not in taken]
 
+    def _named(self, wanted: ColumnNames | None) -> list[Column]:
+        return [self.columns[at] for at in positions_of(wanted, self.table.names, "column")]
+
+    def _recall(self, *names: str) -> None:
+        """Another file's choices hold if this one has all the columns that they name."""
+        like, given = self.options.like, vars(self.options)
+        remembered = {name: like[name] for name in names if name in like and not given[name]}
+        with suppress(ValueError):
+            for name in remembered.keys() - {"layout"}:
+                self._named(remembered[name])
+            self.options = self.options.but(**remembered)
+
     def _find_values(self, ids: list[Column], by_row: bool = False) -> list[Column]:
         if by_row and self._steps:
             return [column for column in self.free() if column in self._steps]
@@ -78,12 +83,16 @@ class Plan:
         filled = [c for c in free if c.name or any(c.cells) or not self.table.has_header]
         doubtful = ("id", "code", "label")
         values = [c for c in filled if not c.role or (c.role in doubtful and c.is_fractional)]
-        # A column such as "total" or "target" is the values when there are no others.
-        return values or [column for column in free if column.role in ("total", "label")]
+        # A "total" needs several columns to sum up, and a "target" needs some to describe.
+        if len(values) < 2:
+            values = [column for column in free if column in values or column.role == "total"]
+        return values or [column for column in free if column.role == "label"]
 
     def _step_columns(self) -> tuple[set[Column], Kind | None, bool]:
         """Columns named like steps (dates, numbers, t0), those names' kind, and if it is time."""
         n_numeric = sum(column.is_numeric and not column.role for column in self.columns)
+        if len(months := {c for c in self.columns if re.fullmatch(MONTH, c.name.lower())}) == 12:
+            return months, Kind.DATE, True
         for kinds in ((Kind.DATE, Kind.CLOCK), (Kind.NUMBER,)):
             steps = {column for column in self.columns if kind_of(column.name) in kinds}
             if len(steps) >= 2 and 2 * len(steps) > n_numeric:
@@ -93,12 +102,8 @@ class Plan:
         # R calls all columns V1, V2 and so on, also those of ids and dates.
         steps -= {c for c in self.columns[:3] if c.is_text or not c.is_numeric}
         first, second = (self.columns * 2)[:2]
-        if (
-            len(first.cells) > 4
-            and first.is_whole
-            and is_key(first)
-            and not is_even(second.numbers)
-        ):
+        is_row_key = len(first.cells) > 4 and first.is_whole and is_key(first)
+        if is_row_key and not is_even(second.numbers):
             steps -= {first} if second.is_fractional or is_even(first.numbers) else set()
         if len(steps) >= 3 and 2 * len(steps) > n_numeric:
             return steps, Kind.WORD, are_times and len(steps) > 3
@@ -106,11 +111,8 @@ class Plan:
 
     def _find_time(self) -> list[Column]:
         free = self.free(*self._steps)
-        compact = [
-            c
-            for c in free[:3]
-            if re.fullmatch(rf"({COMPACT_DAY}(\d\d)* ?)+", " ".join(c.cells[:50]))
-        ]
+        all_compact = re.compile(rf"({COMPACT_DAY}(\d\d)* ?)+")
+        compact = [c for c in free[:3] if all_compact.fullmatch(" ".join(c.cells[:50]))]
         dates = [c for c in free if c.kind is Kind.DATE and c.role != "id"]
         if dates := dates or [column for column in compact if not column.is_named_id]:
             date = max(dates, key=lambda column: (column.role == "time", n_distinct(column)))
@@ -122,20 +124,20 @@ class Plan:
         return time_parts(free, []) or clocks[:1] or by_name[:1]
 
     def _find_label(self) -> list[Column]:
-        free, first = [c for c in self.free() if not c.is_fractional], self.columns[0]
+        free, first = self.free(), self.columns[0]
         found = [column for column in free if column.role == "label"]
         found += [c for c in free if c.name.lower() == "y" and self._steps and not self.time]
-        if found and (self.values or any(c.is_numeric and not c.role for c in self.free())):
+        found = [column for column in found if not column.is_fractional]
+        if found and (self.values or any(c.is_numeric and not c.role for c in free)):
             return found[:1]
         is_archive = not (self.table.has_header or self.time) and self.table.is_archive
         if is_archive is False or first not in free or not first.is_whole or len(self.columns) < 3:
             return []
-        if is_archive or self.options.layout:
-            return [first] if is_archive else []
-        has_classes = not is_key(first) or len(first.cells) < 3
-        return (
-            [first] if has_classes and any(c.is_fractional for c in self.columns) else _ask_first()
-        )
+        if not (is_archive or self.options.layout):
+            is_archive = not is_key(first) or len(first.cells) < 3  # as classes repeat
+            if not (is_archive and any(column.is_fractional for column in self.columns)):
+                _ask_first()
+        return [first] if is_archive else []
 
     def _find_candidates(self) -> list[Column]:
         """Columns that may tell series apart: by name, then words, then whole numbers."""
@@ -149,7 +151,8 @@ class Plan:
             found += filter(often_repeats, wholes)
         elif not any(column.is_named_id for column in found):
             found += [column for column in free if column.role == "index"]
-        return sorted(dict.fromkeys(found), key=lambda column: not all(column.cells))
+        fields = [column for column in found if column.role == "field" and self.time]
+        return sorted(dict.fromkeys(fields + found), key=lambda column: not all(column.cells))
 
     def _likely_ids(self) -> list[Column]:
         by_name = [column for column in self.candidates if column.role == "id"]
@@ -158,23 +161,16 @@ class Plan:
         # One column of words among many of numbers is a broken series, or a remark.
         is_wide = self.time and len(self.free()) > 4
         likely = [c for c in self.candidates if not is_wide or c.is_named_id or c.position < 3]
-        return ([c for c in likely if all(c.cells) and not often_repeats(c, *self.time)] or likely)[
-            :1
-        ]
+        telling = [c for c in likely if all(c.cells) and not often_repeats(c, *self.time)]
+        return (telling or likely)[:1]
 
     def _unnamed_step(self, ids: list[Column]) -> list[Column]:
         """A column that counts the steps of each series, under a name that does not say so."""
-        numeric = [
-            c for c in self.free(*ids) if c.kind is Kind.NUMBER and c.role in (None, "index")
-        ]
-        for column in numeric[:2] if len(numeric + self.values) > 1 else []:
-            if (
-                _counts_within(ids, column)
-                if ids
-                else not column.position and is_even(column.numbers)
-            ):
-                return [column]
-        return []
+        free = [c for c in self.free(*ids) if c.kind is Kind.NUMBER and c.role in (None, "index")]
+        first = free[:2] if len(free + self.values) > 1 else []
+        if ids:
+            return [column for column in first if _counts_within(ids, column)][:1]
+        return [column for column in first if not column.position and is_even(column.numbers)]
 
     def _find_layout(self, ids: list[Column]) -> str:
         """With times, "long" stands for a column per series too, until the ids are settled."""
@@ -199,11 +195,8 @@ class Plan:
             return "rows"
         if n_values == 1 or (ids and self._unnamed_step(ids)):
             return "long"
-        if (
-            ids
-            and (self.table.has_header or ids[0].is_named_id)
-            and often_repeats(*ids, *self.candidates)
-        ):
+        is_named = ids and (self.table.has_header or ids[0].is_named_id)
+        if is_named and often_repeats(*ids, *self.candidates):
             cause = f"Ids repeat in column {ids[0].title}, but no times were found"
             _ask_layout(f"{cause} (if it has any, {spell('time_column')})", "long", "rows")
         if ids or self.label or not n_values:
@@ -227,17 +220,6 @@ class Plan:
         may_be_label = found and not (self.ids or found[0].is_named_id or time or self.label)
         if may_be_label and often_repeats(*found):
             self.candidates, self.label = [], found[:1]
-
-
-def _with_remembered(options: Options, columns: list[Column]) -> Options:
-    """Another file's layout holds if this one has all the columns that it names."""
-    for group in (("layout", *ROLES), ("label_column",)):
-        remembered = {n: v for n, v in options.like.items() if n in group and not vars(options)[n]}
-        with suppress(ValueError):
-            for name in remembered.keys() - {"layout"}:
-                named(columns, remembered[name])
-            options = replace(options, **remembered)
-    return options
 
 
 def _counts_within(ids: list[Column], column: Column) -> bool:

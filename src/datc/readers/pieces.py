@@ -12,11 +12,8 @@ import pandas as pd
 from datc.readers.grid import overlap
 from datc.readers.keys import settle
 from datc.readers.layout import Plan
-from datc.readers.loading import ROW_COST, Loaded, Loader, Texts
-from datc.readers.readings import ids_of
+from datc.readers.loading import ROW_COST, Loaded, Loader
 from datc.readers.stamps import is_unread, likeliest
-
-_ARRAYS = ("series", "keys", "times", "values")
 
 
 def load_pieces(loader: Loader, size: float) -> Iterator[Loaded]:
@@ -39,21 +36,20 @@ def load_pieces(loader: Loader, size: float) -> Iterator[Loaded]:
             yield from _regrouped(every, plan, size, Path(folder))
 
 
-def _regrouped(
-    batches: Iterator[Loaded], plan: Plan, size: float, folder: Path
-) -> Iterator[Loaded]:
+def _regrouped(batches: Iterator, plan: Plan, size: float, folder: Path) -> Iterator[Loaded]:
     """A series' rows may lie anywhere, so each batch waits on disk, sorted by series."""
     known: dict[str, int] = {}
     saved, failures, counts, firsts, lasts = [], np.array(0), pd.Series(dtype=int), None, None
     for number, batch in enumerate(batches):
-        ids = ids_of(plan, batch)
-        series = np.array([known.setdefault(name, len(known)) for name in ids.distinct])[ids.codes]
+        ids = batch.ids(plan.ids)
+        series = np.array([known.setdefault(n, len(known)) for n in ids.categories])[ids.codes]
         keys = np.column_stack([batch.rows, *(each.codes for each in batch.texts.values())])
         order = np.argsort(series, kind="stable")
-        for name, array in zip(_ARRAYS, (series, keys, batch.times, batch.values), strict=True):
-            np.save(folder / f"{name}{number}", np.asfortranarray(array[order]))
-        texts = [each.distinct for each in batch.texts.values()]
-        saved.append((series.min(), series.max(), number, texts))
+        paths = [folder / f"{number}-{name}.npy" for name in ("series", "keys", "times", "values")]
+        for path, array in zip(paths, (series, keys, batch.times, batch.values), strict=True):
+            np.save(path, np.asfortranarray(array[order]))
+        texts = {column: each.categories for column, each in batch.texts.items()}
+        saved.append((series.min(), series.max(), paths, texts))
         failures = failures + np.count_nonzero(is_unread(batch.times), axis=0)
         times = pd.DataFrame(batch.times).groupby(series)
         counts = counts.add(times.size(), fill_value=0)
@@ -64,14 +60,14 @@ def _regrouped(
     firsts, lasts, columns = np.asarray(firsts), np.asarray(lasts), plan.values
     if plan.time and plan.options.align is None:
         align = "time" if overlap(likeliest(firsts), likeliest(lasts)) else "start"
-        plan.options = replace(plan.options, align=align)
+        plan.options = plan.options.but(align=align)
     width = max(1, int(size // counts.max())) if plan.layout == "columns" else len(columns)
     places = (counts.cumsum() - counts) * (width + ROW_COST) // size
     for low, high in pairwise([*np.unique(places, return_index=True)[1], len(counts)]):
         for part in (slice(start, start + width) for start in range(0, len(columns), width)):
             plan.values = columns[part]
             near = (each[2:] for each in saved if each[0] < high and each[1] >= low)
-            parts = [_rows_of(folder, n, names, plan, [low, high], part) for n, names in near]
+            parts = [_rows_of(paths, texts, [low, high], part) for paths, texts in near]
             parts = [each for each in parts if len(each.rows)]
             if plan.ids and plan.time and plan.options.align == "time" and not failures.min():
                 ends = parts[0][np.zeros(2, int)]  # two empty readings stretch the axis
@@ -83,11 +79,10 @@ def _regrouped(
             yield piece
 
 
-def _rows_of(
-    folder: Path, number: int, distinct: list, plan: Plan, span: list, part: slice
-) -> Loaded:
+def _rows_of(paths: list[Path], distinct: dict, span: list, part: slice) -> Loaded:
     """The rows that a batch on disk has of a span of series, with a part of their values."""
-    paths = (folder / f"{name}{number}.npy" for name in _ARRAYS)
     series, keys, times, values = (np.load(path, mmap_mode="r") for path in paths)
-    texts = dict(zip(plan.keys, map(Texts, keys.T[1:], distinct), strict=True))
-    return Loaded(keys[:, 0], values[:, part], times, texts)[np.arange(*series.searchsorted(span))]
+    rows = np.arange(*series.searchsorted(span))
+    columns = map(pd.Categorical.from_codes, keys[rows].T[1:], distinct.values())
+    texts = {c: each.remove_unused_categories() for c, each in zip(distinct, columns, strict=True)}
+    return Loaded(keys[rows, 0], values[rows, part], times[rows], texts)

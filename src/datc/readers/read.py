@@ -1,5 +1,6 @@
 """`read_series`: choose the reader, cut the windows and say what was done."""
 
+import inspect
 import math
 import os
 import sys
@@ -15,12 +16,11 @@ from datc.data.spans import with_rate
 from datc.data.wording import counted, listed, quoted, spell
 from datc.readers.archives import read_archive
 from datc.readers.arrays import read_mat, read_npy, read_npz
-from datc.readers.assembly import assemble
+from datc.readers.assembly import read_table
 from datc.readers.folder import read_folder
-from datc.readers.layout import Plan
 from datc.readers.options import CUTTING, ColumnName, ColumnNames, Options
-from datc.readers.signals import is_signal_file, read_signals
-from datc.readers.sources import errors_naming, open_table
+from datc.readers.refusals import errors_naming
+from datc.readers.signals import read_signals, records_at
 from datc.readers.text import format_suffix
 
 _PIECE_VALUES = 2**20
@@ -105,8 +105,7 @@ def read_series(
     >>> data.ids.tolist(), data.X[:, 0].tolist()
     (['007', '008'], [[1.5, nan, 2.5], [nan, 4.0, 5.0]])
     """
-    keywords = {name: value for name, value in locals().items() if name not in ("path", "quiet")}
-    [data] = _pieces(Path(path), Options.of(keywords), math.inf)
+    [data] = _pieces(Options(**locals()), math.inf)
     if not quiet:
         print(data.description, file=sys.stderr)
     return data
@@ -118,22 +117,23 @@ def read_pieces(path: str | os.PathLike[str], **options: Any) -> Iterator[Series
     It takes the options of `read_series`, and prints nothing. Each piece holds whole series, about
     a million values of them, in the file's order. Only tables and `.npy` are read bit by bit.
     """
-    return _pieces(Path(path), Options.of(options | {"quiet": None}), _PIECE_VALUES)
+    arguments = inspect.signature(read_series).bind(path, **options)
+    arguments.apply_defaults()
+    return _pieces(Options(**arguments.arguments), _PIECE_VALUES)
 
 
-def _pieces(path: Path, options: Options, size: float) -> Iterator[SeriesData]:
-    path = path.expanduser()
+def _pieces(options: Options, size: float) -> Iterator[SeriesData]:
+    path = Path(options.path).expanduser()
     path.stat()  # so that a missing file is an OSError in every format
     notes: list[str] = []
     with errors_naming(path.name or str(path)):
-        wholes = _read(path, options, size, notes)
-        for data in (piece for whole in wholes for piece in _split(whole, size)):
+        for data in _split(_read(path, options, size, notes), size):
             data.reading = options.keywords() | data.reading
             if options.cuts:
                 from datc.data.windows import cut_windows  # slow to import
 
-                cutting = {name: getattr(options, name) for name in CUTTING}
-                data = cut_windows(data, **{k: v for k, v in cutting.items() if v is not None})
+                cutting = {k: v for k, v in vars(options).items() if k in CUTTING and v is not None}
+                data = cut_windows(data, **cutting)
             else:
                 data = with_rate(data, options.rate)
             _check_lengths(data)
@@ -143,9 +143,9 @@ def _pieces(path: Path, options: Options, size: float) -> Iterator[SeriesData]:
 
 
 def _read(path: Path, options: Options, size: float, notes: list[str]) -> Iterator[SeriesData]:
-    if is_signal_file(path):
-        options.value_columns = options.value_columns or options.for_arrays("value_columns")
-        yield read_signals(path, options.value_columns, notes)
+    if records := records_at(path):
+        options.value_columns = options.for_arrays("value_columns")
+        yield read_signals(records, options.value_columns, notes)
     elif path.is_dir():
         yield read_folder(path, options, notes)
     elif not path.is_file():
@@ -155,29 +155,24 @@ def _read(path: Path, options: Options, size: float, notes: list[str]) -> Iterat
             notes.append(f"ignored {listed(ignored)}, as it is not a table")
         yield reader(path, options, notes)
     else:
-        yield from assemble(Plan(open_table(path, options, notes), options), size, notes)
+        yield from read_table(path, options, size, notes)
 
 
-def _split(data: SeriesData, size: float) -> Iterator[SeriesData]:
+def _split(wholes: Iterator[SeriesData], size: float) -> Iterator[SeriesData]:
     """What a reader gave whole, in pieces of about `size` values."""
-    n_pieces = min(int(data.lengths.sum() * len(data.channels) // size), len(data))
-    if n_pieces < 2:
-        yield data
-        return
-    count = math.ceil(len(data) / n_pieces)
-    yield from (data.part(first, first + count) for first in range(0, len(data), count))
+    for data in wholes:
+        count = math.ceil(len(data) / max(1, data.lengths.sum() * len(data.channels) // size))
+        for first in range(0, len(data), count):
+            yield data if count == len(data) else data.part(first, first + count)
 
 
 def _check_lengths(data: SeriesData) -> None:
     """A list is cheap to hold, but a model pads every series to the longest."""
     if isinstance(data.X, list):
         sizes = np.array([series.size for series in data.X])
-        check_padding(
-            len(sizes) * int(sizes.max()),
-            sizes.sum(),
-            f"Series {quoted(str(data.ids[sizes.argmax()]))} is far longer than the rest: "
-            f"remove it, or pass {spell('window', 'STEPS')}.",
-        )
+        longest, fix = quoted(str(data.ids[sizes.argmax()])), spell("window", "STEPS")
+        cause = f"Series {longest} is far longer than the rest: remove it, or pass {fix}."
+        check_padding(len(sizes) * int(sizes.max()), sizes.sum(), cause)
 
 
 def _summary(data: SeriesData) -> list[str]:

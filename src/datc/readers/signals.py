@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from datc.data.axes import TimeAxes
 from datc.data.limits import check_values
 from datc.data.series import Annotations, SeriesData, channel_names
 from datc.data.wording import counted, listed, quoted, spell
+from datc.readers.options import ColumnNames, positions_of
 
 _WFDB, _WFDB_PARTS, _EDF = ".hea", (".dat", ".atr"), (".edf", ".bdf")
 _NO_DATE = datetime.date(1985, 1, 1)  # what EDF writers put where there is none
@@ -31,23 +31,26 @@ class _Record(NamedTuple):
     marks: list[tuple[float, float, str]] | None  # onset and duration in seconds, and label
 
 
-def is_signal_file(path: Path) -> bool:
-    """Whether it is a WFDB record, any of its files, an EDF file, or a folder of such."""
-    return bool(_records_at(path))
-
-
-def read_signals(
-    path: Path, value_columns: str | int | Sequence[str | int] | None, notes: list[str]
-) -> SeriesData:
+def read_signals(paths: list[Path], wanted: ColumnNames | None, notes: list[str]) -> SeriesData:
     """A series for each record, with the channels that all of them have."""
-    paths = _records_at(path)
     records = [_open(each, notes, is_alone=len(paths) == 1) for each in paths]
-    names = _chosen_channels(records, value_columns, notes)
-    rate = _common_rate(paths, records, names, notes)
-    spans = [max(r.channels[n].n_steps / r.channels[n].rate for n in names) for r in records]
-    lengths = np.rint(np.multiply(spans, rate)).astype(np.int64)
+    names = _chosen_channels(records, wanted, notes)
+    chosen = [[record.channels[name] for name in names] for record in records]
+    rate = max(channel.rate for channels in chosen for channel in channels)
+    slower = []
+    for name, (first, *others) in zip(names, zip(*chosen, strict=True), strict=True):
+        slower += [quoted(name)] * any(channel.rate < rate for channel in (first, *others))
+        for path, other in zip(paths[1:], others, strict=True):
+            if other.unit != first.unit:
+                raise ValueError(
+                    f"{quoted(name)} is in {first.unit} in {paths[0].name}, but in {other.unit} in "
+                    f"{path.name}. Leave it out with {spell('value_columns', 'NAME,NAME')}."
+                )
+    if slower:
+        notes.append(f"{listed(slower)} interpolated to {rate:g} steps a second")
+    lengths = np.array([round(max(c.n_steps / c.rate for c in each) * rate) for each in chosen])
     check_values(lengths.sum() * len(names))
-    X = [_joined(record, names, rate, n) for record, n in zip(records, lengths, strict=True)]
+    X = [_joined(channels, rate, n) for channels, n in zip(chosen, lengths, strict=True)]
     times = TimeAxes.from_rate(lengths, rate)
     if all(record.start for record in records):
         starts = np.array([record.start for record in records], "datetime64[us]")
@@ -55,19 +58,17 @@ def read_signals(
     stems = [each.stem for each in paths]
     ids = stems if len(set(stems)) == len(stems) else [each.name for each in paths]
     data = SeriesData(X[0][None] if len(X) == 1 else X, np.array(ids, object), names, times=times)
-    data.units = [records[0].channels[name].unit for name in names]
+    data.units = [channel.unit for channel in chosen[0]]
     _add_marks(data, records, rate, notes)
     notes[:] = dict.fromkeys(notes)
     return data
 
 
-def _records_at(path: Path) -> list[Path]:
-    if path.is_dir():
-        files = (each for each in sorted(path.iterdir()) if not each.name.startswith("."))
-        return [each for each in files if each.suffix.lower() in (_WFDB, *_EDF)]
-    if path.suffix in _WFDB_PARTS and path.with_suffix(_WFDB).is_file():
-        return [path.with_suffix(_WFDB)]
-    return [path] if path.suffix.lower() in (_WFDB, *_EDF) else []
+def records_at(path: Path) -> list[Path]:
+    """The EDF files or WFDB headers that a file or a folder stands for, if any."""
+    named = path.with_suffix(_WFDB) if path.suffix in _WFDB_PARTS else path
+    paths = sorted(path.glob("[!.]*")) if path.is_dir() else [named]
+    return [each for each in paths if each.suffix.lower() in (_WFDB, *_EDF) and each.is_file()]
 
 
 def _open(path: Path, notes: list[str], is_alone: bool) -> _Record:
@@ -76,9 +77,8 @@ def _open(path: Path, notes: list[str], is_alone: bool) -> _Record:
     try:
         module = import_module(library)
     except ImportError:
-        raise ValueError(
-            f'Reading {kind} needs the package {library}. Run pip install "datc[signals]".'
-        ) from None
+        fix = 'Run pip install "datc[signals]".'
+        raise ValueError(f"Reading {kind} needs the package {library}. {fix}") from None
     subject = "It" if is_alone else path.name
     try:
         record = read(module, path, notes)
@@ -103,9 +103,8 @@ def _wfdb(wfdb: Any, path: Path, notes: list[str]) -> _Record:
         _Channel(signal.units, about.fs, len(row), row.view)
         for signal, row in zip(about.signals, values, strict=True)
     ]
-    start = None
-    if about.base_date is not None and about.base_time is not None:
-        start = datetime.datetime.combine(about.base_date, about.base_time)
+    day, clock = about.base_date, about.base_time
+    start = None if day is None or clock is None else datetime.datetime.combine(day, clock)
     marks = None
     if (beside := path.with_suffix(".atr")).is_file():
         found = wfdb.read_annotations(beside, label_fields=["symbol", "label_store"])
@@ -113,10 +112,9 @@ def _wfdb(wfdb: Any, path: Path, notes: list[str]) -> _Record:
         kept = np.isin(found.label_store, np.flatnonzero(wfdb.io.annotation.is_qrs))
         if kept.any() and not kept.all():
             notes.append("annotations other than beats left out")
-        rows = np.flatnonzero(kept | ~kept.any())
-        marks = [
-            (found.sample[row] / (found.fs or about.fs), 0.0, found.symbol[row]) for row in rows
-        ]
+        kept |= ~kept.any()
+        onsets = found.sample / (found.fs or about.fs)
+        marks = [(onsets[row], 0.0, found.symbol[row]) for row in np.flatnonzero(kept)]
     return _Record(_by_name([signal.name for signal in about.signals], channels), start, marks)
 
 
@@ -156,42 +154,16 @@ def _chosen_channels(records: list[_Record], given: Any, notes: list[str]) -> li
     names = [name for name in every if all(name in record.channels for record in records)]
     if not names:
         raise ValueError("Its records have no channel in common. Read them one at a time.")
-    if given is None:
-        if others := [quoted(name) for name in every if name not in names]:
-            notes.append(f"left out {listed(others)}, which some records lack")
-        return names
-    known = {str(at + 1): name for at, name in enumerate(names)}
-    known |= {name.casefold(): name for name in names}
-    is_joined = isinstance(given, str) and given.casefold() not in known
-    wanted = [str(each).strip() for each in (given.split(",") if is_joined else np.ravel(given))]
-    if unknown := [each for each in wanted if each.casefold() not in known]:
-        raise ValueError(
-            f"It has no channel {quoted(unknown[0])}. Choose from "
-            f"{listed([quoted(name) for name in names], 30)}."
-        )
-    return list(dict.fromkeys(known[each.casefold()] for each in wanted))
+    if given is not None:
+        return list(dict.fromkeys(names[at] for at in positions_of(given, names, "channel")))
+    if others := [quoted(name) for name in every if name not in names]:
+        notes.append(f"left out {listed(others)}, which some records lack")
+    return names
 
 
-def _common_rate(
-    paths: list[Path], records: list[_Record], names: list[str], notes: list[str]
-) -> float:
-    for name in names:
-        units = [record.channels[name].unit for record in records]
-        if others := [(p, unit) for p, unit in zip(paths, units, strict=True) if unit != units[0]]:
-            raise ValueError(
-                f"{quoted(name)} is in {units[0]} in {paths[0].name}, but in {others[0][1]} in "
-                f"{others[0][0].name}. Leave it out with {spell('value_columns', 'NAME,NAME')}."
-            )
-    rates = {name: [record.channels[name].rate for record in records] for name in names}
-    rate = max(map(max, rates.values()))
-    if slower := [quoted(name) for name in names if min(rates[name]) < rate]:
-        notes.append(f"{listed(slower)} interpolated to {rate:g} steps a second")
-    return rate
-
-
-def _joined(record: _Record, names: list[str], rate: float, n_steps: int) -> np.ndarray:
-    joined = np.empty((len(names), n_steps), np.float32)
-    for row, channel in zip(joined, (record.channels[name] for name in names), strict=True):
+def _joined(channels: list[_Channel], rate: float, n_steps: int) -> np.ndarray:
+    joined = np.empty((len(channels), n_steps), np.float32)
+    for row, channel in zip(joined, channels, strict=True):
         values = channel.values()
         if channel.rate < rate:
             own_steps = np.arange(n_steps) * (channel.rate / rate)
@@ -204,18 +176,16 @@ def _add_marks(data: SeriesData, records: list[_Record], rate: float, notes: lis
     """Every annotation is an event. Those that last also label their steps."""
     if all(record.marks is None for record in records):
         return
-    tables = [pd.DataFrame(r.marks or [], columns=["onset", "length", "label"]) for r in records]
-    lasting = [table[table["length"] > 0] for table in tables]
-    labels = pd.Index(sorted({label for table in lasting for label in table["label"]}))
+    every = [record.marks or [] for record in records]
+    labels = sorted({label for marks in every for _, length, label in marks if length > 0})
     data.annotations, codes = [], []
-    for table, spans, n_steps in zip(tables, lasting, data.lengths, strict=True):
-        steps = np.rint(table["onset"].to_numpy(float) * rate).astype(np.int64)
+    for marks, n_steps in zip(every, data.lengths, strict=True):
+        onsets, lengths, texts = np.array(marks, object).reshape(-1, 3).T
+        steps, stops = np.rint(np.array([onsets, onsets + lengths], float) * rate).astype(np.int64)
         inside = (steps >= 0) & (steps < n_steps)
-        data.annotations.append(Annotations(steps[inside], table["label"].to_numpy(object)[inside]))
-        codes.append(np.full(n_steps if len(labels) else 0, -1, np.int32))
-        for onset, length, label in spans.itertuples(index=False):
-            first, stop = (max(0, round(time * rate)) for time in (onset, onset + length))
-            codes[-1][first:stop] = labels.get_loc(label)
-    if len(labels):
-        data.step_labels = codes, labels.to_numpy(object)
+        data.annotations.append(Annotations(steps[inside], texts[inside]))
+        codes.append(np.full(n_steps if labels else 0, -1, np.int32))
+        for row in np.flatnonzero(lengths > 0):
+            codes[-1][max(0, steps[row]) : max(0, stops[row])] = labels.index(texts[row])
+    data.step_labels = (codes, np.array(labels, object)) if labels else None
     notes.append(counted(sum(len(each.steps) for each in data.annotations), "annotation"))

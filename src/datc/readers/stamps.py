@@ -11,16 +11,13 @@ import numpy as np
 import pandas as pd
 
 from datc.data.wording import quoted, spell
-from datc.readers.cells import DATES, MONTH, Kind, kind_of
+from datc.readers.cells import ANY_DATE, DATES, MONTH, Kind, kinds_in
 from datc.readers.options import Options
 
 Locate = Callable[[int], tuple[str, str]]  # a reading's place in the file, and its time's text
 
 _UNREAD = np.iinfo(np.int64).min  # as NumPy stores NaT
-_FORMS = [
-    (re.compile(rf"{date}(?:([T ]|, )(\d\d?(?::.*)?))?", re.I), form)
-    for date, form in (DATES | {f"{MONTH}()": "%b"}).items()
-]
+_FORM = re.compile(rf"(?:{ANY_DATE}|({MONTH}))(?:(?P<gap>[T ]|, )(?P<clock>\d\d?(?::.*)?))?", re.I)
 _CLOCKS = [f"{gap}%H:%M{rest}" for gap in (" ", "T", ", ") for rest in (":%S", "", ":%S.%n")]
 _CLOCKS += [f"{gap}%I:%M{rest} %p" for gap in (" ", ", ") for rest in (":%S", "")] + [" %H", ""]
 # Dates that cannot have the day first, and those that cannot have the month first.
@@ -47,6 +44,11 @@ class Stamps:
     def are_dates(self) -> bool:
         return self.wall.dtype.kind == "M"
 
+    @property
+    def kind(self) -> str:
+        dates = "dates" if self.utc is None else "dates with a UTC offset"
+        return dates if self.are_dates else "numbers for times"
+
 
 class Spelling:
     """How a column spells its times, as SQL over the text ``t``.
@@ -57,18 +59,18 @@ class Spelling:
 
     def __init__(self, sample: Sequence[str], options: Options) -> None:
         sample = [text for text in dict.fromkeys(sample) if text]
-        kinds = [kind_of(text) for text in sample]
-        forms = [found for text in sample if (found := _form_of(text))]
-        self.is_clock = 2 * kinds.count(Kind.CLOCK) > len(sample)
-        self.is_zoned = any(_ZONED.fullmatch(text) for text in sample)
-        self.day_first = options.like.get("day_first")  # remembered, until the column shows it
-        self.orders: list[bool] = []  # its values that the sample leaves open, where it matters
+        kinds, self.found = kinds_in(sample), options.found
+        self.found.setdefault("day_first", options.like.get("day_first"))  # until a column shows it
+        forms = [_form_of(match) for match in map(_FORM.fullmatch, sample) if match]
+        n_dates = max(len(forms), len(sample) - kinds[Kind.NUMBER])
+        self.is_clock = 2 * kinds[Kind.CLOCK] > len(sample)
+        self.is_zoned = any(map(_ZONED.fullmatch, sample))
+        self.orders: list[bool] = []  # the values of day_first that the sample leaves open
         self.sql = [_CLOCK_SQL] if self.is_clock else []
         if self.is_zoned:
-            self.sql = ["try_cast(t AS TIMESTAMP)", "try_cast(t AS TIMESTAMPTZ)"]
-        elif not self.is_clock and 2 * max(
-            len(forms), len(sample) - kinds.count(Kind.NUMBER)
-        ) > len(sample):
+            text = "replace(replace(t, ' +', '+'), ' -', '-')"  # DuckDB takes no space before it
+            self.sql = [f"try_cast({text} AS {kind})" for kind in ("TIMESTAMP", "TIMESTAMPTZ")]
+        elif not self.is_clock and 2 * n_dates > len(sample):
             if options.day_first is not None:
                 self.orders = [options.day_first]
             elif any(re.match("{a}[/-]", date) for date, _ in forms):  # with points, the day leads
@@ -87,12 +89,10 @@ class Spelling:
     def settle(self, parsed: np.ndarray, locate: Locate, seconds: float = 1.0) -> Stamps:
         """Choose among the readings."""
         failures = np.count_nonzero(is_unread(parsed), axis=0).tolist()
-        if failures[best := int(np.argmin(failures))]:
+        if failures[best := int((np.argmax if self.is_zoned else np.argmin)(failures))]:
             place, text = locate(int(is_unread(parsed[:, best]).argmax()))
-            raise ValueError(
-                f"{place}: {quoted(text)} is not a time like the others. Write it as 2024-01-31 "
-                f"13:45 or as a number, or name the right column with {spell('time_column')}."
-            )
+            fix = f"Write it as 2024-01-31 13:45 or as a number, or pass {spell('time_column')}."
+            raise ValueError(f"{place}: {quoted(text)} is not a time like the others. {fix}")
         if self.is_clock:
             return Stamps(parsed[:, 0] / 36e8, seconds=3600, is_clock=True)
         if not self.sql:
@@ -101,15 +101,14 @@ class Spelling:
         if self.is_zoned:
             return Stamps(times[:, 0], times[:, 1])
         if self.orders and failures != [0, 0]:
-            self.day_first = self.orders[best]
+            self.found["day_first"] = self.orders[best]
         elif self.orders and (differs := parsed[:, 0] != parsed[:, 1]).any():
-            if self.day_first is None:
+            if self.found["day_first"] is None:
                 place, text = locate(int(differs.argmax()))
-                raise ValueError(
-                    f"{place}: {quoted(text)} could have the day or the month first. "
-                    f"Pass {spell('day_first', True)} or {spell('day_first', False)}."
-                )
-            best = self.orders.index(self.day_first)
+                fix = f"Pass {spell('day_first', True)} or {spell('day_first', False)}."
+                cause = f"{quoted(text)} could have the day or the month first"
+                raise ValueError(f"{place}: {cause}. {fix}")
+            best = self.orders.index(self.found["day_first"])
         return Stamps(times[:, best])
 
 
@@ -130,23 +129,17 @@ def database() -> duckdb.DuckDBPyConnection:
 @cache
 def _connection(process: int) -> duckdb.DuckDBPyConnection:
     """Slow to open, so kept. It loads no extension, and has no threads for a fork to lose."""
-    off = (
-        "autoinstall_known_extensions",
-        "autoload_known_extensions",
-        "enable_external_file_cache",
-    )
-    return duckdb.connect(config={**dict.fromkeys(off, False), "threads": 1})
+    off = dict.fromkeys(("autoinstall_known_extensions", "autoload_known_extensions"), False)
+    return duckdb.connect(config={**off, "enable_external_file_cache": False, "threads": 1})
 
 
-def _form_of(text: str) -> tuple[str, str] | None:
-    """The format of the date that `text` starts with, and the likely one of its time of day."""
-    for pattern, form in _FORMS:
-        if match := pattern.fullmatch(text):
-            separator, gap, clock = match.groups("")
-            seconds = ":%S" * (clock.count(":") > 1) + ".%n" * ("." in clock)
-            hours = f"%I:%M{seconds} %p" if clock.lower().endswith("m") else f"%H:%M{seconds}"
-            return form.replace("{s}", separator), gap + (hours if ":" in clock else clock and "%H")
-    return None
+def _form_of(match: re.Match[str]) -> tuple[str, str]:
+    """The format of a date, and the likely one of the time of day after it."""
+    date = next(form for form, text in zip((*DATES, "%b"), match.groups(), strict=False) if text)
+    gap, clock = match.groupdict("").values()
+    seconds = ":%S" * (clock.count(":") > 1) + ".%n" * ("." in clock)
+    hours = f"%I:%M{seconds} %p" if clock.lower().endswith("m") else f"%H:%M{seconds}"
+    return date, gap + (hours if ":" in clock else clock and "%H")
 
 
 def _strptime(forms: list[tuple[str, str]], day_first: bool) -> str:

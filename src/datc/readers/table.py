@@ -1,16 +1,25 @@
 """Rows of cells under a header: the common form of text files, sheets and Parquet."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
+from itertools import chain, repeat, zip_longest
 
+import numpy as np
 import pandas as pd
 
 from datc.data.limits import check_padding
-from datc.data.wording import counted
-from datc.readers import limits
-from datc.readers.header import Row, find_header
+from datc.data.wording import counted, spell
+from datc.readers import refusals
+from datc.readers.cells import Kind, is_even, kind_of, kinds_in, numbers_in
+from datc.readers.columns import role_of
 from datc.readers.options import Options
 
+Row = list[str]
+_MAX_TITLE_ROWS, _MAX_HEADER_ROWS, _TELLING_COLUMNS = 100, 6, 500
+_TIMES = (Kind.DATE, Kind.CLOCK)
+_DATA = (Kind.NUMBER, Kind.AMOUNT, *_TIMES)
 _SAMPLE_CELLS, _MIN_SAMPLE_ROWS, _MAX_SAMPLE_ROWS = 20_000, 20, 2_000
 
 
@@ -24,6 +33,7 @@ class Table(ABC):
     first_row = 1  # the number of the first of them, as a spreadsheet shows it
     usual_decimal = "."
     is_archive: bool | None = False  # in the UCR archive's form; None if only its contents can tell
+    timestamps: Container[int] = ()  # columns that `frames` can give as such, among `numbers`
 
     @abstractmethod
     def frames(self, texts: list[int], numbers: list[int], decimal: str) -> Iterator[pd.DataFrame]:
@@ -33,14 +43,14 @@ class Table(ABC):
         A column past the last named one shows which rows are too long.
         """
 
-    def widest(self) -> int:
+    def widest(self, rest: Iterator[tuple[int, Row]]) -> int:
         """The number of filled cells in the longest row past the sample."""
-        return 0
+        return max((extent(cells) for _, cells in rest), default=0)
 
-    def find_data(self, head: Iterable[tuple[int, Row]], options: Options, notes: Row) -> None:
+    def find_data(self, head: Iterator[tuple[int, Row]], options: Options, notes: Row) -> None:
         """Find the header and the sample among numbered rows that may start with titles."""
         numbers, rows = self.take_sample(head)
-        top, start, names, self.units = find_header(rows, options)
+        top, start, names, self.units = _find_header(rows, options)
         if start == len(rows):
             raise ValueError("It has no rows of numbers below its first row. Export it again.")
         if top:
@@ -49,12 +59,12 @@ class Table(ABC):
             notes.append(f"a header of {start - top} rows")
         self.first_row, self.has_header = numbers[start], bool(names)
         extents = [extent(cells) for cells in rows[start:]]
-        self.names = names or [""] * max(self.widest(), *extents)
+        self.names = names or [""] * max(self.widest(head), *extents)
         width = len(self.names)
-        check_padding(len(rows) * width, sum(extents), limits.LONG_ROW)
+        check_padding(len(rows) * width, sum(extents), refusals.LONG_ROW)
         self.sample = [cells[:width] + [""] * (width - len(cells)) for cells in rows[start:]]
 
-    def take_sample(self, head: Iterable[tuple[int, Row]]) -> tuple[list[int], list[Row]]:
+    def take_sample(self, head: Iterator[tuple[int, Row]]) -> tuple[list[int], list[Row]]:
         """The first rows that are not blank, and their numbers."""
         numbers, rows, n_cells = [], [], 0
         for number, cells in head:
@@ -70,12 +80,165 @@ class Table(ABC):
             raise ValueError("It is empty. Export it again.")
         return numbers, rows
 
-    def text_at(self, number: int, columns: list[int]) -> Row:
-        """Found by reading again, since only messages need it."""
-        frame = next(each for each in self.frames(columns or [0], [], ".") if number in each.index)
-        return [frame.at[number, column].strip() for column in columns]
-
 
 def extent(cells: Row) -> int:
     """The number of cells up to the last that is filled."""
     return next((i for i in range(len(cells), 0, -1) if cells[i - 1].strip()), 0)
+
+
+def _find_header(rows: list[Row], options: Options) -> tuple[int, int, Row, Row]:
+    """Where the header and the data start among stripped rows, and any names and units."""
+    body, top = _Body(rows), 0
+    if options.skip_rows is None:
+        top = next((i for i, row in enumerate(rows) if not body.is_title(row)), 0)
+        if options.header is not False and (found := _row_of_names(rows, body)) is not None:
+            top = found
+    has_header = options.header
+    if not (_is_header(rows[top], rows[top + 1 :], body) if has_header is None else has_header):
+        # Names over longer rows are a header, not a title to skip.
+        above = [cell for cell in rows[top - 1] if cell] if top and has_header is None else []
+        fits = _names_keys(above) or _lacks_corner(above, rows[top:])
+        if len(above) < (2 if fits else 3):
+            return top, top, [], []
+        top -= 1
+    start = top + 1
+    while start < min(len(rows) - 1, top + _MAX_HEADER_ROWS) and body.is_subheader(rows[start]):
+        start += 1
+    if _lacks_corner(rows[top], rows[start:]):
+        return top, start, ["", *rows[top]], []
+    return top, start, *_merged(rows, top, start, body)
+
+
+class _Body:
+    """The usual kind of each column, taken from rows far enough down to be data."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        lower = rows[len(rows) // 2 :][-60:]
+        lower = [row for row in lower if any(kind_of(cell) in _DATA for cell in row)] or lower
+        columns = zip_longest(*lower, fillvalue="")
+        self.kinds = [max(kinds, key=kinds.__getitem__) for kinds in map(kinds_in, columns)]
+
+    def pairs(self, row: Row) -> list[tuple[Kind, Kind]]:
+        """The kinds found and expected, in the columns that hold numbers or times."""
+        cells = zip(chain(row, repeat("")), self.kinds[:_TELLING_COLUMNS], strict=False)
+        found = [(kind_of(cell), usual) for cell, usual in cells if usual in _DATA]
+        # Over plain numbers, "10 m" is a name.
+        return [(Kind.WORD if k is Kind.AMOUNT and k is not u else k, u) for k, u in found]
+
+    def cells(self, row: Row, *kinds: Kind) -> Row:
+        return [cell for cell, kind in zip(row, self.kinds, strict=False) if kind in kinds]
+
+    def is_title(self, row: Row) -> bool:
+        kinds = [kind_of(cell) for cell in row[:_TELLING_COLUMNS] if cell]
+        if Kind.WORD not in kinds or sum(kind in _DATA for kind in kinds) >= 2:
+            return False
+        filled = [i for i, kind in enumerate(self.kinds) if kind is not Kind.MISSING]
+        return any(i >= len(row) or not row[i] for i in filled if i)
+
+    def is_words(self, row: Row) -> bool:
+        found = [found for found, _ in self.pairs(row)]
+        return Kind.WORD in found and not any(kind in _DATA for kind in found)
+
+    def is_subheader(self, row: Row) -> bool:
+        """Whether a row under the names lacks the time or the id that a row of data would have."""
+        if times := self.cells(row, *_TIMES):
+            return self.is_words(row) or bool(re.fullmatch(r"\D{3,}", times[0]))
+        keys = self.cells(row, Kind.WORD)
+        unnamed = all(re.fullmatch(r"-?|[(\[].*[)\]]|units?|einheit", key.lower()) for key in keys)
+        return self.is_words(row) and unnamed and (len(self.kinds) > 1 or row[0][0] in "([")
+
+
+def _row_of_names(rows: list[Row], body: _Body) -> int | None:
+    """Among the last run of full rows of words above the data, the one most like column names."""
+    scores: dict[int, tuple[int, ...]] = {}
+    is_run = False
+    for position, row in enumerate(rows[:_MAX_TITLE_ROWS]):
+        below = rows[position + 1 : position + 20]
+        if body.is_title(row):
+            continue
+        if body.is_words(row):
+            names_time = any(role_of(cell) == "time" for cell in body.cells(row, *_TIMES))
+            score = (not row[0].startswith("#"), names_time, _names_keys(row), len(set(row)))
+            scores, is_run = (scores if is_run else {}) | {position: score}, True
+            continue
+        is_run, pairs = False, body.pairs(row)
+        has_times = 2 * sum(found in _TIMES and found is not usual for found, usual in pairs)
+        is_only_one = below and len(row) == len(below[0]) and not any(map(_names_keys, below))
+        if has_times > len(pairs) or (_names_keys(row) and is_only_one):
+            return position
+        # Numbers above another header, early in the file, are a small table about the readings.
+        firsts = {rows[earlier][0] for earlier in scores}
+        later = [r for r in below[: len(rows) // 2 - position] if r[0] not in firsts]
+        later = [r for r in later if _names_keys(r) and r[0][:1] != "#" and not body.is_title(r)]
+        if Kind.WORD not in (found for found, _ in pairs) and not any(map(body.is_words, later)):
+            break
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _merged(rows: list[Row], top: int, start: int, body: _Body) -> tuple[Row, Row]:
+    """Neighbouring rows complete names that repeat. Of the rest, the first below gives units."""
+    parts, below = [rows[top]], rows[top + 1 : start]
+    above = [row for row in rows[max(top - 1, 0) : top] if any(row[1:]) and row[0][:1] != "#"]
+    for row in [*below, *above]:
+        names = zip(*(body.cells(part, Kind.NUMBER, Kind.AMOUNT) for part in parts), strict=False)
+        if all(n == 1 for n in Counter(names).values()) or not any(row[1:]):
+            continue
+        # A merged cell stands for the blank ones after it.
+        filled = [next(filter(None, row[i::-1]), "") for i in range(len(rows[top]))]
+        parts = [*parts, filled] if row in below else [filled, *parts]
+        below = [other for other in below if other is not row]
+    merged = list(rows[top])
+    for i, kind in enumerate(body.kinds[: len(merged)]):
+        if kind in _TIMES:
+            times = (row[i] for row in rows[top:start] if row[i:] and role_of(row[i]) == "time")
+            merged[i] = next(times, merged[i])
+        elif kind is not Kind.WORD and role_of(merged[i]) in (None, "index"):
+            merged[i] = " ".join(part[i] for part in parts).strip()
+    return merged, [cell.strip("[]()") for cell in below[0]] if below else []
+
+
+def _lacks_corner(names: Row, below: list[Row]) -> bool:
+    """Whether the rows start with names of their own that the header leaves out, as R's do."""
+    below = below[:50]
+    if not below or not names or any(len(row) != len(names) + 1 for row in below) or not all(names):
+        return False
+    # Decimal commas without quotes also make rows too long, but leave no decimal points.
+    is_sound = role_of(names[0]) is None or any("." in row[-1] for row in below)
+    is_sound |= all(row[0].isdigit() and not row[1].isdigit() for row in below)
+    return is_sound and any(row[-1] for row in below) and len({r[0] for r in below}) == len(below)
+
+
+def _names_keys(row: Row) -> bool:
+    return any(role_of(cell) in ("id", "code", "time", "label") for cell in row[:5] + row[-2:])
+
+
+def _is_header(row: Row, below: list[Row], body: _Body) -> bool:
+    pairs = body.pairs(row)
+    if not below or not pairs:
+        return not any(kind_of(cell) is Kind.NUMBER for cell in row)
+    unlike = [usual for found, usual in pairs if found not in (usual, Kind.MISSING)]
+    has_corner = not row[0] and all(r[0] for r in below) and body.kinds[0] is not Kind.NUMBER
+    has_keys = _names_keys(row) and not any(map(_names_keys, below[:20]))
+    is_unlike = body.is_words(row) or 2 * len(unlike) > len(pairs) or Kind.DATE in unlike
+    if is_unlike or has_corner or has_keys:
+        return True
+    return _counts_steps(row, below[:20], has_name=bool(unlike) or not row[0])
+
+
+def _counts_steps(row: Row, below: list[Row], has_name: bool) -> bool:
+    """Whether a row of numbers, such as 0, 1, 2, names the steps of the rows below."""
+    if len(numbers := numbers_in(row)) < 3 or (np.diff(numbers) <= 0).any():
+        return False
+    others = [numbers_in(other) for other in below]
+    is_whole = not any("." in cell or "," in cell for cell in row[1:])
+    stands_out = is_whole and all((other % 1).any() for other in others if len(other))
+    if not is_even(numbers):
+        return stands_out and (has_name or len(numbers) >= 8)
+    if any(is_even(other) for other in others) and not has_name:
+        return False
+    if stands_out or has_name or len(numbers) >= 6:
+        return True
+    if not is_whole:
+        return False
+    fix = f"Pass {spell('header', True)} or {spell('header', False)}."
+    raise ValueError(f"The first row ({', '.join(row[:4])}) could be a header or a series. {fix}")

@@ -1,10 +1,11 @@
-"""Delimited text, plain or gzipped, as a table. `parse` is the one place that splits cells."""
+"""Delimited text, plain or gzipped, as a table."""
 
+import csv
 import gzip
 import io
 import re
-from collections.abc import Iterator
-from itertools import chain, islice, repeat
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,16 +15,17 @@ import pandas as pd
 from datc.data.limits import check_padding
 from datc.data.text import encoding_of
 from datc.data.wording import spell
-from datc.readers import limits
+from datc.readers import refusals
 from datc.readers.cells import Kind, is_missing, kind_of
-from datc.readers.header import Row
 from datc.readers.options import Options
-from datc.readers.table import Table, extent
+from datc.readers.table import Row, Table
 
 _BLOCK = 2**22
 _SEPARATORS = "\t;|, "  # a comma may be a decimal mark and a space part of a date: they come last
-_NO_TABLES = {r"\s*[\[{]\s*[\[{\"]": "JSON", r"\s*<[?!a-zA-Z]\w*[\s>]": "XML or HTML"}
-_SAVE_AS = "Save it as CSV, Excel, Parquet, .npy or .mat, with the suffix of that format."
+_NO_TABLES = {
+    r"\s*[\[{]\s*[\[{\"]": "JSON",
+    r"(?!<\w+>[,;\t])\s*<[?!a-zA-Z]\w*[\s>]": "XML or HTML",
+}
 
 
 def format_suffix(path: Path) -> str:
@@ -38,59 +40,43 @@ class TextFile:
         self.path, self.n_lines = path, 1
         self._open: Any = gzip.open if path.suffix.lower() == ".gz" else open
         stored, n_bytes = path.stat().st_size, 0
-        limits.check_bytes(stored, stored)
+        refusals.check_bytes(stored, stored)
         telling = b""  # the start, and the first blocks that show an encoding by not being ASCII
         with self._open(path, "rb") as file:
-            while block := file.read(2**18) + file.readline(limits.MAX_LINE_BYTES):
-                limits.check_line(block)
+            while block := file.read(2**18) + file.readline(refusals.MAX_LINE_BYTES):
+                if b"\r" not in block:
+                    fix = "Save it with a row for each time step."
+                    refusals.check_limit(
+                        len(block), refusals.MAX_LINE_BYTES, "A line is", "bytes", fix
+                    )
                 for end in filter(block.__contains__, b"\r\n"):  # at worst, twice the lines
                     self.n_lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == end))
-                limits.check_bytes(n_bytes := n_bytes + len(block), stored)
+                refusals.check_bytes(n_bytes := n_bytes + len(block), stored)
                 if not telling or (len(telling) < 2**20 and not block.isascii()):
                     telling += block if 0 not in telling else b""
-        self.line_length = len(telling) // (1 + max(map(telling.count, b"\r\n")))
         self.encoding = options.encoding or encoding_of(telling) or "utf-8"
         if not options.encoding and not self.encoding.startswith(("utf", "UTF", "ascii")):
             self.encoding = options.like.get("encoding", self.encoding)
             notes.append(f"encoding {self.encoding}")
         with self.open(errors="replace") as text:
             start = text.read(2000)
-        n_controls = len(re.findall(r"[\0-\x08]", start))
-        if n_controls > 2 + len(start) / 25 or start.startswith("%PDF"):
-            kind = f"{format_suffix(path)} file" if format_suffix(path) else "file"
-            raise ValueError(f"It is a binary {kind}, in a format that is not read. {_SAVE_AS}")
         self.has_single_quotes = bool(re.match(r"('[^'\n]*'[,;\t])+'[^'\n]*'\n", start))
-        for pattern, kind in _NO_TABLES.items():
-            if re.match(pattern, start) and not re.match(r"<\w+>[,;\t]", start):
-                raise ValueError(f"It is {kind}, a format that is not read. {_SAVE_AS}")
+        kinds = [kind for pattern, kind in _NO_TABLES.items() if re.match(pattern, start)]
+        controls = set(re.findall(r"[\0-\x08\x0e-\x1a]", start))  # text may have a stray one
+        if len(controls) > 3 or start.count("\0") > 2 + len(start) / 25 or start[:4] == "%PDF":
+            kinds = [f"a binary {format_suffix(path)}".strip() + " file"]
+        if kinds:
+            raise ValueError(
+                f"It is {kinds[0]}, in a format that is not read. "
+                "Save it as CSV, Excel, Parquet, .npy or .mat, with the suffix of that format."
+            )
 
     def open(self, errors: str = "strict") -> IO[str]:
         try:
             return self._open(self.path, "rt", encoding=self.encoding, errors=errors)
         except LookupError:
-            raise ValueError(
-                f"Unknown encoding {self.encoding!r}. "
-                f"Pass a name such as {spell('encoding', 'cp1252')}."
-            ) from None
-
-    def blocks(self, first_row: int, size: int) -> Iterator[str]:
-        """Whole rows, about `size` characters at a time. The last block is never a small rest."""
-        with self.open() as text:
-            for _ in islice(text, first_row - 1):
-                pass
-            block = text.read(size)
-            while block:
-                block += text.readline()
-                is_open = '"' in block and block.count('"') % 2
-                for line in islice(text, 100 * is_open):  # the rest of a cell with line breaks
-                    block += line
-                    if line.count('"') % 2:
-                        break
-                following = text.read(size)
-                if len(following) < size // 4:
-                    block, following = block + following, ""
-                yield block.replace("'", '"') if self.has_single_quotes else block
-                block = following
+            fix = f"Pass a name such as {spell('encoding', 'cp1252')}."
+            raise ValueError(f"Unknown encoding {self.encoding!r}. {fix}") from None
 
 
 class TextTable(Table):
@@ -104,70 +90,73 @@ class TextTable(Table):
         self.n_rows = self.file.n_lines
         self.find_data(self._rows(top), options, notes)
 
-    def _rows(self, number: int) -> Iterator[tuple[int, Row]]:
-        for block in self.file.blocks(number, min(2**15 + 30 * self.file.line_length, 32 * _BLOCK)):
-            rows = split(block, self.separator, number)
-            yield from enumerate(rows, number)
-            number += block.count("\n")
+    def _blocks(self, first_row: int, size: int) -> Iterator[str]:
+        """Whole rows, about `size` characters at a time. The last block is never a small rest."""
+        with self.file.open() as text:
+            next(islice(text, first_row - 1, first_row - 1), None)  # skips the lines above
+            block = text.read(size)
+            while block:
+                block += text.readline()
+                is_open = '"' in block and block.count('"') % 2
+                for line in islice(text, 100 * is_open):  # the rest of a cell with line breaks
+                    block += line
+                    if line.count('"') % 2:
+                        break
+                following = text.read(size)
+                if len(following) < size // 4:
+                    block, following = block + following, ""
+                block = re.sub(r"(?m)^# .*", "", block) if self.separator == " " else block
+                yield block.replace("'", '"') if self.file.has_single_quotes else block
+                block = following
 
-    def widest(self) -> int:
-        blocks = self.file.blocks(self.first_row, _BLOCK)
-        return max(max(_widths(block, self.separator, f" {self.separator}")) for block in blocks)
+    def _rows(self, number: int) -> Iterator[tuple[int, Row]]:
+        """The cells as text, by the lines that their rows start on. Only detection needs them."""
+        for block in self._blocks(number, 2**15):
+            _check_quotes(block, self.separator, number)
+            lines: Iterable[str] = io.StringIO(block)
+            lines = (" ".join(line.split()) for line in lines) if self.separator == " " else lines
+            reader, n_read = csv.reader(lines, delimiter=self.separator, skipinitialspace=True), 0
+            for cells in reader:
+                yield number + n_read, cells
+                n_read = reader.line_num
+            number += n_read
+
+    def widest(self, rest: Iterator[tuple[int, Row]]) -> int:
+        """Counting separators is far quicker than splitting the `rest`."""
+        blocks, mark = self._blocks(self.first_row, _BLOCK), self.separator
+        lines = (line for block in blocks for line in re.sub('"[^"]*"', "_", block).split("\n"))
+        if mark == " ":
+            return max(len(line.split()) for line in lines)
+        return max(line.rstrip(f" {mark}").count(mark) for line in lines) + 1
 
     def frames(self, texts: list[int], numbers: list[int], decimal: str) -> Iterator[pd.DataFrame]:
         width, number = len(self.names), self.first_row
         words = {row[c] for row in self.sample for c in numbers if not row[c][-1:].isdigit()}
-        gaps = ["", "NA", "NaN", *filter(is_missing, words)]
+        gaps = dict.fromkeys(numbers, ("", "NA", "NaN", *filter(is_missing, words)))
         # Without ids or times, only the first column's text tells a row of NA from a blank row.
-        blanks = dict.fromkeys(numbers, gaps) | ({} if texts else {min(numbers): [""]})
-        reading: dict[str, Any] = {
-            "usecols": [*texts, *numbers, width],
-            "na_values": blanks | {width: [""]},
-        }
-        reading |= {"dtype": dict.fromkeys(texts, object), "decimal": decimal}
-        # Each column of a block has a fixed cost, so wide tables need larger blocks.
-        for block in self.file.blocks(
-            number, min(max(_BLOCK, 500 * self.file.line_length), 32 * _BLOCK)
-        ):
-            frame = parse(block, self.separator, number, width + 1, **reading)
-            number += len(frame)
-            yield frame
-
-
-def parse(text: str, separator: str, first_row: int, width: int, **more: Any) -> pd.DataFrame:
-    """A row for every row of the text, blank or short, with the columns named 0 to `width`."""
-    n_lines = text.count("\n") + (not text.endswith("\n"))
-    check_padding(n_lines * (width - 1), len(text) / 2, limits.LONG_ROW)
-    if separator == " ":
-        text = re.sub(r"(?m)^# .*", "", text)
-    delimiter = r"\s+" if separator == " " else separator
-    # Under a full header, pandas pads short rows however the block starts.
-    data = io.BytesIO((separator.join(map(str, range(width))) + "\n" + text).encode())
-    rules = {"skip_blank_lines": False, "skipinitialspace": True, "keep_default_na": False}
-    try:
-        frame = pd.read_csv(
-            data, sep=delimiter, header=0, names=range(width), index_col=False, low_memory=False,
-            **rules, **more,
-        )  # fmt: skip
-    except pd.errors.ParserError:
-        _check_quotes(text, separator, first_row)
-        raise
-    if len(frame) != n_lines:
-        _check_quotes(text, separator, first_row)
-    return frame.set_axis(pd.RangeIndex(first_row, first_row + len(frame)))
-
-
-def split(text: str, separator: str, first_row: int = 1, quote: str = '"') -> list[Row]:
-    """The cells of each row, as text."""
-    width = max(_widths(text.replace('"', "_"), separator)) + 1  # as if nothing were quoted
-    frame = parse(text, separator, first_row, width, dtype=object, quotechar=quote)
-    rows = zip(frame.to_numpy().tolist(), chain(_widths(text, separator), repeat(0)), strict=False)
-    return [cells[: max(n, extent(cells)) if any(cells[n:]) else n] for cells, n in rows]
-
-
-def _widths(text: str, separator: str, trailing: str = "") -> Iterator[int]:
-    for line in re.sub('"[^"]*"', "_", text).split("\n"):
-        yield len(line.split()) if separator == " " else line.rstrip(trailing).count(separator) + 1
+        blanks = dict.fromkeys([width] if texts else [min(numbers), width], ("",))
+        # Under a full header, pandas pads short rows however the block starts.
+        header = self.separator.join(map(str, range(width + 1)))
+        # Each column of a block has a fixed cost, which any `dtype` doubles.
+        how, kind = ("converters", str) if width > 1000 else ("dtype", object)
+        for block in self._blocks(number, min(max(_BLOCK, 3500 * width), 32 * _BLOCK)):
+            n_lines = block.count("\n") + (not block.endswith("\n"))
+            check_padding(n_lines * width, len(block) / 2, refusals.LONG_ROW)
+            try:
+                frame = pd.read_csv(
+                    io.BytesIO(f"{header}\n{block}".encode()),
+                    sep=r"\s+" if self.separator == " " else self.separator,
+                    header=0, names=range(width + 1), usecols=[*texts, *numbers, width],
+                    **{how: dict.fromkeys(texts, kind)}, na_values=gaps | blanks, decimal=decimal,
+                    keep_default_na=False, skip_blank_lines=False, skipinitialspace=True,
+                    index_col=False, low_memory=False,
+                )  # fmt: skip
+            except pd.errors.ParserError:
+                _check_quotes(block, self.separator, number)
+                raise
+            if len(frame) != n_lines:
+                _check_quotes(block, self.separator, number)
+            yield frame.set_axis(pd.RangeIndex(number, number := number + len(frame)))
 
 
 def _check_quotes(text: str, separator: str, first_row: int) -> None:
@@ -176,10 +165,8 @@ def _check_quotes(text: str, separator: str, first_row: int) -> None:
     for cell in re.finditer(rf'(?<![^{ends}\n]) *"((?:[^"]|"")*+)("?)([^{ends}\n]*)', text):
         if not cell[2] or ("\n" in cell[1] and cell[3].strip()):
             number = first_row + text.count("\n", 0, cell.start())
-            raise ValueError(
-                f"Row {number} has a stray quote. "
-                f"Correct it, or pass {spell('skip_rows', number)} if it is a title."
-            ) from None
+            fix = f"Correct it, or pass {spell('skip_rows', number)} if it is a title."
+            raise ValueError(f"Row {number} has a stray quote. {fix}") from None
 
 
 def _find_separator(file: TextFile, top: int, options: Options) -> str:

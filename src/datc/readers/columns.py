@@ -1,0 +1,177 @@
+"""What a column's name and its first cells say about it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from datc.data.wording import quoted
+from datc.readers.cells import MONTH, Kind, is_even, kinds_in, numbers_in, split_unit, start_of
+
+# In the order in which they are tried. A "code" is often an id, but as often a tariff or a state.
+_ROLES = {
+    "index": r"|index|row|record|unnamed 0|index level 0",
+    "label": r"(.* )?(label|labels|class)|class .*|target|category|group|cluster|kind|type",
+    "time": r"(.* )?(date|datetime|timestamp)( .*)?|(time|t|elapsed) (s|ms|sec|utc|local|idx|index"
+    r"|step)|time ?(step|stamp|point|period)?|t|ts|ds|step|frame|epoch|period|cycle|tick"
+    r"|(second|minute|hour|day|week|month|quarter|year)s?|zeit|datum|fecha",
+    "id": r"id|ids|uuid|serial|(series|meter|sensor|device|station|subject|patient|customer|client"
+    r"|user|item|product|sku|store|site|machine|unit|case|instance|sample|trial|run|household"
+    r"|account|symbol|ticker|zip|unique|entity) ?(id|number|num|no|name)?",
+    "code": r"(.* )?(id|ids|uuid|key|name|code|no|nr|serial( number)?)|id .*",
+    "field": r"field|variable|parameter|metric",
+    "total": r"(grand )?totals?|sum|summe|gesamt|average",
+    "remark": r"(.* )?(notes?|comments?|remarks?|flags?)",
+}
+_ROLE = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in _ROLES.items()))
+# The parts of a time from the year down: their names, and their least and greatest values.
+TIME_PARTS = (
+    (r"year|yr|yy|yyyy|jahr|a[nñ]o|ann[eé]e", 1800, 2200),
+    (r"month|mo|mm|mon|monat|mes|mois", 1, 12),
+    (r"day( of (year|month))?|doy|dy|dd|tag|d[ií]a|jour", 1, 366),
+    (r"hour( ending)?|hr|hh|stunde|hora|heure", 0, 24),
+    (r"minute|min|mi|mm|mn", 0, 59),
+    (r"second|sec|ss", 0, 59),
+)
+# Beside a date, these number the periods of a day, or write 13:30 as 1330.
+_DAY_PARTS = r"(settlement|trading)? ?(period|interval|slot)|time|hhmm|hr mn|hour ?min(ute)?"
+PLACES = r"lat(itude)?|long?|longitude|elev(ation)?|alt(itude)?"
+_CALENDAR = r"h|hh|he|hr|d|w|hour|day|week|month|year"
+_SECONDS = {"ns": 1e-9, "us": 1e-6, "μs": 1e-6, "ms": 1e-3, "min": 60, "h": 3600}
+_SECONDS |= {"millisecond": 1e-3, "minute": 60, "hour": 3600, "day": 86_400}
+# Names of time that are as often measured: T for temperature, hours worked.
+_MEASURED = re.compile(r"(T|(?i:(second|minute|hour|day)s))( \(.*)?")
+
+
+def words(name: str) -> str:
+    """``meterID``, ``Meter_Id`` and ``meter id (new)`` are all ``meter id``."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])|[(\[].*", " ", name[:200])
+    return " ".join(re.findall(r"[^\W_]+", name.casefold()))
+
+
+def role_of(name: str) -> str | None:
+    return match.lastgroup if (match := _ROLE.fullmatch(words(name))) else None
+
+
+def seconds_in(name: str) -> float:
+    """The seconds that 1 stands for in a column such as ``time (ms)``."""
+    last = words(re.sub(r"[(\[]", " ", name)).rpartition(" ")[2]
+    return _SECONDS.get(last, _SECONDS.get(last.removesuffix("s"), 1.0))
+
+
+def are_periods(names: Sequence[str]) -> bool:
+    """Whether the names are those of a clock or a calendar: h0, Jan or 2020Q1."""
+    period = rf"({_CALENDAR}) ?\d+|{MONTH}|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?"
+    period += r"|(.*\D)?(19|20)\d\d(\D.*)?"
+    return all(re.fullmatch(period, words(name)) for name in names)
+
+
+def numbered(names: Sequence[str]) -> tuple[dict[int, int], bool]:
+    """Numbers by position, in the largest family like t0, t1, t2, and if it is named for time."""
+    matches = [re.fullmatch(r"(\D+?) ?(\d{1,9})(\D*)", words(name)) for name in names]
+    families = Counter((match[1], match[3]) for match in matches if match)
+    family = max(families, key=families.__getitem__, default=("", ""))
+    members = {i: int(m[2]) for i, m in enumerate(matches) if m and (m[1], m[3]) == family}
+    prefixes = rf"{_CALENDAR}|t|x|v|m|att|val|value|time|step|period|lag"
+    return members, bool(re.fullmatch(prefixes, family[0]))
+
+
+class Column:
+    def __init__(self, position: int, name: str, cells: tuple[str, ...], is_corner: bool) -> None:
+        self.position, self.name, self.cells = position, name, cells
+        self.title = quoted(name) if name else str(position + 1)
+        self.faults: list[tuple[int, str]] = []  # the rows and cells that held no number
+        kinds, self.unit = kinds_in(cells), ""
+        if n_amounts := kinds.pop(Kind.AMOUNT, 0):
+            units = Counter(unit for _, unit in map(split_unit, cells) if unit)
+            if n_amounts > kinds[Kind.NUMBER]:
+                self.unit = max(units, key=units.__getitem__, default="")
+            # "12 kWh" is a value. "12 Oak" and "7 Elm" are words.
+            kinds[Kind.NUMBER if len(units) <= max(1, n_amounts // 3) else Kind.WORD] += n_amounts
+        # The kind of most cells, so that a stray word is refused later and hides no column.
+        kind = max((Kind.NUMBER, Kind.DATE, Kind.CLOCK, Kind.WORD), key=kinds.__getitem__)
+        self.kind = kind if kinds[kind] else Kind.MISSING
+        self.is_numeric = self.kind in (Kind.NUMBER, Kind.MISSING)
+        self.role = role_of(name) if name or is_corner else None
+        is_measured = _MEASURED.fullmatch(name) and not is_even(self.numbers[:3])
+        if is_measured or (self.role in ("field", "remark") and self.kind is Kind.NUMBER):
+            self.role = None
+        self.is_named_id = self.role in ("id", "code")
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        return numbers_in(self.cells)
+
+    @cached_property
+    def is_fractional(self) -> bool:
+        some = numbers_in(self.cells[:9])  # which nearly always tell, and are far quicker
+        return self.kind is Kind.NUMBER and bool((some % 1).any() or (self.numbers % 1).any())
+
+    @property
+    def is_whole(self) -> bool:
+        return self.kind is Kind.NUMBER and not self.is_fractional and len(self.numbers) > 0
+
+    @property
+    def is_text(self) -> bool:
+        """Words, or codes such as 007."""
+        is_code = all(map(str.isdigit, self.cells)) and any(c[0] == "0" != c for c in self.cells)
+        return is_code or self.kind is Kind.WORD
+
+    @cached_property
+    def day_parts(self) -> dict[int, tuple[int, int]]:
+        """The hour and minute that a number stands for: 13:30 for 1330, or for period 28 of 48."""
+        if not (re.fullmatch(_DAY_PARTS, words(self.name)) and self.is_whole):
+            return {}
+        first, last = int(self.numbers.min() > 0), self.numbers.max()
+        if fitting := [size for size in (60, 30, 15, 10, 5) if 1380 <= size * last <= 1500]:
+            return dict(enumerate(product(range(25), range(0, 60, fitting[0])), first))
+        is_clock = 100 <= last <= 2400 and (self.numbers % 100 < 60).all()
+        return {number: divmod(number, 100) for number in range(2401) if is_clock}
+
+    def as_time(self, cell: str) -> str:
+        clock = cell.isdecimal() and self.day_parts.get(int(cell))
+        return f"{clock[0]}:{clock[1]:02}" if clock else start_of(cell)
+
+
+def time_parts(free: list[Column], date: list[Column]) -> list[Column]:
+    """The columns that continue a date down to the second, or make one up from the year.
+
+    Under unknown names, they stand in order, each within its range, until no time repeats.
+    """
+    parts, by_name = list(date), True
+    for level, (names, low, high) in list(enumerate(TIME_PARTS))[3 * len(date) :]:
+        rest = [column for column in free if column not in parts]
+        if level == 3 and (clocks := [c for c in rest if c.kind is Kind.CLOCK]):
+            return [*parts, clocks[0]]
+        wholes = [column for column in rest if column.is_whole]
+        fitting = [c for c in wholes if low <= min(c.numbers) and max(c.numbers) <= high]
+        spelt_out = [column for column in rest if level == 1 and column.kind is Kind.WORD]
+        found = [c for c in fitting + spelt_out if re.fullmatch(names, words(c.name))]
+        if not found and level == 3 and (clocks := [c for c in wholes if c.day_parts]):
+            return [*parts, clocks[0]] if often_repeats(*parts) else parts
+        if not found and not parts:
+            found, by_name = [c for c in fitting if c.position < 3], False
+        elif not found and not by_name and often_repeats(*parts):
+            following = parts[-1].position + 1
+            found = [c for c in fitting if c.position == following and c is not free[-1]]
+        if not found and (level != 1 or not by_name):  # a named day may be that of the year
+            break
+        parts += found[:1]
+    return parts if date or len(parts) >= (2 if by_name else 3) else []
+
+
+def n_distinct(*columns: Column) -> int:
+    """The number of different rows that the columns have together."""
+    return len(set(zip(*(column.cells for column in columns), strict=True)))
+
+
+def is_key(*columns: Column) -> bool:
+    return n_distinct(*columns) == len(columns[0].cells)
+
+
+def often_repeats(*columns: Column) -> bool:
+    """Whether rows repeat by design, rather than by a slip or a clock change."""
+    return 4 * n_distinct(*columns) <= 3 * len(columns[0].cells)
