@@ -107,8 +107,7 @@ class Column:
 
     @cached_property
     def is_fractional(self) -> bool:
-        some = numbers_in(self.cells[:9])  # which nearly always tell, and are far quicker
-        return self.kind is Kind.NUMBER and bool((some % 1).any() or (self.numbers % 1).any())
+        return self.kind is Kind.NUMBER and bool((self.numbers % 1).any())
 
     @property
     def is_whole(self) -> bool:

@@ -1,10 +1,10 @@
 """A Parquet file as a table."""
 
 import glob
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from datc.data.limits import check_values
@@ -21,14 +21,13 @@ class ParquetTable(Table):
         self.path = glob.escape(str(path.resolve()))
         with database() as cursor:
             rows = cursor.read_parquet(self.path, hive_partitioning=False)
-            self.names = [name.strip() for name in rows.columns]
-            types = pd.Index(map(str, rows.types))
+            self.names, types = [name.strip() for name in rows.columns], [*map(str, rows.types)]
             self.n_rows = len(rows)
             check_values(n_values := self.n_rows * len(self.names))
             sizes = "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)"
             [(unpacked,)] = cursor.execute(sizes, [self.path]).fetchall()
-        self.timestamps = {*np.flatnonzero(types.str.startswith("TIMESTAMP"))}
-        self.is_numeric = types.str.fullmatch(_NUMERIC)
+        self.timestamps = {c for c, kind in enumerate(types) if kind.startswith("TIMESTAMP")}
+        self.numeric = {c for c, kind in enumerate(types) if re.fullmatch(_NUMERIC, kind)}
         # Run-length coding hides a file's size from its byte counts, so each value counts too.
         refusals.check_bytes(max(unpacked, n_values), path.stat().st_size)
         frames = self.frames(list(range(len(self.names))), [], ".")
@@ -36,7 +35,7 @@ class ParquetTable(Table):
 
     def frames(self, texts: list[int], numbers: list[int], decimal: str) -> Iterator[pd.DataFrame]:
         columns, number = [*texts, *numbers], 1
-        typed = {c: f"#{c + 1}::DOUBLE" for c in numbers if self.is_numeric[c]}
+        typed = {c: f"#{c + 1}::DOUBLE" for c in numbers if c in self.numeric}
         typed |= {c: f"#{c + 1}::TIMESTAMP" for c in numbers if c in self.timestamps}
         selected = ", ".join(typed.get(c, f"coalesce(#{c + 1}::VARCHAR, '')") for c in columns)
         source = "read_parquet(?, hive_partitioning = false)"

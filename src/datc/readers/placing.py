@@ -106,8 +106,9 @@ def _average_shared(
     laid: np.ndarray, values: np.ndarray, slots: np.ndarray, notes: list[str]
 ) -> np.ndarray:
     """Average the readings that share a slot. Returns those that differ there, ordered by slot."""
-    if not len(shared := np.flatnonzero((np.bincount(slots) > 1)[slots])):
-        return shared
+    is_sorted = (slots[1:] > slots[:-1]).all()  # which saves the memory that counting takes
+    if is_sorted or not len(shared := np.flatnonzero((np.bincount(slots) > 1)[slots])):
+        return slots[:0]
     groups = pd.DataFrame(values[shared]).groupby(slots[shared])
     lows, highs = groups.min(), groups.max()
     laid[:, lows.index] = groups.mean().where(lows < highs, lows).to_numpy().T
