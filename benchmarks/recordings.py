@@ -97,9 +97,9 @@ def beats(given):
 def label_days(days):
     """Four made-up activities of a minute each, in six channels at 50 Hz."""
     rng = np.random.default_rng(0)
+    waves = np.sin(np.arange(3000) * rng.uniform(0.05, 0.6, (4, 6, 1)))  # for any length
     kinds = rng.integers(4, size=round(days * STEPS_A_DAY / 3000))
     X = rng.standard_normal((6, len(kinds), 3000), np.float32)
-    waves = np.sin(np.arange(3000) * rng.uniform(0.05, 0.6, (4, 6, 1)))
     for minute, kind in enumerate(kinds):
         X[:, minute] += waves[kind]
     started = time.process_time()
