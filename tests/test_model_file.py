@@ -118,3 +118,13 @@ def test_a_baseline_of_format_1_opens_whole(name):
         model.predict_proba(np.array(expected["X"])), expected[name]["probabilities"], atol=1e-3
     )
     assert (type(model).__name__, model.labels_.tolist()) == (name, expected[name]["labels"])
+
+
+def test_format_2_opens_whole():
+    expected = json.loads((FIXTURES / "models-2.json").read_text())
+    model, new = datc.load(FIXTURES / "multiscale-2.datc"), np.array(expected["X"])
+    np.testing.assert_allclose(model.predict_proba(new), expected["probabilities"], atol=1e-3)
+    assert model.is_unfamiliar(new).tolist() == expected["unfamiliar"]
+    assert (model.cluster_names_, model.labels_.tolist()) == (expected["names"], expected["labels"])
+    assert model.accuracy_interval_ == pytest.approx(expected["interval"], abs=1e-3)
+    assert (len(model.answers_), len(model.segments_), model.reading_["step"]) == (4, 12, 0.5)
