@@ -33,6 +33,16 @@ def test_the_archives_own_files():
         }, name
 
 
+@pytest.mark.skipif(not ARCHIVE.is_dir(), reason="the sample exports are not distributed")
+def test_the_sample_exports():
+    exports = ARCHIVE.with_name("exports")
+    for name, expected in json.loads((exports / "expected.json").read_bytes()).items():
+        data = read_series(exports / name)
+        found = [list(data.X.shape), data.ids[0], data.channels]
+        assert found == [expected[key] for key in ("shape", "first_id", "channels")], name
+        assert_allclose(np.nansum(data.X), expected["nansum"], atol=1e-3, err_msg=name)
+
+
 def ts(stamps, labels, rows):
     header = f"@problemName p\n@timeStamps {stamps}\n@univariate false\n@classLabel {labels}"
     return f"# a comment\n{header}\n@data\n{rows}\n"

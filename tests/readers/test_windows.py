@@ -59,7 +59,8 @@ def test_days_in_utc_are_pointed_out(read):
 @pytest.mark.parametrize(
     ("names", "options", "n_channels"),
     [
-        ("acc_x,acc_y,acc_z", {}, 3),
+        ("acc_x,acc_y,acc_z", {"window": 4}, 3),
+        ("acc_x,acc_y,acc_z", {}, 1),
         ("flow,heat,volts", {"window": "4s"}, 3),
         ("flow,heat,volts", {"window": 4, "stride": 2}, 3),
         ("flow,heat,volts", {"window": 4}, 1),

@@ -54,7 +54,8 @@ def _ticks(owner: np.ndarray, times: pd.Index) -> tuple[np.ndarray, str | float]
     if isinstance(times, pd.DatetimeIndex):
         if is_monthly(owner, wall := times.tz_localize(None).to_numpy("datetime64[us]")):
             return wall.astype("datetime64[M]").view(np.int64), "M"
-        return times.as_unit("us").asi8, "us"
+        # Days follow the wall clock, as a change of offset makes one longer than the rest.
+        return wall.view(np.int64) if times.is_normalized else times.as_unit("us").asi8, "us"
     if isinstance(times, pd.TimedeltaIndex):
         return times.as_unit("ns").asi8, 1e9
     return number_ticks(times.to_numpy(float)) if times.dtype.kind in "iuf" else None

@@ -50,12 +50,12 @@ def settle(plan: Plan, loaded: Loaded, is_all: bool) -> None:
 
 
 def _are_channels(plan: Plan) -> bool:
-    """Whether the columns are one recording: a sensor's axes, or a few that are cut as a signal."""
+    """Whether windows are to span the columns: a sensor's axes, or a few cut as a signal is."""
     options, names = plan.options, {words(column.name) for column in plan.values}
     has_axes = any({name.replace("x", y) for y in "yz"} <= names - {name} for name in names)
     is_signal = any(each is not None for each in (options.at, options.rate, options.stride))
     is_signal = (is_signal or is_duration(options.window)) and not options.has_calendar_window
-    return len(names) <= _MOST_CHANNELS and (has_axes or is_signal)
+    return len(names) <= _MOST_CHANNELS and ((has_axes and options.cuts) or is_signal)
 
 
 def _ids(plan: Plan, loaded: Loaded, times: np.ndarray | None) -> list[Column]:
