@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 from datc.answers.answer import Answers
 
-_MAX_SUPPORT = 1500
+MAX_SUPPORT = 1500  # further series keep their answers, but the regression leaves them out
 
 
 class Evidence:
@@ -73,7 +73,7 @@ class Evidence:
         graph = csr_array((links[links], (self.a[links], self.b[links])), shape=(len(self),) * 2)
         return connected_components(graph, directed=False)[1]
 
-    def sample(self, size: int = _MAX_SUPPORT) -> np.ndarray:
+    def sample(self, size: int = MAX_SUPPORT) -> np.ndarray:
         """The places of at most so many rows, taken from the named groups in turn."""
         if len(self) <= size:
             return np.arange(len(self))

@@ -6,7 +6,7 @@ OFFSET_VARIANCE = 0.3  # of each group's constant, by which a common kind is pre
 WEIGHT_STRENGTH = 7.0  # the prior weights of the views count as this many series
 
 # A series' group by its features alone (2)
-SHARPNESS = 5.0  # from regression scores to log odds, among three groups
+SHARPNESS = 4.5  # from regression scores to log odds, among three groups
 SHARPNESS_SPREAD = 0.6  # of its logarithm
 ATYPICAL = 0.08  # the chance that a series is of any group, whatever its features
 MISSED = 0.25  # that holds where this share of the answers is not foretold, and scales with it
@@ -14,13 +14,16 @@ NEW_KIND = 0.3  # scales the chance that a series is of a kind without a group
 NOVELTY = 4.0  # how fast that chance rises as the best score falls
 
 # The answers (3)
-ERROR_RATE = 0.04
+ERROR_RATE = 0.03
 ERROR_STRENGTH = 20  # that rate counts as this many answers
 NEW_KINDS_ALIKE = 0.5  # the chance that two series of new kinds are of the same one
 
 # The score (4)
-COMPACTNESS = 30.0  # what halving the scatter about the groups' centres is worth, over log 2
-COUNT_EXPONENT = 6.0  # the prior on the number of groups falls with this power of it
+COMPACTNESS = 25.0  # the weight of the logarithm of the scatter about the groups' centres
+# It grows by this with each series asked about, or many answers would merge all groups that no
+# answer sets apart: fewer groups are always a little easier to foretell.
+COMPACTNESS_GROWTH = 0.2
+COUNT_EXPONENT = 9.0  # the prior on the number of groups falls with this power of it
 MISCOUNT = 3.0  # for each group more or fewer than a given number
 NEIGHBOURS_ALIKE = 0.35  # the chance that two groups, each the other's nearest, are one kind
 GIVEN_ALIKE = 0.25  # scales that chance while there are no more groups than were given

@@ -15,7 +15,6 @@ from datc.posterior.starts import RESOLUTIONS, from_linked_sets
 
 MAX_GROUPS = 500
 _MOST_TRIES = 24
-_CAUTIOUS = 1
 _TRIES_OF_A_KIND = 3
 _STRAY = 0.3  # the cosine distance from its anchor at which a set is tried as a group of its own
 _HOPELESS = -3.0  # a merge whose gain in score is estimated below this is not tried
@@ -61,17 +60,14 @@ class Search:
             most = self._given or MAX_GROUPS
             yield from_linked_sets(evidence, self._points, most, resolution, order)
 
-    def best(self, starts: Iterable[np.ndarray], may_ask: bool = False) -> Solution:
-        """Climb from the best start, by the first move that raises the score.
-
-        While one `may_ask`, groups that only look alike stay apart, so that a question settles it.
-        """
+    def best(self, starts: Iterable[np.ndarray], most_tries: int = _MOST_TRIES) -> Solution:
+        """Climb from the best start, by the first move that raises the score."""
         if not len(self._evidence.a):  # group answers leave nothing to choose
             return self.settle(self._evidence.group)
         found = max(map(self.settle, starts), key=lambda one: one.score)
         tried: set[Hashable] = set()
-        while len(tried) < _MOST_TRIES:
-            moves = (move for move in self._moves(found, may_ask) if move[0] not in tried)
+        while len(tried) < most_tries:
+            moves = (move for move in self._moves(found) if move[0] not in tried)
             name, labels = next(moves, (None, None))
             if labels is None:
                 break
@@ -143,7 +139,7 @@ class Search:
         n_alone = (np.bincount(counts[is_touched].argmax(1)) == 1).sum()
         return centres[~is_touched & (n_alone + 1 > priors.OWN_KIND * (is_touched.sum() + 1))]
 
-    def _moves(self, solution: Solution, may_ask: bool) -> Iterator[Move]:
+    def _moves(self, solution: Solution) -> Iterator[Move]:
         labels, count = solution.labels, solution.n_groups
         if count < MAX_GROUPS:
             node = self._evidence.node
@@ -151,8 +147,6 @@ class Search:
                 yield ("open", place), np.where(node == node[place], count, labels)
         gains = merge_gains(solution)
         gains[solution.unasked] = gains[:, solution.unasked] = -np.inf
-        if may_ask and _CAUTIOUS:
-            gains[solution.log_odds_same <= 0] = -np.inf
         for at in _best_few(gains.ravel(), _HOPELESS):
             kept, gone = divmod(at, count)
             name = "merge", solution.anchors[kept], solution.anchors[gone]

@@ -13,7 +13,7 @@ from datc.posterior.model import Model, chances
 from datc.posterior.propagation import Marginals, Propagation, softmax
 from datc.posterior.regression import Regression
 
-_WEIGHED_ROWS = 256
+WEIGHED_ROWS = 256  # to which the views' weights are fitted
 _RULED_OUT = -1e3
 
 
@@ -88,7 +88,8 @@ class Solution:
         scatter = 1.01 - length / len(self.model.geometry.sample)
         miscount = abs(count - (self.model.problem.n_clusters or count))
         penalty = priors.COUNT_EXPONENT * math.log(count) + priors.MISCOUNT * miscount
-        return -priors.COMPACTNESS * np.log(scatter) - penalty
+        weight = priors.COMPACTNESS + priors.COMPACTNESS_GROWTH * len(self.evidence)
+        return -weight * np.log(scatter) - penalty
 
     @cached_property
     def log_odds_same(self) -> np.ndarray:
@@ -121,7 +122,7 @@ class Solution:
     def refitted(self) -> Model:
         """The model with its weights, noise, sharpness and error rate fitted to this solution."""
         evidence, marginals, problem = self.evidence, self.marginals, self.model.problem
-        rows = np.union1d(evidence.rows[evidence.sample(_WEIGHED_ROWS)], self.anchors[:64])
+        rows = np.union1d(evidence.rows[evidence.sample(WEIGHED_ROWS)], self.anchors[:64])
         members = _members(rows, evidence, self.anchors, self.membership)
         # A group with no member here would be a constant target, which flatters narrow views.
         members = members[:, members.sum(0) > 0.5]

@@ -5,12 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from datc.answers.answer import Answers
-from datc.posterior.evidence import Evidence
+from datc.posterior.evidence import MAX_SUPPORT, Evidence
 from datc.posterior.model import Model, Problem
 from datc.posterior.search import MAX_GROUPS, Search
-from datc.posterior.solution import Solution, infer, merged, opened
+from datc.posterior.solution import WEIGHED_ROWS, Solution, infer, merged, opened
 
 _GROWTH = 1.25  # of the answers, between two fits of the views' weights
+_TRIES = 6  # of moves, after such a fit
 _MOST_NEW = 8  # answers at once; more are solved afresh
 _SAME_KIND = 2.0  # log odds from the answers at which two groups are merged
 
@@ -38,11 +39,11 @@ class WarmStart:
             else:
                 model = Model.prior(self._problem, answers.excluded, 0)
                 found = Search(model, evidence, rng, guess).settle(evidence.group)
-        if evidence.n_answers >= self._refit_at:
+        # Once the weights are fitted to a sample, a refit is not worth the wait for it.
+        is_due = evidence.n_answers >= self._refit_at and len(evidence) <= WEIGHED_ROWS
+        if is_due or len(found.regression.support) > MAX_SUPPORT + MAX_GROUPS + 256:
             self._refit_at = _GROWTH * evidence.n_answers + 2
-            found = Search(found.refitted(), evidence, rng, guess).best(
-                [found.labels], may_ask=True
-            )
+            found = Search(found.refitted(), evidence, rng, guess).best([found.labels], _TRIES)
         self._solution, self._guess = found, guess
         return found
 

@@ -8,7 +8,8 @@ import numpy as np
 from datc.active.inquiry import Inquiry
 from datc.posterior.solution import Solution
 
-_DOUBT_DECAY = 5.0  # with the margin between a series' two best groups
+_DOUBT_DECAY = 4.5  # with the margin between a series' two best groups
+_LEAST_DOUBT = 0.04  # or a region that is confidently wrong would never be asked about
 _PROBES = 128  # series at which the effect of an answer is measured
 _MOST_UNSURE = 2  # answers about one series, after which it is not shown again
 _LOCALITY = 12.0  # how fast an answer stops bearing on a series as their kernel falls
@@ -54,7 +55,7 @@ class Selection:
                     * (solution.regression.distance(solution.regression.support) + 1e-9)
                 ).argmax()
             )
-        doubt = worth_showing * self._doubt()
+        doubt = worth_showing * (self._doubt() + _LEAST_DOUBT)
         rng = np.random.default_rng([solution.model.problem.seed, n_answers])
         probes, weights = _draw_by(doubt, rng)
         most = np.argpartition(-doubt, min(_PROBES // 2, len(doubt) - 1))[: _PROBES // 2]
@@ -62,7 +63,7 @@ class Selection:
         covariance, variance = solution.regression.covariance(probes, candidates)
         covariance[probes[:, None] == candidates] = 0  # a candidate stands for itself alone
         settled = weights @ covariance**2 + doubt[candidates] * variance**2
-        worth = doubt[candidates] ** 1.5 * settled / (variance + solution.model.noise)
+        worth = doubt[candidates] * settled / (variance + solution.model.noise)
         yield from candidates[(-worth).argsort(stable=True)].tolist()
 
     def _doubt(self) -> np.ndarray:
