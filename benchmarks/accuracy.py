@@ -1,13 +1,14 @@
-"""The default model's targets of accuracy, on labelled sets. Labels reach it as answers only.
+"""The default model's accuracy, and how well it knows it. Labels reach it as answers only.
 
-    python benchmarks/accuracy.py DATA [--seeds 5] [budgets people new_series large]
+    python benchmarks/accuracy.py DATA [--seeds 5] [groups pairs large many_answers]
 
-DATA has the folders ucr18, ucr15, uea10 and large, each with an .npz file of X and y per set.
-The exit status is 1 if a target is missed.
+DATA has the folders ucr18, ucr15, uea10, many6, beats and large, each with an .npz file of X and y
+per set. The exit status is 1 if a target is missed.
 """
 
 import argparse
 import sys
+import tempfile
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,123 +17,171 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
-from sklearn.cluster import KMeans
-from sklearn.metrics import adjusted_rand_score, confusion_matrix, rand_score
-from sklearn.model_selection import train_test_split
-from support import Targets, default_model, seconds, warm_up
+from sklearn.metrics import confusion_matrix
+from support import Targets, answer_waits, default_model, seconds, warm_up
 
 from datc import Interview
+from datc.benchmark.scores import score
 
-SHARES = (0, 0.01, 0.02, 0.05, 0.1)
-COBRAS_ARI = 0.418
-
-
-def trials(folder: Path, seeds: int) -> Iterator[tuple[str, np.ndarray, np.ndarray, int]]:
-    for path in sorted(folder.glob("*.npz")):
-        data = np.load(path)
-        for seed in range(seeds):
-            yield path.stem, data["X"], data["y"], seed
-
-
-def fits(
-    X: np.ndarray, y: np.ndarray, seed: int, counts: list[int], flip=0.0, unsure=0.0, **params: Any
-) -> Iterator[Any]:
-    """The model after each number of answers. Its questions do not depend on the budget."""
-    model = default_model(None, **{"n_clusters": y.max() + 1, "random_state": seed} | params)
-    interview, luck = Interview(model, X), np.random.default_rng(seed)
-    for count in counts:
-        while interview.n_queries < count and (question := interview.ask()):
-            same, draw = y[question.rows[0]] == y[question.rows[1]], luck.random()
-            interview.tell(question, None if draw < unsure else same ^ (draw < flip))
-        yield interview.finish()
+Budgets = dict[str, Any]  # by name, functions from the number of series to that of answers
+USUAL: Budgets = {"10": lambda n: 10} | {
+    name: lambda n, share=share: round(share * max(30, n // 10))
+    for name, share in {"quarter": 0.25, "half": 0.5, "full": 1}.items()
+}
+BEATS: Budgets = {"quarter": lambda n: 12, "half": lambda n: 25, "full": lambda n: 50}
+PUBLISHED: Budgets = {"none": lambda n: 0, "2%": lambda n: n // 50, "full": lambda n: n // 10}
 
 
-def match_clusters(y: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Each series' cluster, renamed to the class that it stands for."""
+def shuffled(path: Path, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    data = np.load(path)
+    order = np.random.default_rng(seed).permutation(len(data["y"]))
+    return data["X"][order], data["y"][order]
+
+
+def trial(
+    X: np.ndarray,
+    y: np.ndarray,
+    seed: int,
+    budgets: Budgets,
+    question: str,
+    told: bool,
+    wrong: float,
+) -> Iterator[dict[str, Any]]:
+    """The scores at each budget, from one interview: its questions do not depend on the budget."""
+    kinds, luck = np.unique(y), np.random.default_rng(seed)
+    n_clusters = len(kinds) if told else "auto"
+    model = default_model(None, n_clusters=n_clusters, question=question, random_state=seed)
+    interview = Interview(model, X)
+    for name, count in sorted(((k, f(len(y))) for k, f in budgets.items()), key=lambda one: one[1]):
+        while interview.n_queries < count and (asked := interview.ask()):
+            (a, b), slips = asked.rows, luck.random() < wrong
+            if b is None:
+                interview.tell(asked, str(luck.choice(kinds[kinds != y[a]]) if slips else y[a]))
+            else:
+                interview.tell(asked, (y[a] == y[b]) ^ slips)
+        labels = interview.labels()
+        honesty = how_honest(y, labels, interview) if count and name in ("10", "full") else {}
+        yield {"budget": name, "groups": labels.max() + 1, **score(y, labels), **honesty}
+
+
+def how_honest(y: np.ndarray, labels: np.ndarray, interview: Interview) -> dict[str, Any]:
     table = confusion_matrix(labels, y, labels=range(max(y.max(), labels.max()) + 1))
-    return linear_sum_assignment(table, maximize=True)[1][labels]
-
-
-def scores(y: np.ndarray, model: Any) -> dict[str, float]:
-    accuracy = np.mean(match_clusters(y, model.labels_) == y)
+    right = linear_sum_assignment(table, maximize=True)[1][labels] == y
+    progress = interview.progress()
+    low, high = progress.accuracy_interval
+    familiar = ~np.isin(np.arange(len(y)), interview.unfamiliar())
+    confidence = interview.confidence()[familiar]
+    bins = np.minimum(confidence * 10, 9).astype(int)
+    gaps = np.bincount(bins, confidence - right[familiar], 10) / familiar.sum()
     return {
-        "RI": rand_score(y, model.labels_),
-        "ARI": adjusted_rand_score(y, model.labels_),
-        "estimate": abs(model.estimated_accuracy_ - accuracy),
+        "holds": float(right.mean() >= low),
+        "width": high - low,
+        "error": abs(progress.accuracy - right.mean()),
+        "overstated": float(progress.accuracy > right.mean() + 0.1),
+        "ece": np.abs(gaps).sum(),
+        "gaps": gaps,
     }
 
 
-def budgets(data: Path, seeds: int, targets: Targets) -> None:
-    for suite, least in ("ucr18", 0.75), ("ucr15", 0.79), ("uea10", 0.7):
-        rows = []
-        for name, X, y, seed in trials(data / suite, seeds):
-            counts = {f"{share:.0%}": int(share * len(y)) for share in SHARES}
-            counts["full"] = max(counts["10%"], 0 if suite == "ucr18" else 30)
-            for budget, model in zip(counts, fits(X, y, seed, [*counts.values()]), strict=True):
-                rows.append({"set": name, "budget": budget, **scores(y, model)})
-        by_set = pd.DataFrame(rows).groupby(["budget", "set"], sort=False).mean()
-        mean, ari = by_set.groupby("budget", sort=False).mean(), by_set["ARI"].unstack("budget")
-        print(f"\n{suite}\n{mean.T.round(3)}")
-        targets.check(f"{suite}: ARI", mean["ARI"]["full"], at_least=least)
-        drop = ari["0%"] - ari.drop(columns=["0%", "full"]).min(axis=1)
-        targets.check(f"{suite}: ARI lost to answers, on {drop.idxmax()}", drop.max(), 0.03)
-        if suite == "ucr18":
-            targets.check("ucr18: RI", mean["RI"]["10%"], at_least=0.885)
-            targets.check("ucr18: RI at 2%", mean["RI"]["2%"], at_least=0.79)
-            targets.check("ucr18: ARI with no questions", mean["ARI"]["0%"], at_least=0.36)
-            targets.check("ucr18: error of the estimated accuracy", mean["estimate"]["10%"], 0.1)
+def runs(
+    folder: Path, seeds: int, budgets: Budgets, question: str, told: bool = False, wrong: float = 0
+) -> pd.DataFrame:
+    """Also prints the means. Settings were chosen on every other set, and the rest held out."""
+    table = pd.DataFrame(
+        {"set": path.stem, "held out": at % 2 != (folder.name == "uea10"), **row}
+        for at, path in enumerate(sorted(folder.glob("*.npz")))
+        for seed in range(seeds)
+        for row in trial(*shuffled(path, seed), seed, budgets, question, told, wrong)
+    )
+    shown = ["majority_f1" if folder.name == "beats" else "ari", "ri"]
+    halves = table.pivot_table(shown[0], "held out", "budget", sort=False)
+    halves = halves.rename({False: "tuned on", True: "held out"})
+    means = pd.concat([table.groupby("budget", sort=False)[shown].mean().T, halves])
+    print(f"\n{folder.name}: {question} questions, {told=}, {wrong=}\n{means.round(3)}", flush=True)
+    return table
 
 
-def people(data: Path, seeds: int, targets: Targets) -> None:
-    def mean(score: str, **how: Any) -> float:
-        found = [
-            scores(y, next(fits(X, y, seed, [len(y) // 10], **how)))[score]
-            for _, X, y, seed in trials(data / "ucr18", seeds)
-        ]
-        return float(np.mean(found))
-
-    targets.check("RI, 5% of answers wrong", mean("RI", flip=0.05), at_least=0.86)
-    targets.check("RI, 10% of answers wrong", mean("RI", flip=0.1), at_least=0.83)
-    targets.check("RI, 20% of answers unsure", mean("RI", unsure=0.2), at_least=0.87)
-    auto, told = mean("ARI", n_clusters="auto"), mean("ARI")
-    targets.check(f'ARI lost by n_clusters="auto" ({auto:.3f})', told - auto, 0.04)
-    targets.check('ARI of n_clusters="auto" / COBRAS-TS', auto / COBRAS_ARI, at_least=1.7)
+def full(table: pd.DataFrame, measure: str = "ari", budget: str = "full") -> float:
+    return table[table["budget"] == budget][measure].mean()
 
 
-def new_series(data: Path, seeds: int, targets: Targets) -> None:
-    rows = []
-    for _, X, y, seed in trials(data / "ucr18", seeds):
-        X, X_new, y, y_new = train_test_split(X, y, train_size=0.7, random_state=seed)
-        model = default_model(n_clusters=len(np.unique(y)), random_state=seed).fit(X, y)
-        chances = model.predict_proba(X_new)
-        wrong = match_clusters(y_new, chances.argmax(1)) != y_new
-        fifths = np.array_split(wrong[chances.max(1).argsort()], 5)
-        rows.append([model.score(X_new, y_new), scores(y, model)["ARI"], *map(np.mean, fifths)])
-    new, fitted, least_sure, *_, most_sure = np.mean(rows, axis=0)
-    targets.check(f"ARI lost on new series ({new:.3f}, fitted {fitted:.3f})", fitted - new, 0.07)
-    print(f"wrong in the least confident fifth {least_sure:.1%}, in the most {most_sure:.1%}")
+def check_honesty(what: str, tables: list[pd.DataFrame], targets: Targets) -> None:
+    table = pd.concat(tables)
+    targets.check(f"{what}: low end holds at 10 answers", full(table, "holds", "10"), at_least=0.9)
+    targets.check(f"{what}: low end holds", full(table, "holds"), at_least=0.9)
+    targets.check(f"{what}: width of the interval", full(table, "width"), 0.18)
+    targets.check(f"{what}: error of the estimate", full(table, "error"), 0.05)
+    gaps = np.mean(table[table["budget"] == "full"]["gaps"].tolist(), axis=0)
+    targets.check(f"{what}: calibration error, all fits together", np.abs(gaps).sum(), 0.05)
+    targets.check(f"{what}: calibration error of one fit", full(table, "ece"), 0.05)
+    print(f"{what}: {full(table, 'overstated'):.1%} of fits overstate by more than 0.1")
+
+
+def groups(data: Path, seeds: int, targets: Targets) -> None:
+    tables = {}
+    for name, least in {"ucr18": 0.815, "ucr15": 0.87, "uea10": 0.845, "many6": 0.61}.items():
+        tables[name] = runs(data / name, seeds, USUAL, "group")
+        targets.check(f"{name}: ARI", full(tables[name]), at_least=least)
+    beats = runs(data / "beats", seeds, BEATS, "group")
+    targets.check("beats: macro-F1", full(beats, "majority_f1"), at_least=0.885)
+    careless = runs(data / "ucr15", seeds, {"full": USUAL["full"]}, "group", wrong=0.1)
+    targets.check("ucr15: ARI lost to wrong answers", full(tables["ucr15"]) - full(careless), 0.05)
+    check_honesty("groups", [tables[name] for name in ("ucr15", "uea10", "many6")], targets)
+
+
+def pairs(data: Path, seeds: int, targets: Targets) -> None:
+    published = runs(data / "ucr18", seeds, PUBLISHED, "pair", told=True)
+    targets.check("ucr18: RI at 10%", full(published, "ri"), at_least=0.885)
+    targets.check("ucr18: RI at 2%", full(published, "ri", "2%"), at_least=0.8)
+    careless = runs(data / "ucr18", seeds, {"full": PUBLISHED["full"]}, "pair", True, 0.1)
+    targets.check("ucr18: RI, a tenth of the answers wrong", full(careless, "ri"), at_least=0.84)
+    budgets = {name: USUAL[name] for name in ("10", "full")}
+    for told in True, False:
+        least = {"ucr15": 0.8, "uea10": 0.72, "many6": 0.47} if told else {"many6": 0.43}
+        tables = {
+            name: runs(data / name, seeds, budgets, "pair", told)
+            for name in ("ucr15", "uea10", "many6")
+        }
+        for name in least:
+            targets.check(f"{name}: ARI, {told=}", full(tables[name]), at_least=least[name])
+        check_honesty(f"pairs, {told=}", list(tables.values()), targets)
 
 
 def large(data: Path, seeds: int, targets: Targets) -> None:
-    from sktime.clustering.k_means import TimeSeriesKMeans
+    def mean(size: int | None, count: int, question: str, measure: str) -> float:
+        found = []
+        for seed in range(seeds):
+            X, y = (part[:size] for part in shuffled(data / "large" / "Crop.npz", seed))
+            found += trial(X, y, seed, {"": lambda n: count}, question, False, 0)
+        print(pd.DataFrame(found)[["ari", "groups"]].T.round(3))
+        return pd.DataFrame(found)[measure].mean()
 
+    targets.check(
+        "Crop: ARI from 500 group answers", mean(None, 500, "group", "ari"), at_least=0.55
+    )
+    found = mean(4000, 1000, "pair", "groups")
+    targets.check("4,000 of Crop: groups from 1,000 pair answers", found, at_least=18)
+
+
+def many_answers(data: Path, seeds: int, targets: Targets) -> None:
+    X, y = (part[:5000] for part in shuffled(data / "large" / "Crop.npz", 0))
+    model = default_model(1500, n_clusters="auto")
     warm_up()
-    for name in "Crop", "ElectricDevices":
-        X, y = (np.load(data / "large" / f"{name}.npz")[key] for key in "Xy")
-        model = default_model(500, n_clusters=y.max() + 1)
-        ours, ari = seconds(model.fit, X, y), adjusted_rand_score(y, model.labels_)
-        raw = adjusted_rand_score(y, KMeans(y.max() + 1, random_state=0).fit_predict(X[:, 0]))
-        targets.check(f"{name}: ARI ({ari:.3f}) / k-means ({raw:.3f})", ari / raw, at_least=1.5)
-        # Five of its ten restarts, and ten of its up to 300 iterations: less than its defaults.
-        rival = TimeSeriesKMeans(y.max() + 1, n_init=5, max_iter=10, random_state=0)
-        rival.fit(X[:: len(X) // 100])
-        theirs = seconds(rival.fit, X[::10])
-        what = f"{name}: fit ({ours:.0f} s) / a shortened TimeSeriesKMeans ({theirs:.0f} s)"
-        targets.check(what, ours / theirs, 1)
+    with tempfile.TemporaryDirectory() as folder:
+        interview = Interview(model, X, log=Path(folder, "answers.db"))
+        first = seconds(interview.ask)
+        waits = answer_waits(interview, y)
+        model.set_params(budget=None)
+        interview = Interview(model, X, log=Path(folder, "answers.db"))
+        targets.check("resuming / the first question", seconds(interview.ask) / first, 3)
+        a, b, same = interview.answers()[5]
+        correcting = seconds(lambda: (interview.correct(a, b, not same), interview.progress()))
+    targets.check("correcting an early answer, s", correcting, 1)
+    targets.check(f"the longest wait (median {np.median(waits):.3f}), s", max(waits), 0.2)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (budgets, people, new_series, large)}
+    parts = {part.__name__: part for part in (groups, pairs, large, many_answers)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))

@@ -140,11 +140,15 @@ def test_the_accuracy_interval_holds_and_narrows(question):
 
 
 def test_kinds_that_no_view_tells_apart_get_a_low_accuracy():
-    X, _ = waves(300, kinds=1, noise=1.0)
-    y = np.random.default_rng(0).integers(2, size=300)
-    model = default("auto", oracle="labels", question="group", budget=40).fit(X, y)
-    assert model.accuracy_interval_[0] < 0.6
-    assert model.estimated_accuracy_ < 0.75
+    found = []
+    for seed in range(5):
+        X, _ = waves(300, kinds=1, noise=1.0, seed=seed)
+        y = np.random.default_rng(seed).integers(2, size=300)
+        model = default("auto", oracle="labels", question="group", budget=40).fit(X, y)
+        found.append([model.accuracy_interval_[0], model.estimated_accuracy_])
+    low, estimate = np.mean(found, axis=0)
+    assert low < 0.56  # the true accuracy: half of the series, and those that were named
+    assert estimate < 0.75
 
 
 def test_a_rare_kind_that_is_mostly_missed_has_a_low_estimate_of_its_own():
