@@ -150,3 +150,9 @@ def test_a_model_without_familiarity_says_so(make, reason):
     found = model.assess(series)
     assert (model.unfamiliar_, found.unfamiliar.any()) == (None, False)
     assert np.isnan(found.score).all()
+
+
+def test_a_few_short_series_do_not_make_the_next_ones_strange():
+    steps, rng = np.arange(6), np.random.default_rng(0)
+    series = np.tile([np.sin(steps), np.cos(2 * steps)], (50, 1)) + rng.normal(0, 0.1, (100, 6))
+    assert default(2).fit(series[:12]).is_unfamiliar(series[12:]).mean() < 0.1

@@ -33,7 +33,9 @@ def fit_bottleneck(
     unit = torch.ones_like(mean)
     if standardise:
         deviation = centred.square().mean(0).sqrt()
-        unit = deviation + 0.01 * deviation.mean() + 1e-4
+        typical = deviation.mean()
+        # A count that never varied among few series may differ in the next, which is not odd.
+        unit = deviation.where(deviation > 1e-6, typical) + 0.01 * typical + 1e-4
         centred /= unit
     variances, axes = principal_axes(centred, size, run)
     # Directions that hold only rounding are dropped, not whitened.
