@@ -6,11 +6,13 @@ The exit status is 1 if a target is missed.
 """
 
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import torch
-from accuracy import fits, scores, trials
+from accuracy import shuffled
+from sklearn.metrics import adjusted_rand_score
 from support import Targets, default_model, make_series, seconds, warm_up
 
 
@@ -20,10 +22,11 @@ def fit_seconds(device: str) -> float:
 
 
 def mean_ari(folder: Path, device: str) -> float:
-    found = [
-        scores(y, next(fits(X, y, seed, [len(y) // 10], device=device)))["ARI"]
-        for _, X, y, seed in trials(folder, 5)
-    ]
+    found = []
+    for path, seed in product(sorted(folder.glob("*.npz")), range(5)):
+        X, y = shuffled(path, seed)
+        model = default_model(n_clusters=y.max() + 1, random_state=seed, device=device)
+        found.append(adjusted_rand_score(y, model.fit(X, y).labels_))
     return float(np.mean(found))
 
 
