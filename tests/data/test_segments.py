@@ -23,6 +23,12 @@ def test_a_stretch_ends_halfway_between_windows_and_at_the_end_of_its_recording(
     assert spans(data, [0, 0, 1, 1, 1]) == [[0, 0, 10, 0], [0, 10, 19, 1], [1, 0, 8, 1]]
 
 
+def test_between_overlapping_windows_a_change_lies_nearer_to_the_less_sure_one():
+    overlapping, apart = cut_windows(np.ones(100), 80, 20), cut_windows(np.ones(100), 50)
+    assert segment_table(overlapping, [0, 1], [0.875, 0.625])["end"].tolist() == [55, 100]
+    assert segment_table(apart, [0, 1], [0.875, 0.625])["end"].tolist() == [50, 100]
+
+
 def test_a_long_gap_splits_a_stretch_and_a_short_one_does_not():
     values = np.ones(100)
     values[[0, 20, 21]] = values[47:53] = np.nan

@@ -16,6 +16,8 @@ NO_WINDOWS = (
     "Stretches are made of windows, and these series were not cut from recordings. Pass what "
     "datc.cut_windows returns, or datc.read_series with a window: the whole of it, not its X."
 )
+_SURE = 0.95  # from here on, all windows count as equally sure
+_MOST_SHIFT = 0.4  # of the stride, so that each window keeps its middle
 _LONG_GAP, _LONG_RUN = 0.5, 3  # in window lengths
 
 
@@ -50,14 +52,17 @@ def find_stretches(
     given = windows_of(data)
     order = np.lexsort((given.first, given.owner))
     windows, labels = given.take(order), np.asarray(labels)[order]
-    first, stop = _shares(windows)
+    confidence = np.asarray(confidence, float)[order]
+    lead = confidence.clip(max=_SURE) - 0.5
     is_head = ~windows.follows | (labels != np.roll(labels, 1))
     if unfamiliar is not None:
         is_strange = _in_long_runs(unfamiliar[order], windows)
         is_head |= is_strange != np.roll(is_strange, 1)
+        lead[unfamiliar[order]] = 0
+    first, stop = _shares(windows, lead)
     heads = np.flatnonzero(is_head)
     counts = np.diff(heads, append=len(labels))
-    mean = np.add.reduceat(np.asarray(confidence, float)[order], heads) / counts
+    mean = np.add.reduceat(confidence, heads) / counts
     found = Stretches(
         windows.owner[heads],
         first[heads],
@@ -131,12 +136,18 @@ def _in_long_runs(mask: np.ndarray, windows: Windows) -> np.ndarray:
     return mask & (n_steps >= _LONG_RUN * (windows.stop - windows.first))
 
 
-def _shares(windows: Windows) -> tuple[np.ndarray, np.ndarray]:
-    """The steps that each of the sorted windows speaks for."""
+def _shares(windows: Windows, lead: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The steps that each of the sorted windows speaks for, given its `lead` over even odds."""
     first, stop = windows.first.copy(), windows.stop.copy()
     if windows.events is None:
         later = np.flatnonzero(windows.follows)
-        stop[later - 1] = first[later] = (stop[later - 1] + first[later]) // 2
+        edge = (stop[later - 1] + first[later]) // 2
+        # Where windows overlap, the odds are even nearer to the middle of the less sure one.
+        moves = (stop[later - 1] > first[later]) & (lead[later - 1] > 0) & (lead[later] > 0)
+        before, after = lead[later - 1][moves], lead[later][moves]
+        share = (before / (before + after) - 0.5).clip(-_MOST_SHIFT, _MOST_SHIFT)
+        edge[moves] += (share * windows.stride).astype(int)
+        stop[later - 1] = first[later] = edge
     else:
         later = np.flatnonzero(np.diff(windows.owner) == 0) + 1
         halfway = (windows.events[later - 1] + windows.events[later] + 1) // 2
