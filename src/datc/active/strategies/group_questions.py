@@ -1,5 +1,6 @@
 """Choosing the next "which group is this?"."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -24,8 +25,16 @@ def _rows(selection: Selection) -> Iterator[int]:
     unnamed = solution.anchors[len(evidence.identities) :]
     yield from unnamed[selection.n_unsure[unnamed] == 0].tolist()
     yield from _checks(selection)
-    yield from selection.most_informative(fresh)
+    yield from selection.most_informative(fresh, sure=_is_spot_check(evidence.n_answers))
     yield from evidence.rows[solution.membership.max(1).argsort(stable=True)].tolist()
+
+
+def _is_spot_check(n_answers: int) -> bool:
+    """Answers on a boundary are coin flips whether it is real or not, so only sure series test it.
+
+    These checks grow with the root of the answers: 3 of the first 30, and 10 of the first 100.
+    """
+    return n_answers > 8 and math.isqrt(2 * n_answers) > math.isqrt(2 * (n_answers - 1))
 
 
 def _checks(selection: Selection) -> Iterator[int]:

@@ -40,8 +40,11 @@ class Selection:
         fresh[rows[np.unique(self.original[rows], return_index=True)[1]]] = True
         return fresh
 
-    def most_informative(self, allowed: np.ndarray) -> Iterator[int]:
-        """Doubtful series whose answer would settle the most other doubtful ones, best first."""
+    def most_informative(self, allowed: np.ndarray, sure: bool = False) -> Iterator[int]:
+        """Doubtful series whose answer would settle the most other doubtful ones, best first.
+
+        With `sure`, the same among the half that is least in doubt, all of which count alike.
+        """
         solution, n_answers = self.solution, len(self.inquiry.answers)
         if len(first := self._unexplained_first(allowed)):
             allowed = np.isin(np.arange(len(allowed)), first)
@@ -55,7 +58,10 @@ class Selection:
                     * (solution.regression.distance(solution.regression.support) + 1e-9)
                 ).argmax()
             )
-        doubt = worth_showing * (self._doubt() + _LEAST_DOUBT)
+        doubt = self._doubt()
+        doubt = worth_showing * (
+            doubt <= np.median(doubt[allowed]) if sure else doubt + _LEAST_DOUBT
+        )
         rng = np.random.default_rng([solution.model.problem.seed, n_answers])
         probes, weights = _draw_by(doubt, rng)
         most = np.argpartition(-doubt, min(_PROBES // 2, len(doubt) - 1))[: _PROBES // 2]
