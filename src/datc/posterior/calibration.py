@@ -35,7 +35,8 @@ class Calibration:
         clear = chances(scores, solution.likeliest_sharpness(_FLOOR), 0).max(1).mean()
         lean_to_same = (evidence.same - 0.5).sum() / max(evidence.n_answers, 1)
         errors = math.log(model.error_rate / priors.ERROR_RATE)
-        terms = 1, logit(min(clear, 0.999)), lean_to_same, errors
+        open_pairs = 0 if model.problem.n_clusters else len(evidence.a) / max(evidence.n_answers, 1)
+        terms = 1, logit(min(clear, 0.999)), lean_to_same, errors, open_pairs
         self._expected = float(expit(np.dot(priors.ACCURACY_TERMS, terms)))
         self.atypical = priors.ATYPICAL_ERRORS * (1 - self._expected)
 

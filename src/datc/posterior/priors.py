@@ -24,17 +24,18 @@ COMPACTNESS = 25.0  # the weight of the logarithm of the scatter about the group
 # answer sets apart: fewer groups are always a little easier to foretell.
 COMPACTNESS_GROWTH = 0.2
 COUNT_EXPONENT = 9.0  # the prior on the number of groups falls with this power of it
-MISCOUNT = 3.0  # for each group more or fewer than a given number
+MISCOUNT = 8.0  # for each group more or fewer than a given number
 NEIGHBOURS_ALIKE = 0.35  # the chance that two groups, each the other's nearest, are one kind
 GIVEN_ALIKE = 0.25  # scales that chance while there are no more groups than were given
 OWN_KIND = 0.5  # the chance of being a kind from which a cluster without answers stays a group
 
 # Confidence and accuracy (6)
-# The log odds of a right label are a regression on four terms: 1; the log odds of the mean
-# confidence by equation 2; the share of "same" among pair answers, less a half; and the logarithm
-# of the fitted error rate over its prior.
-ACCURACY_TERMS = -0.35, 0.8, 1.8, -1.0
+# The log odds of a right label are a regression on five terms: 1; the log odds of the mean
+# confidence by equation 2; the share of "same" among the answers, less that of "different", halved;
+# the logarithm of the fitted error rate over its prior; and, if the number of groups is not given,
+# the share of the answers that are pairs.
+ACCURACY_TERMS = -0.3, 0.8, 1.8, -1.0, -0.3
 ATYPICAL_ERRORS = 0.2  # the share of the errors that falls on series far from any boundary
 PLACED_ERRORS = 0.4  # the error of a series that pairs place, against that of one not asked about
-MISFIT = 0.42  # how far those log odds may be off, after many answers
+MISFIT = 0.4  # how far those log odds may be off, after many answers
 UNSEEN = 0.12  # scales the share of series of kinds that no answer has shown
