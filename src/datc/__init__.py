@@ -1,4 +1,4 @@
-"""Group time series the way you mean, from a few same-or-different questions."""
+"""Group time series the way you mean, from a few answers."""
 
 from datc.data.lazy import resolve_lazily
 
@@ -7,7 +7,7 @@ __version__ = "0.3.0"
 # Resolved on first use, so that `import datc` and `datc --help` do not wait for torch.
 _HOME = {
     "DeepActiveTimeSeriesClustering": "datc.estimator",
-    "Interview": "datc.estimator",
+    "Interview": "datc.interview",
     "Multiscale": "datc.active.encoders.multiscale",
     "AnswerLog": "datc.answers.log",
     "StopAsking": "datc.answers.oracles",

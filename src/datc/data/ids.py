@@ -28,6 +28,10 @@ def check_ids(sample_ids: Any, panel: Panel) -> pd.Index | None:
     return ids
 
 
+def or_row_numbers(ids: pd.Index | None, panel: Panel) -> pd.Index:
+    return pd.RangeIndex(len(panel)) if ids is None else ids
+
+
 def rows_of(ids: pd.Index, wanted: Any) -> list[int]:
     """The rows of one id or of several, each once."""
     is_one = isinstance(wanted, str) or not isinstance(wanted, Iterable)

@@ -15,7 +15,7 @@ from datc.labelling.page.server import Page
 from datc.labelling.pair_desk import PairDesk
 
 if TYPE_CHECKING:
-    from datc.estimator import Interview
+    from datc.interview import Interview
 
 
 class PersonOracle(ABC):

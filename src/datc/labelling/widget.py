@@ -13,7 +13,7 @@ from datc.labelling.desk import Json
 from datc.labelling.interview_desk import InterviewDesk
 
 if TYPE_CHECKING:
-    from datc.estimator import Interview
+    from datc.interview import Interview
 
 
 class InterviewWidget(AnyWidget):

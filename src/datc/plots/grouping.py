@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from datc.data.ids import check_ids
+from datc.data.ids import check_ids, or_row_numbers
 from datc.data.panel import check_panel
 from datc.data.segments import Stretches, find_stretches
 from datc.data.series import channel_names
@@ -150,8 +150,7 @@ class Grouping:
 
     @cached_property
     def ids(self) -> pd.Index:
-        ids = check_ids(self._given_ids, self.panel)
-        return pd.RangeIndex(len(self.panel)) if ids is None else ids
+        return or_row_numbers(check_ids(self._given_ids, self.panel), self.panel)
 
     @cached_property
     def channels(self) -> list[str]:

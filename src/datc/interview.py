@@ -1,0 +1,100 @@
+"""An estimator's interview, for a user who asks and tells step by step."""
+
+import copy
+import os
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from datc.active.interview import BaseInterview
+from datc.answers.events import PROGRAM
+from datc.answers.known import Labels, Pairs, known_events
+from datc.answers.record import Record
+from datc.data.ids import check_ids, or_row_numbers, rows_of
+from datc.estimator import DeepActiveTimeSeriesClustering
+from datc.training.progress import Listener
+
+
+class Interview(BaseInterview):
+    """Ask and tell at your own pace, and steer the groups. Use it from one thread at a time.
+
+    Parameters
+    ----------
+    model : DeepActiveTimeSeriesClustering
+        Gives the settings and the budget, and is left unchanged. Its oracle is not called.
+    X : array, list of arrays, DataFrame or SeriesData
+    sample_ids : sequence, optional
+        By default the ids of X or a frame's index, or else the row numbers.
+    log : str or path-like, optional
+        The answer log. An existing one is resumed.
+    must_link, cannot_link : iterable of (id, id), optional
+    known_labels : dict or pandas.Series from id to label, optional
+        With the pairs, what you know already. It costs no budget and is never doubted.
+    start_from : fitted DeepActiveTimeSeriesClustering, optional
+        Go on from its groups and names, also those of kinds that X lacks. Give it again to resume.
+    first : iterable of ids, optional
+        Series to ask about first, until answers explain them; of more than 200, a sample. By
+        default those that are unfamiliar to `start_from`.
+    who : "program" or "person", default="program"
+        Who answers. For a person, `question="auto"` means group questions.
+    on_progress : callable (phase, done, total), optional
+        Called during long work, in place of the progress bar.
+
+    Attributes
+    ----------
+    ids : pandas.Index
+    budget : int or None
+
+    Examples
+    --------
+    >>> X = np.sin(np.outer([1, 1.02, 1.04, 3, 3.02, 3.04], np.linspace(0, 9, 40)))
+    >>> model = DeepActiveTimeSeriesClustering(question="group", budget=4, random_state=0)
+    >>> interview = Interview(model, X)
+    >>> while question := interview.ask():
+    ...     interview.tell(question, "slow" if question.a.id < 3 else "fast")
+    >>> sorted(interview.members("slow"))
+    [0, 1, 2]
+    >>> interview.finish().n_queries_
+    4
+    """
+
+    def __init__(
+        self,
+        model: DeepActiveTimeSeriesClustering,
+        X: Any,
+        sample_ids: Any = None,
+        log: str | os.PathLike | None = None,
+        *,
+        must_link: Pairs = None,
+        cannot_link: Pairs = None,
+        known_labels: Labels = None,
+        start_from: DeepActiveTimeSeriesClustering | None = None,
+        first: Any = None,
+        who: str = PROGRAM,
+        on_progress: Listener | None = None,
+    ) -> None:
+        self._model = clone(model)
+        self._model._is_clone = False
+        settings = self._model._settings(X, on_progress)
+        ids = or_row_numbers(check_ids(sample_ids, settings.panel), settings.panel)
+        if start_from is not None and not isinstance(start_from, DeepActiveTimeSeriesClustering):
+            raise ValueError("start_from must be a fitted DeepActiveTimeSeriesClustering.")
+        old = None if start_from is None else start_from._inheritance(X)
+        first_rows = [] if old is None else np.flatnonzero(old.found.unfamiliar).tolist()
+        record = Record(settings.panel, ids, who)
+        if log is not None:
+            record.attach(log)
+        known = known_events(ids, record.standing, must_link, cannot_link, known_labels)
+        if old is not None:
+            known += old.as_events(record.standing)
+            settings = replace(settings, carried=old.series)
+        record.know(known)
+        super().__init__(
+            settings, record, ids, first_rows if first is None else rows_of(ids, first)
+        )
+
+    def finish(self) -> DeepActiveTimeSeriesClustering:
+        """Train on the answers and return a fitted clone of the model. Asking may go on."""
+        return copy.copy(self._model)._adopt(self.result())
