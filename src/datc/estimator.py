@@ -47,8 +47,9 @@ _USUAL_BUDGET = 0.1
 class DeepActiveTimeSeriesClustering(SeriesClusterer):
     """Cluster time series the way an oracle means, from a few questions.
 
-    The answers, and all pairs that follow from them by transitivity, train a network on
-    σ·L1 + (1 − σ)·L2: a clustering term and a pair term (Huo, Zhu and Zhang 2025).
+    By default the labels come from a Gaussian process on frozen views of the series, which the
+    answers weigh. The embedding is trained on σ·L1 + (1 − σ)·L2: a clustering term and a pair
+    term (Huo, Zhu and Zhang 2025). In `paper`, that loss trains the whole network.
 
     Parameters
     ----------
@@ -67,13 +68,14 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
     sigma : float, default=0.25
         The weight of the clustering term; the pair term has the rest.
     delta : float, default=2.0
-        The distance to which cannot-link series are pushed apart.
+        The distance to which cannot-link series are pushed apart. With the default encoder, sigma
+        and delta shape `transform` and `cluster_centers_`, but not the labels.
     encoder : "multiscale", "conv_lstm" or object, default="multiscale"
     strategy : "informative", "explore_consolidate", "adc", "random" or object
         The options of both are nested parameters, such as `encoder__steps`.
     normalize : bool, default=True
-        Judge shape on z-normalised channels. With the default encoder, level and scale stay
-        open to the answers.
+        Judge shape on z-normalised channels. The default encoder still uses level and scale if
+        the answers depend on them.
     device : str or torch.device, default="auto"
     random_state : int, RandomState or None, default=None
     verbose : bool or "auto", default="auto"

@@ -38,7 +38,7 @@ class Doubt(NamedTuple):
     same: bool | str
     chain: list[Answer]
     """The believed answers that lead from a to b and imply the opposite. Empty for a group answer,
-    and when it is only the series' own looks that speak against a pair."""
+    and when only the series' values speak against a pair."""
 
 
 @dataclass(frozen=True)

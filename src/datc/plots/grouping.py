@@ -116,7 +116,7 @@ class Grouping:
         """For each of these series, the likeliest of the other clusters, and its probability."""
         chances = self._applied.probabilities(rows).copy()
         chances[np.arange(len(rows)), self.labels[rows]] = -1
-        # Answers may have made the model surer of a series than its looks alone do.
+        # Answers may have made the model surer of a series than its values alone do.
         left = chances.max(1).clip(0, 1 - self.confidence[rows])
         return list(zip(chances.argmax(1).tolist(), left.tolist(), strict=True))
 

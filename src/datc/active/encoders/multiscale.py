@@ -22,7 +22,7 @@ class Multiscale(Options):
     Parameters
     ----------
     steps : int, default=30
-        Of training the head on σ·L1 + (1 − σ)·L2.
+        Of training the head on σ·L1 + (1 − σ)·L2. The head shapes `transform`, not the labels.
     learning_rate : float, default=0.03
         In units of δ.
     pool_size : int, default=5000
