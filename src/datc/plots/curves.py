@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 
 from datc.data.axes import DAY
+from datc.data.envelopes import BAND, bin_extremes, quantiles
 from datc.data.panel import Panel
 from datc.plots.durations import fitting_unit, step_length
 
@@ -27,9 +28,7 @@ class Curves:
         """Places from 0 to 1, and values (channels, places). A long series keeps its spikes."""
         values = self._values(row)
         if values.shape[1] > 2 * _POINTS:
-            edges = np.linspace(0, values.shape[1], _POINTS, endpoint=False).astype(int)
-            low, high = (extreme.reduceat(values, edges, axis=1) for extreme in (np.fmin, np.fmax))
-            values = np.stack([low, high], axis=2).reshape(len(values), -1)
+            values = np.stack([*bin_extremes(values, _POINTS)], axis=2).reshape(len(values), -1)
         return np.linspace(0, 1, values.shape[1]), values
 
     def outlines(self, rows: np.ndarray) -> np.ndarray:
@@ -42,14 +41,7 @@ class Curves:
 
     def spread(self, rows: np.ndarray) -> np.ndarray:
         """The 10th, 50th and 90th percentiles, of shape (3, channels, places)."""
-        # nanpercentile takes a Python call for each place. Sorting puts the gaps last.
-        ordered = np.sort(self.outlines(rows), axis=0)
-        last = (np.isfinite(ordered).sum(axis=0) - 1).clip(min=0)
-        ranks = np.multiply.outer([0.1, 0.5, 0.9], last)
-        below, above = (
-            np.take_along_axis(ordered, side(ranks).astype(int), 0) for side in (np.floor, np.ceil)
-        )
-        return below + (above - below) * (ranks % 1)
+        return quantiles(self.outlines(rows), BAND)
 
     def _values(self, row: int) -> np.ndarray:
         values = np.array(self._panel[row], dtype=float)

@@ -189,8 +189,7 @@ class Grouping:
         """Of the sample. For a model without `transform`, the series' own shapes."""
         if hasattr(self.model, "transform"):
             return self._applied.call(self.model.transform, self.sample)
-        shapes = self.curves(normalize=True).outlines(self.sample)
-        return np.nan_to_num(shapes).reshape(len(shapes), -1)
+        return self.shapes(self.sample)
 
     @cached_property
     def ranges(self) -> np.ndarray:
@@ -201,6 +200,10 @@ class Grouping:
 
     def curves(self, normalize: bool) -> Curves:
         return Curves(self.panel, normalize)
+
+    def shapes(self, rows: np.ndarray) -> np.ndarray:
+        """A row of features for each series: its z-normalised outline."""
+        return np.nan_to_num(self.curves(normalize=True).outlines(rows)).reshape(len(rows), -1)
 
     def members(self, cluster: int) -> np.ndarray:
         """The rows of the cluster's usual members in the sample."""

@@ -73,7 +73,7 @@ def plot_unfamiliar(
 def _varied(grouping: Grouping, n: int) -> np.ndarray:
     """The most usual of them, then each time the furthest in shape from those taken."""
     rows = grouping.sample[grouping.unfamiliar[grouping.sample]]
-    shapes = np.nan_to_num(grouping.curves(normalize=True).outlines(rows)).reshape(len(rows), -1)
+    shapes = grouping.shapes(rows)
     taken = [int(np.square(shapes - np.median(shapes, axis=0)).sum(axis=1).argmin())]
     distances = np.full(len(rows), np.inf)
     while len(taken) < min(n, len(rows)):

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from datc.data.axes import TimeAxes
+from datc.data.axes import TimeAxes, unit_of
 from datc.data.series import SeriesData, channel_names, row_numbers, stack, trimmed
 from datc.data.spans import parse_span
 from datc.data.wording import quoted
@@ -101,7 +101,7 @@ def _read_tsf(head: list[str], rows: list[str], options: Options, notes: list[st
     frequency = re.search(r"@frequency\s+(\w+)", header)
     step = parse_span("step", _FREQUENCIES.get(frequency[1] if frequency else ""))
     if "date" in types and isinstance(step, np.timedelta64):
-        unit = np.datetime_data(step.dtype)[0]
+        unit = unit_of(step)
         dates = [re.sub(r"( ..)-(..)-", r"\1:\2:", row[types.index("date")]) for row in cells]
         starts = np.array(dates, "datetime64[us]").astype(f"datetime64[{unit}]").view(np.int64)
         data.times = TimeAxes(starts, data.lengths, int(step.astype(np.int64)), unit)
