@@ -12,7 +12,7 @@ _HOME = {
     "plot_clusters": ".clusters",
     "plot_doubtful": ".doubtful",
     "plot_embedding": ".embedding",
-    "plot_heatmap": ".stretches",
+    "plot_heatmap": ".shading",
     "plot_history": ".history",
     "plot_timeline": ".timeline",
     "plot_unfamiliar": ".unfamiliar",

@@ -24,7 +24,7 @@ from datc.plots.report import tables
 from datc.plots.report.members import MAX_NAMED, list_members
 from datc.plots.report.periods import shares_by_period
 from datc.plots.report.pictures import Picture, draw, png_address
-from datc.plots.stretches import plot_heatmap
+from datc.plots.shading import plot_heatmap
 from datc.plots.strips import Strips
 from datc.plots.unfamiliar import plot_unfamiliar
 from datc.training.progress import Tracker
