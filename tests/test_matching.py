@@ -59,7 +59,7 @@ def test_a_unit_with_another_prefix_is_converted(model):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (cut(8), 'detail.*step="0.125s"'),
+        (cut(8), 'detail.*step="125ms"'),
         (cut(64, window=64), 'window="2s"'),
         (cut(32, channels=["Left", "Up"]), "Rename"),
         (replace(DATA, X=DATA.X[:, :1], channels=["Left"]), "value_columns"),
