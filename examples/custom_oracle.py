@@ -1,4 +1,4 @@
-"""An oracle is any function of two series. Two ideas of "same" give two groupings of one set."""
+"""A function of two series as the oracle. Two ideas of "same" give two groupings of one set."""
 
 import numpy as np
 import pandas as pd

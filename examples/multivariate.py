@@ -11,5 +11,6 @@ model = DeepActiveTimeSeriesClustering(oracle="labels", budget=80, random_state=
 
 print(f"{model.n_clusters_} groups for {len(set(speakers))} speakers")
 print(f"ARI {adjusted_rand_score(speakers, model.labels_):.2f}")
-print(f"Accuracy, as estimated without labels: {model.estimated_accuracy_:.0%}")
+low, high = model.accuracy_interval_
+print(f"Accuracy, as estimated from the answers: {low:.0%} to {high:.0%}")
 print("The grouping rests most on:", ", ".join(list(model.view_weights_)[:3]))
