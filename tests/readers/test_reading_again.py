@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
+from datc import DeepActiveTimeSeriesClustering
 from datc.readers import read_pieces, read_series
 
 
@@ -23,6 +24,11 @@ def test_the_reading_settles_what_the_next_file_leaves_open(read):
         assert data.ids.tolist() == ["a/2024-02-01", "a/2024-02-02"]
         assert data.reading == reading
     assert read(month([1, 2]), like=reading, window=2).X.shape == (4, 2, 2)
+
+
+def test_a_models_reading_serves_as_the_files_does(read):
+    model = DeepActiveTimeSeriesClustering(1).fit(read(month([12, 13, 14]), window="1D"))
+    assert read(month([1, 2]), like=model.reading_).ids.tolist() == ["a/2024-02-01", "a/2024-02-02"]
 
 
 def test_a_remembered_decimal_mark_only_settles_doubt(read):

@@ -35,7 +35,9 @@ class Options(SimpleNamespace):
     """
 
     def __init__(self, **keywords: Any) -> None:
-        super().__init__(**{"found": {}, **keywords, "like": keywords["like"] or {}})
+        like = keywords["like"] or {}
+        like = like.get("options", like)  # where a model's `reading_` has them
+        super().__init__(**{"found": {}, **keywords, "like": like})
         rivals = {"stride", "at"}  # one replaces the other
         names = _GENERAL - rivals if any(keywords[n] is not None for n in rivals) else _GENERAL
         vars(self).update({name: self.like.get(name) for name in names if keywords[name] is None})
