@@ -62,7 +62,7 @@ def test_a_random_graph_spoils_the_labels(objective):
     y = shapes(60)[1]
     objective.minimise()
     assert adjusted_rand_score(y, objective.labels()) > 0.9
-    links = sparse.random_array((60, 60), density=0.08, rng=0, format="csr")
+    links = sparse.random_array((60, 60), density=0.08, random_state=0, format="csr")
     objective.graph = Graph(links, objective.job.run)
     assert adjusted_rand_score(y, objective.labels()) < 0.5
 

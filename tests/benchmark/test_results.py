@@ -80,7 +80,7 @@ def test_conditions_that_differ_go_into_the_names_and_the_others_into_the_captio
     assert set(results.means()) == {"datc", "datc, 25% wrong", "kmeans"}
     table = results.select(wrong=0.25).table()
     assert table.header == ["Data set", "datc", "kmeans"]
-    assert "Budget: 4. Answers: 25% wrong." in table.caption
+    assert "Budget: 4. Questions: pair. Answers: 25% wrong." in table.caption
 
 
 def test_select_orders_and_keeps_what_asks_nothing(real):
