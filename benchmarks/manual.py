@@ -18,9 +18,9 @@ from datc.benchmark.published import SUITES
 DOCS = Path(__file__).parents[1] / "docs"
 PAGE = DOCS / "benchmarks.md"
 
-ASKING = ["Default", "Published", "ADC", "Rand"]
+ASKING = ["Published", "ADC", "Rand"]
 UCR18 = [*ASKING, "DEC", "DTC", "DTCR", "k-means"]
-TIMED = ["Default", "Published", "DEC", "IDEC", "DTC", "DTCR", "SDCN", "MDTC", "Auto-CB"]
+TIMED = ["Published", "DEC", "IDEC", "DTC", "DTCR", "SDCN", "MDTC", "Auto-CB"]
 ATTENTION = ["MCBAM", "CBAM", "SE", "No attention", "MCBAM unscaled", "k-means"]
 CURVE_SETS = ["MoteStrain", "ProximalPhalanxOutlineAgeGroup", "SwedishLeaf"]
 CURVE_BUDGETS = [0, 20, 40, 80, 120, 160, 200]
@@ -44,7 +44,6 @@ def main(folder: str) -> None:
     quoted_means = quoted.mean().rename({"DATC-CT": "Published"}).to_dict()
     blocks = {
         "summary": beside(ucr18.summary("ri, ari, nmi"), "Paper's RI", quoted_means),
-        "behind": behind(ucr18.means()["Default"], quoted),
         "sets": ucr18.table(),
         "times": times(at_a_tenth.select(method=TIMED)),
         "uea10": results.select(dataset=SUITES["uea10"], method=ATTENTION).table("nmi"),
@@ -54,7 +53,7 @@ def main(folder: str) -> None:
         before, _, after = split(page, name)
         page = f"{before}\n\n{content}\n\n{after}"
     PAGE.write_text(page, encoding="utf-8")
-    curves = results.select(dataset=CURVE_SETS, method=ASKING, budget=CURVE_BUDGETS)
+    curves = results.select(dataset=CURVE_SETS, method=["Default", *ASKING], budget=CURVE_BUDGETS)
     figures = {
         "budgets": curves.plot_budgets(),
         "constraints": curves.plot_constraints(),
@@ -92,15 +91,6 @@ def beside(table: Table, heading: str, quoted: dict[str, float]) -> Table:
     texts = {name: f"{value:.3f}" for name, value in quoted.items()}
     body = [row(cells, texts.get(untagged(cells[0]), "")) for cells in table.body]
     return replace(table, header=row(table.header, heading), body=body)
-
-
-def behind(default: pd.Series, quoted: pd.DataFrame) -> Table:
-    best = quoted.max(axis=1)
-    body = [
-        [name, f"{default[name]:.3f}", f"{best[name]:.3f}", quoted.loc[name].idxmax()]
-        for name in best.index[best - default > 0.01]
-    ]
-    return Table(["Data set", "Default", "Paper's best", "By"], body)
 
 
 def times(results: Results) -> Table:
