@@ -25,7 +25,9 @@ def _rows(selection: Selection) -> Iterator[int]:
     unnamed = solution.anchors[len(evidence.identities) :]
     yield from unnamed[selection.n_unsure[unnamed] == 0].tolist()
     yield from _checks(selection)
-    yield from selection.most_informative(fresh, sure=_is_spot_check(evidence.n_answers))
+    # Questions about overlapping windows already keep to the middle of a stretch.
+    sure = selection.inquiry.overlapping is None and _is_spot_check(evidence.n_answers)
+    yield from selection.most_informative(fresh, sure=sure)
     yield from evidence.rows[solution.membership.max(1).argsort(stable=True)].tolist()
 
 
