@@ -4,6 +4,8 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from samples import answer, ari, default, waves
 from sklearn.metrics import adjusted_rand_score
 from sktime.datasets import load_gunpoint
@@ -159,3 +161,29 @@ def test_a_rare_kind_that_is_mostly_missed_has_a_low_estimate_of_its_own():
     answer(interview, y, 40)
     low = {group.name: group.accuracy_interval[0] for group in interview.groups()}
     assert low["rare"] < 0.5 < min(low["0"], low["1"])
+
+
+@pytest.mark.filterwarnings("ignore:The answers", "ignore:Only")
+@settings(max_examples=12)
+@given(seed=st.integers(0, 9999), n_clusters=st.sampled_from([1, 2, 5, "auto"]))
+def test_any_actions_leave_sound_labels(seed, n_clusters):
+    rng = np.random.default_rng(seed)
+    X = waves(12, 16, noise=0.5)[0][rng.integers(rng.integers(1, 13), size=rng.integers(5, 16))]
+    interview = Interview(default(n_clusters, budget=None), X)
+    for _ in range(14):
+        interview.question, draw = rng.choice(QUESTIONS), rng.random()
+        if draw < 0.1:
+            interview.assign(rng.choice(len(X), 2).tolist(), str(rng.choice(list("abc"))))
+        elif draw < 0.2:
+            interview.exclude([int(rng.integers(1, len(X)))])
+        elif draw < 0.3:
+            interview.undo()
+        elif question := interview.ask():
+            options = [True, False, None] if question.b else [*"abcd", None]
+            interview.tell(question, options[rng.integers(len(options))])
+        if interval := interview.progress().accuracy_interval:
+            assert 0 <= interval[0] <= interval[1] <= 1
+    model = interview.finish()
+    assert set(np.flatnonzero(model.labels_ < 0)) == set(interview.excluded())
+    assert adjusted_rand_score(model.labels_, interview.labels()) == 1
+    np.testing.assert_allclose(model.predict_proba(X).sum(1), 1, atol=1e-5)

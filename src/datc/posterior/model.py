@@ -91,5 +91,5 @@ def chances(
 def first_copies(series: Iterable[np.ndarray]) -> np.ndarray:
     """For each series, the row of the first one with the same values."""
     first: dict[bytes, int] = {}
-    digests = (hashlib.sha1(np.ascontiguousarray(one), usedforsecurity=False) for one in series)
+    digests = (hashlib.sha1(one.tobytes(), usedforsecurity=False) for one in series)
     return np.array([first.setdefault(one.digest(), row) for row, one in enumerate(digests)], int)
