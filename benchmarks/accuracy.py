@@ -48,7 +48,7 @@ def trial(
     wrong: float,
 ) -> Iterator[dict[str, Any]]:
     """The scores at each budget, from one interview: its questions do not depend on the budget."""
-    kinds, luck = np.unique(y), np.random.default_rng(seed)
+    kinds, luck = np.unique(y), np.random.default_rng([seed, *X.shape])  # other slips on each set
     n_clusters = len(kinds) if told else "auto"
     model = default_model(None, n_clusters=n_clusters, question=question, random_state=seed)
     interview = Interview(model, X)

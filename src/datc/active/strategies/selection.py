@@ -9,7 +9,7 @@ from datc.active.inquiry import Inquiry
 from datc.posterior.solution import Solution
 
 _DOUBT_DECAY = 4.5  # with the margin between a series' two best groups
-_LEAST_DOUBT = 0.04  # or a region that is confidently wrong would never be asked about
+_LEAST_DOUBT = 0.2  # of the mean, or a region that is confidently wrong would never be asked about
 _PROBES = 128  # series at which the effect of an answer is measured
 _MOST_UNSURE = 2  # answers about one series, after which it is not shown again
 _LOCALITY = 12.0  # how fast an answer stops bearing on a series as their kernel falls
@@ -58,9 +58,9 @@ class Selection:
                     * (solution.regression.distance(solution.regression.support) + 1e-9)
                 ).argmax()
             )
-        doubt = self._doubt()
+        doubt = self.doubt
         doubt = worth_showing * (
-            doubt <= np.median(doubt[allowed]) if sure else doubt + _LEAST_DOUBT
+            doubt <= np.median(doubt[allowed]) if sure else doubt + _LEAST_DOUBT * doubt.mean()
         )
         rng = np.random.default_rng([solution.model.problem.seed, n_answers])
         probes, weights = _draw_by(doubt, rng)
@@ -69,10 +69,11 @@ class Selection:
         covariance, variance = solution.regression.covariance(probes, candidates)
         covariance[probes[:, None] == candidates] = 0  # a candidate stands for itself alone
         settled = weights @ covariance**2 + doubt[candidates] * variance**2
-        worth = doubt[candidates] * settled / (variance + solution.model.noise)
+        worth = doubt[candidates] ** 2 * settled / (variance + solution.model.noise)
         yield from candidates[(-worth).argsort(stable=True)].tolist()
 
-    def _doubt(self) -> np.ndarray:
+    @cached_property
+    def doubt(self) -> np.ndarray:
         scores = self.solution.scores
         if scores.shape[1] < 2:
             return np.ones(len(scores))
