@@ -32,7 +32,7 @@ class Calibration:
         rows = free if len(free) else np.flatnonzero(self._counted)
         scores = solution.scores[rows[:: len(rows) * count // _SAMPLE_VALUES + 1]]
 
-        clear = chances(scores, solution.likeliest_sharpness(_FLOOR), 0).max(1).mean()
+        clear = chances(scores, solution.fit_sharpness(_FLOOR), 0).max(1).mean()
         lean_to_same = (evidence.same - 0.5).sum() / max(evidence.n_answers, 1)
         errors = math.log(model.error_rate / priors.ERROR_RATE)
         open_pairs = 0 if model.problem.n_clusters else len(evidence.a) / max(evidence.n_answers, 1)
@@ -69,16 +69,16 @@ class Calibration:
         n_sure_right = sums_by(labels[sure], probabilities[sure], count).diagonal()
         rate = sums_by(labels[free], probabilities[free], count).diagonal() / n_free.clip(1)
 
-        spread = priors.MISFIT * (1 + 4 / solution.evidence.n_answers**0.5)
+        spread = priors.MISFIT * (1 + math.sqrt(priors.FEW_ANSWERS / solution.evidence.n_answers))
         log_odds = logit(rate.clip(1e-3, 1 - 1e-3)) + spread * rng.normal(size=(_DRAWS, 1))
         seen = 1 - rng.beta(*self._unseen, (_DRAWS, 1))
         n_right = expit(log_odds) * seen * n_free + n_sure_right
-        n_right *= ~self._doubles(n_free + n_sure, rng)
+        n_right *= ~self._duplicates(n_free + n_sure, rng)
         overall = _summary(n_right.sum(1) / self._counted.sum())
 
         # One group may do far worse than the rest, unless many of its series were asked about.
         n_asked = solution.membership[~solution.evidence.guessed, :-1].sum(0)
-        log_odds += rng.normal(size=(_DRAWS, count)) / np.sqrt(1 + n_asked / 4)
+        log_odds += rng.normal(size=(_DRAWS, count)) / np.sqrt(1 + n_asked / priors.FEW_MEMBERS)
         n_right = expit(log_odds) * seen * n_free + n_sure_right
         precision = n_right / (n_free + n_sure).clip(1)
         n_lost = self._n_lost(labels[free], solution.scores[free])
@@ -109,7 +109,7 @@ class Calibration:
         n_missed = (members * atypical / solution.n_groups / foretold).sum(0)
         return n_missed + 2 * self.atypical, members.sum(0) - n_missed + 2
 
-    def _doubles(self, sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    def _duplicates(self, sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """In each draw, the groups that are of the same kind as a larger one."""
         rank = sizes.argsort(stable=True).argsort()
         chance = self._solution.chance_same

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from datc.posterior.search import MAX_GROUPS, merge_gains
+from datc.answers.standing import MAX_GROUPS
+from datc.posterior.search import merge_gains
 from datc.posterior.solution import Solution, infer, merged, opened
 
 _SWEEPS = 4
 
 
-def closed(solution: Solution) -> Solution:
+def close(solution: Solution) -> Solution:
     """Groups with an identity are never merged, as only the person may do that."""
     given, evidence = solution.model.problem.n_clusters, solution.evidence
     if not len(evidence):
@@ -30,7 +31,7 @@ def decide(solution: Solution) -> np.ndarray:
     """One group for each row of the evidence. The likeliest for each could break a sure answer."""
     evidence, log_membership = solution.evidence, np.log(solution.membership[:, :-1] + 1e-300)
     labels, node = log_membership.argmax(1), evidence.node
-    weights = evidence.signs * np.log(1 / solution.model.error_rate - 1)
+    weights = evidence.signs * solution.model.answer_weight
     for _ in range(_SWEEPS):
         broken = (labels[evidence.a] == labels[evidence.b]) != evidence.same
         broken &= solution.marginals.wrong_pair < 0.5

@@ -7,7 +7,7 @@ import numpy as np
 
 from datc.answers.constraints import Constraints
 from datc.posterior.calibration import Calibration
-from datc.posterior.closing import closed, decide
+from datc.posterior.closing import close, decide
 from datc.posterior.model import chances
 from datc.posterior.result import Posterior, locate_groups
 from datc.posterior.solution import Solution
@@ -21,7 +21,7 @@ class Conclusion:
 
     @classmethod
     def of(cls, found: Solution) -> Self:
-        solution = closed(found)
+        solution = close(found)
         evidence, model, count = solution.evidence, solution.model, solution.n_groups
         answers, calibration = evidence.answers, Calibration(solution)
         probabilities = chances(

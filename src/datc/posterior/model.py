@@ -63,6 +63,11 @@ class Model:
     def geometry(self) -> Geometry:
         return Geometry(self.problem.kernels, self.weights, self.problem.sample(self.included))
 
+    @property
+    def answer_weight(self) -> float:
+        """The log odds that one pair answer carries."""
+        return float(np.log(1 / self.error_rate - 1))
+
     def regression(self, support: np.ndarray) -> Regression:
         return Regression.empty(self.problem.kernels, self.weights, self.noise).extended(support)
 

@@ -38,4 +38,6 @@ ACCURACY_TERMS = -0.3, 0.8, 1.8, -1.0, -0.3
 ATYPICAL_ERRORS = 0.2  # the share of the errors that falls on series far from any boundary
 PLACED_ERRORS = 0.4  # the error of a series that pairs place, against that of one not asked about
 MISFIT = 0.4  # how far those log odds may be off, after many answers
+FEW_ANSWERS = 16  # at which it is twice that
+FEW_MEMBERS = 4  # asked about, which halve the variance of a group about the others
 UNSEEN = 0.12  # scales the share of series of kinds that no answer has shown

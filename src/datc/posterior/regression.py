@@ -89,7 +89,7 @@ class Regression:
         """From these series to all: 0 for a copy, and about 1 for a stranger."""
         return 1 + priors.OFFSET_VARIANCE - self.kernels.mix(self.weights, rows)
 
-    def distance(self, rows: np.ndarray) -> np.ndarray:
+    def distance_to_nearest(self, rows: np.ndarray) -> np.ndarray:
         """From each series to the nearest of these, as far as they are in the support."""
         chosen = np.split(np.isin(self.support, rows)[:, None], [len(self.body)])
         parts = zip((self.body, self.tail), chosen, strict=True)

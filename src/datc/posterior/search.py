@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from datc.answers.answer import Answers
+from datc.answers.standing import MAX_GROUPS
 from datc.posterior import priors
 from datc.posterior.evidence import Evidence
 from datc.posterior.geometry import sums_by
@@ -13,7 +14,6 @@ from datc.posterior.model import Model, Problem
 from datc.posterior.solution import Solution, infer
 from datc.posterior.starts import RESOLUTIONS, from_linked_sets
 
-MAX_GROUPS = 500
 _MOST_TRIES = 24
 _TRIES_OF_A_KIND = 3
 _STRAY = 0.3  # the cosine distance from its anchor at which a set is tried as a group of its own

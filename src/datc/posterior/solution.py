@@ -96,8 +96,7 @@ class Solution:
         """What the answers say for two groups being one kind. Only sure members speak for one."""
         evidence, sure = self.evidence, self.membership[:, :-1]
         sure = np.where(sure > 0.5, sure, 0) ** 2
-        weight = math.log(1 / self.model.error_rate - 1)
-        odds = weight * sure.T @ (evidence.votes @ sure)
+        odds = self.model.answer_weight * sure.T @ (evidence.votes @ sure)
         odds[: len(evidence.identities), : len(evidence.identities)] = -np.inf
         np.fill_diagonal(odds, -np.inf)
         return odds
@@ -141,10 +140,10 @@ class Solution:
         tested = np.flatnonzero(~self.is_anchor)
         missed = 1 - self.membership[tested, self.left_out[tested].argmax(1)]
         atypical = priors.ATYPICAL * (missed.sum() / priors.MISSED + 2) / (len(missed) + 2)
-        sharpness = self.likeliest_sharpness(atypical)
+        sharpness = self.fit_sharpness(atypical)
         return replace(model, sharpness=sharpness, atypical=atypical, error_rate=error_rate)
 
-    def likeliest_sharpness(self, atypical: float) -> float:
+    def fit_sharpness(self, atypical: float) -> float:
         """That with which the other series best foretell what the answers say of each."""
         steps = np.linspace(-3, 3, 13)
         sharpness = priors.SHARPNESS * np.exp(priors.SHARPNESS_SPREAD * steps)

@@ -5,9 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from datc.answers.answer import Answers
+from datc.answers.standing import MAX_GROUPS
 from datc.posterior.evidence import MAX_SUPPORT, Evidence
 from datc.posterior.model import Model, Problem
-from datc.posterior.search import MAX_GROUPS, Search
+from datc.posterior.search import Search
 from datc.posterior.solution import WEIGHED_ROWS, Solution, infer, merged, opened
 
 _GROWTH = 1.25  # of the answers, between two fits of the views' weights

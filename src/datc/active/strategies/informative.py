@@ -31,7 +31,8 @@ class Informative(Options):
     Parameters
     ----------
     transitivity : bool, default=True
-        Whether training also sees the pairs that the answers imply.
+        Whether training also sees the pairs that the answers imply. With the default encoder that
+        bears on `transform` alone.
     """
 
     transitivity: bool = True

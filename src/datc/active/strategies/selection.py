@@ -55,7 +55,7 @@ class Selection:
             yield int(
                 (
                     worth_showing
-                    * (solution.regression.distance(solution.regression.support) + 1e-9)
+                    * (solution.regression.distance_to_nearest(solution.regression.support) + 1e-9)
                 ).argmax()
             )
         doubt = self.doubt
@@ -107,7 +107,7 @@ class Selection:
         if not len(unsure := np.flatnonzero((readability < 1) & ~is_sided)[:256]):
             return np.ones(len(readability))
         votes = np.exp(-_LOCALITY * regression.distances(unsure))
-        in_favour = np.exp(-_LOCALITY * regression.distance(sided).clip(max=_FAR))
+        in_favour = np.exp(-_LOCALITY * regression.distance_to_nearest(sided).clip(max=_FAR))
         factors = (in_favour + readability[unsure, None] * votes) / (in_favour + votes)
         return np.where(is_sided, 1, factors.prod(0))
 
