@@ -1,4 +1,4 @@
-"""What σ and δ do in the published method: a grid search with a label oracle.
+"""What σ and δ do in the published method and in the default: a grid search with a label oracle.
 
 σ = 1 drops the pair term, so that nothing holds the network to the answers. δ is the distance to
 which that term pushes different kinds apart. The default model needs no such search: its labels
@@ -9,7 +9,7 @@ budget.
 """
 
 import pandas as pd
-from sklearn.model_selection import GridSearchCV, ShuffleSplit, cross_val_score
+from sklearn.model_selection import GridSearchCV, ShuffleSplit
 from sktime.datasets import load_italy_power_demand
 
 from datc import DeepActiveTimeSeriesClustering
@@ -22,10 +22,9 @@ published = DeepActiveTimeSeriesClustering.paper(2, **asking, **brief)
 grid = {"sigma": [0.25, 0.75, 1.0], "delta": [1.0, 4.0]}
 split = ShuffleSplit(1, train_size=300, random_state=0)
 
-results = pd.DataFrame(GridSearchCV(published, grid, cv=split, refit=False).fit(X, y).cv_results_)
-table = results.pivot(index="param_sigma", columns="param_delta", values="mean_test_score")
-print("DATC-CT: ARI on held-out series")
-print(table.rename_axis(index="σ", columns="δ").round(2))
-
-[score] = cross_val_score(DeepActiveTimeSeriesClustering(2, **asking), X, y, cv=split)
-print(f"The default model: {score:.2f}")
+default = DeepActiveTimeSeriesClustering(2, **asking)
+for name, model in {"DATC-CT": published, "The default model": default}.items():
+    results = pd.DataFrame(GridSearchCV(model, grid, cv=split, refit=False).fit(X, y).cv_results_)
+    table = results.pivot(index="param_sigma", columns="param_delta", values="mean_test_score")
+    print(f"{name}: ARI on held-out series")
+    print(table.rename_axis(index="σ", columns="δ").round(2))

@@ -8,7 +8,6 @@ import numpy as np
 from datc.active.inquiry import Rows
 from datc.active.strategies.selection import Selection
 
-_CLEAR = 0.05  # below this mean doubt, the boundaries run through gaps in the data, and are real
 _SUSPECT = 0.5  # the chance of being wrong from which an answer is checked
 
 
@@ -27,7 +26,7 @@ def _rows(selection: Selection) -> Iterator[int]:
     yield from unnamed[selection.n_unsure[unnamed] == 0].tolist()
     yield from _checks(selection)
     # Questions about overlapping windows already keep to the middle of a stretch.
-    may_check = selection.inquiry.overlapping is None and selection.doubt.mean() > _CLEAR
+    may_check = selection.inquiry.overlapping is None and not selection.is_clear
     yield from selection.most_informative(fresh, may_check and _is_spot_check(evidence.n_answers))
     yield from evidence.rows[solution.membership.max(1).argsort(stable=True)].tolist()
 

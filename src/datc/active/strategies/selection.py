@@ -10,6 +10,7 @@ from datc.posterior.solution import Solution
 
 _DOUBT_DECAY = 4.5  # with the margin between a series' two best groups
 _LEAST_DOUBT = 0.2  # of the mean, or a region that is confidently wrong would never be asked about
+_CLEAR = 0.05  # in mean doubt
 _PROBES = 128  # series at which the effect of an answer is measured
 _MOST_UNSURE = 2  # answers about one series, after which it is not shown again
 _LOCALITY = 12.0  # how fast an answer stops bearing on a series as their kernel falls
@@ -58,7 +59,7 @@ class Selection:
                     * (solution.regression.distance_to_nearest(solution.regression.support) + 1e-9)
                 ).argmax()
             )
-        doubt = self.doubt
+        doubt = self._doubt
         doubt = worth_showing * (
             doubt <= np.median(doubt[allowed]) if sure else doubt + _LEAST_DOUBT * doubt.mean()
         )
@@ -69,11 +70,18 @@ class Selection:
         covariance, variance = solution.regression.covariance(probes, candidates)
         covariance[probes[:, None] == candidates] = 0  # a candidate stands for itself alone
         settled = weights @ covariance**2 + doubt[candidates] * variance**2
-        worth = doubt[candidates] ** 2 * settled / (variance + solution.model.noise)
+        # Where most series are clear, what is left to find is a rare kind's edge.
+        keenness = 2 if self.is_clear else 1
+        worth = doubt[candidates] ** keenness * settled / (variance + solution.model.noise)
         yield from candidates[(-worth).argsort(stable=True)].tolist()
 
+    @property
+    def is_clear(self) -> bool:
+        """Whether the boundaries run through gaps in the data, which shows that they are real."""
+        return self._doubt.mean() < _CLEAR
+
     @cached_property
-    def doubt(self) -> np.ndarray:
+    def _doubt(self) -> np.ndarray:
         scores = self.solution.scores
         if scores.shape[1] < 2:
             return np.ones(len(scores))
