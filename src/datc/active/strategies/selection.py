@@ -9,7 +9,7 @@ from datc.active.inquiry import Inquiry
 from datc.posterior.solution import Solution
 
 _DOUBT_DECAY = 4.5  # with the margin between a series' two best groups
-_LEAST_DOUBT = 0.2  # of the mean, or a region that is confidently wrong would never be asked about
+_LEAST_DOUBT = 0.04  # or a region that is confidently wrong would never be asked about
 _CLEAR = 0.05  # in mean doubt
 _PROBES = 128  # series at which the effect of an answer is measured
 _MOST_UNSURE = 2  # answers about one series, after which it is not shown again
@@ -59,10 +59,11 @@ class Selection:
                     * (solution.regression.distance_to_nearest(solution.regression.support) + 1e-9)
                 ).argmax()
             )
-        doubt = self._doubt
-        doubt = worth_showing * (
-            doubt <= np.median(doubt[allowed]) if sure else doubt + _LEAST_DOUBT * doubt.mean()
-        )
+        # Where most series are clear, the few doubtful ones are a rare kind's edge, which the
+        # others must not swamp. Among overlapping windows they only lie across a change.
+        seeks_rare = self.is_clear and self.inquiry.overlapping is None
+        doubt = self._doubt + _LEAST_DOUBT * (0.1 if seeks_rare else 1)
+        doubt = worth_showing * (doubt <= np.median(doubt[allowed]) if sure else doubt)
         rng = np.random.default_rng([solution.model.problem.seed, n_answers])
         probes, weights = _draw_by(doubt, rng)
         most = np.argpartition(-doubt, min(_PROBES // 2, len(doubt) - 1))[: _PROBES // 2]
@@ -70,9 +71,8 @@ class Selection:
         covariance, variance = solution.regression.covariance(probes, candidates)
         covariance[probes[:, None] == candidates] = 0  # a candidate stands for itself alone
         settled = weights @ covariance**2 + doubt[candidates] * variance**2
-        # Where most series are clear, what is left to find is a rare kind's edge.
-        keenness = 2 if self.is_clear else 1
-        worth = doubt[candidates] ** keenness * settled / (variance + solution.model.noise)
+        worth = settled / (variance + solution.model.noise)
+        worth *= doubt[candidates] ** (2 if seeks_rare else 1)
         yield from candidates[(-worth).argsort(stable=True)].tolist()
 
     @property
