@@ -53,12 +53,8 @@ class Selection:
             return
         worth_showing = (self.readability + 1e-9) * allowed
         if solution.n_groups == 1 and n_answers % 3 == 2:  # no boundary yet, so look far away
-            yield int(
-                (
-                    worth_showing
-                    * (solution.regression.distance_to_nearest(solution.regression.support) + 1e-9)
-                ).argmax()
-            )
+            distance = solution.regression.distance_to_nearest(solution.regression.support)
+            yield int((worth_showing * (distance + 1e-9)).argmax())
         # Where most series are clear, the few doubtful ones are a rare kind's edge, which the
         # others must not swamp. Among overlapping windows they only lie across a change.
         seeks_rare = self.is_clear and self.inquiry.overlapping is None
