@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from datc.answers.entries import WORDS
 from datc.data.wording import counted
 from datc.labelling.desk import Json
 from datc.labelling.drawing.catalogue import Catalogue
@@ -11,7 +12,6 @@ from datc.labelling.roster import Roster
 if TYPE_CHECKING:
     from datc.active.reports import Action, Doubt
 
-_VERDICTS = {True: "same", False: "different", None: "unsure"}
 _OUTCOMES = {"exclude": "junk", "include": "brought back", "retract": "answer removed"}
 _LONGEST_ID = 40
 
@@ -73,7 +73,7 @@ def _outcome(action: "Action", roster: Roster) -> str:
     if action.kind in _OUTCOMES:
         return _OUTCOMES[action.kind]
     if action.group is None:
-        return _VERDICTS[action.same]
+        return WORDS[action.same]
     if action.name:
         return action.name
     number = roster[action.group].number if action.group in roster else None

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from datc.data.envelopes import bin_extremes, bin_starts
+
 
 class Outline(NamedTuple):
     """Evenly spaced points of shape (channels, points), each standing for one or more steps."""
@@ -33,7 +35,7 @@ def outline(values: np.ndarray, n_points: int) -> Outline:
     if n_steps <= 2 * n_points:
         return Outline(np.asarray(values, float), None, np.isnan(values), n_steps)
     low, high = stretched(values, n_points)
-    n_missing = np.add.reduceat(np.isnan(values), _starts(n_steps, n_points), axis=1, dtype=int)
+    n_missing = np.add.reduceat(np.isnan(values), bin_starts(n_steps, n_points), axis=1, dtype=int)
     return Outline(low, high, 2 * n_missing > n_steps / n_points, n_steps)
 
 
@@ -41,11 +43,6 @@ def stretched(values: np.ndarray, n_points: int) -> np.ndarray:
     """The lowest and highest values at exactly `n_points` places: shape (2, channels, points)."""
     n_steps = values.shape[1]
     if n_steps > n_points:
-        starts = _starts(n_steps, n_points)
-        return np.array([f.reduceat(values, starts, axis=1) for f in (np.fmin, np.fmax)], float)
+        return bin_extremes(values, n_points)
     places, steps = np.linspace(0, n_steps - 1, n_points), np.arange(n_steps)
     return np.array([[np.interp(places, steps, channel) for channel in values]] * 2)
-
-
-def _starts(n_steps: int, n_points: int) -> np.ndarray:
-    return np.arange(n_points) * n_steps // n_points

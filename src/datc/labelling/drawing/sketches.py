@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from datc.data.envelopes import BAND, quantiles
 from datc.labelling.drawing.figure import Lane, lanes
 from datc.labelling.drawing.outline import Outline, outline, stretched
 
 _CHANNELS = 3  # at a time
 _POINTS = 100
-_QUANTILES = 0.1, 0.5, 0.9
 
 
 class Band(NamedTuple):
@@ -82,7 +82,8 @@ class Sketches:
         # Members that differ mostly in level or size would give a band with no shape at all.
         by_shape = (level.std(0) > np.median(scale, 0)) | (scale.std(0) > 0.5 * scale.mean(0))
         low, high = _standardised(examples, by_shape[0]).swapaxes(0, 1)
-        bottom, median, top = map(_quantile, (low, (low + high) / 2, high), _QUANTILES)
+        parts = zip((low, (low + high) / 2, high), BAND, strict=True)
+        bottom, median, top = (quantiles(part, [share])[0] for part, share in parts)
         return Band(_shape(bottom, top), _shape(median), by_shape[0])
 
 
@@ -107,13 +108,3 @@ def _moments(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _standardised(values: np.ndarray, channels: np.ndarray) -> np.ndarray:
     level, scale = _moments(values)
     return np.where(channels, (values - level) / np.where(scale > 0, scale, 1), values)
-
-
-def _quantile(values: np.ndarray, share: float) -> np.ndarray:
-    """Over the first axis, gaps left out: `np.nanquantile` takes a hundred times as long."""
-    place = share * np.maximum((~np.isnan(values)).sum(0, keepdims=True) - 1, 0)
-    ordered = np.sort(values, axis=0)
-    below, above = (
-        np.take_along_axis(ordered, f(place).astype(int), 0) for f in (np.floor, np.ceil)
-    )
-    return (below + (above - below) * (place % 1))[0]
