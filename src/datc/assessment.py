@@ -34,8 +34,17 @@ class Assessment:
 
     def summary(self) -> str | None:
         """How many series are unfamiliar and what is off, or None if there are none."""
-        counts = {aspect: int(mask.sum()) for aspect, mask in self.off.items()}
-        return describe_unfamiliar(int(self.unfamiliar.sum()), len(self.labels), counts)
+        n_unfamiliar = int(self.unfamiliar.sum())
+        return describe_unfamiliar(n_unfamiliar, len(self.labels), count_off(self.off))
+
+
+def is_off(strangeness: np.ndarray) -> np.ndarray:
+    """Strangeness is measured in units of the limit beyond which a series is unfamiliar."""
+    return strangeness > 1
+
+
+def count_off(off: dict[str, np.ndarray]) -> dict[str, int]:
+    return {aspect: int(mask.sum()) for aspect, mask in off.items()}
 
 
 def describe_unfamiliar(n_unfamiliar: int, n_series: int, n_off: dict[str, int]) -> str | None:

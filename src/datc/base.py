@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from torch import Tensor
 
 from datc import model_file
-from datc.assessment import Assessment, flattened
+from datc.assessment import Assessment, flattened, is_off
 from datc.data.panel import Panel, check_panel, warn_if_one_recording
 from datc.data.parameters import Options, one_of
 from datc.data.preparation import Preparation
@@ -100,7 +100,7 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         """
         panel, parts = self._new_chances(X, read_chances_and_strangeness)
         chances, strangeness = map(np.concatenate, zip(*parts, strict=True))
-        chances, unfamiliar = chances.astype(panel.float_type), (strangeness > 1).any(1)
+        chances, unfamiliar = chances.astype(panel.float_type), is_off(strangeness).any(1)
         chances[unfamiliar] = flattened(chances[unfamiliar])
         return blanked(chances, panel, np.nan)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from datc.assessment import ASPECTS, Assessment, share_as_strange, unfamiliar_confidence
+from datc.assessment import ASPECTS, Assessment, is_off, share_as_strange, unfamiliar_confidence
 from datc.data.panel import Panel
 from datc.networks.clustering import Batch, ClusterNetwork
 
@@ -17,11 +17,11 @@ Parts = Iterator[list[np.ndarray]]  # what a reader gave for each run of series
 def to_assessment(network: ClusterNetwork, panel: Panel, parts: Parts) -> Assessment:
     def choose(chances: np.ndarray, strangeness: np.ndarray) -> tuple[np.ndarray, ...]:
         guess = unfamiliar_confidence(chances.shape[1])
-        confidence = np.where((strangeness > 1).any(1), guess, chances.max(1))
+        confidence = np.where(is_off(strangeness).any(1), guess, chances.max(1))
         return chances.argmax(1), confidence, strangeness
 
     labels, confidence, strangeness = map(np.concatenate, zip(*starmap(choose, parts), strict=True))
-    off, fitted = blanked(strangeness > 1, panel, False), network.pool_strangeness
+    off, fitted = blanked(is_off(strangeness), panel, False), network.pool_strangeness
     score = np.full(len(panel), np.nan)
     if fitted is not None:
         score = blanked(share_as_strange(strangeness.max(1), fitted.numpy()), panel, np.nan)

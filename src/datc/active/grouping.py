@@ -9,6 +9,7 @@ import numpy as np
 from datc.active.pool import Pool, Pools
 from datc.active.settings import Settings
 from datc.answers.answer import Answers
+from datc.assessment import is_off
 from datc.networks.clustering import ClusterNetwork
 from datc.posterior.result import Posterior
 from datc.posterior.smoothing import Smoothing, regular_windows
@@ -103,7 +104,7 @@ class Grouping:
         """The mask of the series that are unlike the others, without those left out."""
         labels, unfamiliar = self.labelling().labels, self._unfamiliar.copy()
         if (strangeness := self.network.pool_strangeness) is not None:
-            self.pool.scatter(strangeness.numpy(force=True) > 1, unfamiliar)
+            self.pool.scatter(is_off(strangeness.numpy(force=True)), unfamiliar)
         return unfamiliar & (labels >= 0)
 
     def pool_labels(self) -> np.ndarray:
@@ -157,7 +158,7 @@ class Grouping:
             return self._as_chances(self._unlabelled())
         parts = settings.chances(self.network, settings.panel, settings.run)
         chances, strangeness = map(np.concatenate, zip(*parts, strict=True))
-        self._unfamiliar[:] = (strangeness > 1).any(1)
+        self._unfamiliar[:] = is_off(strangeness).any(1)
         return chances
 
     def _as_chances(self, labelling: Labelling) -> np.ndarray:

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from datc.assessment import describe_unfamiliar
+from datc.assessment import count_off, describe_unfamiliar
 from datc.cli.terminal import say
 from datc.data.wording import counted, estimate, interval
 from datc.plots.grouping import Grouping, cluster_title
@@ -34,7 +34,7 @@ class Tally:
         return cls(
             Counter(dict(enumerate(grouping.sizes.tolist()))),
             Counter(_WITHOUT_CLUSTER[reason] for reason in grouping.reasons[grouping.labels < 0]),
-            Counter({aspect: int(mask.sum()) for aspect, mask in grouping.off.items()}),
+            Counter(count_off(grouping.off)),
             int((grouping.nearest >= 0).sum()),
             int(grouping.unfamiliar.sum()),
         )

@@ -9,7 +9,7 @@ import jinja2
 import numpy as np
 
 import datc
-from datc.assessment import describe_unfamiliar
+from datc.assessment import count_off, describe_unfamiliar
 from datc.data.output import printable, replacing
 from datc.data.shortening import shortened
 from datc.data.wording import counted, estimate, interval, percent
@@ -119,7 +119,7 @@ def _accuracy(model: Any) -> tuple[str, str] | None:
 
 
 def _what_is_off(grouping: Grouping) -> str | None:
-    counts = {aspect: int(mask.sum()) for aspect, mask in grouping.off.items()}
+    counts = count_off(grouping.off)
     return describe_unfamiliar(int(grouping.unfamiliar.sum()), len(grouping.labels), counts)
 
 
