@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from torch import Tensor
 
 from datc import model_file
+from datc.answers.standing import MAX_GROUPS
 from datc.assessment import Assessment, flattened, is_off
 from datc.data.panel import Panel, check_panel, warn_if_one_recording
 from datc.data.parameters import Options, one_of
@@ -44,7 +45,6 @@ from datc.training.run import Run, make_rng
 from datc.views.kernel_head import KernelNetwork
 from datc.views.own import check_unchanged, name_views
 
-MAX_CLUSTERS = 500
 _SILHOUETTE_SAMPLE = 2000
 
 
@@ -222,10 +222,10 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
                 "No series of X has enough values. Check how it was read, or lower "
                 f"{spell('min_coverage', 'SHARE')}."
             )
-        if self.n_clusters != "auto" and self.n_clusters > min(n_usable, MAX_CLUSTERS):
+        if self.n_clusters != "auto" and self.n_clusters > min(n_usable, MAX_GROUPS):
             raise ValueError(
                 f"n_clusters={self.n_clusters} is too many: X has n_samples={n_usable} series, "
-                f"and datc takes up to {MAX_CLUSTERS} clusters. Lower n_clusters."
+                f"and datc takes up to {MAX_GROUPS} clusters. Lower n_clusters."
             )
         self._forget()
         self._fitted_on_table = panel.is_table

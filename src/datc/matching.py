@@ -39,7 +39,7 @@ def match(
     """The series with their channels in order, and what brings them to the model's measures."""
     order = _channel_order(panel, preparation)
     if order != sorted(order):
-        panel = panel.with_channels([(panel.channels or [])[index] for index in order])
+        panel = panel.with_channels(order)
     if panel.data is None:
         return panel, preparation
     if reading is None:

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from datc.training.loop import adam, train
+from datc.training.adam import Adam
+from datc.training.loop import train
 from datc.training.run import Run
 
 
@@ -20,7 +21,7 @@ def test_the_learning_rate_rises_and_falls_over_the_ramp(ramp, rates):
     # On a slope of 1, each step lowers the loss by its learning rate.
     height = torch.zeros((), requires_grad=True)
     run = Run(torch.device("cpu"), torch.float32, np.random.default_rng(0))
-    optimiser = adam([height], 1)
+    optimiser = Adam([height], 1)
     train(lambda step: {"loss": 1 * height}, optimiser, range(len(rates)), run, "test", ramp=ramp)
     heights = [record["loss"] for record in run.history] + [height.item()]
     assert -np.diff(heights) == pytest.approx(rates, rel=1e-5)
@@ -36,4 +37,4 @@ def test_adam_takes_the_steps_of_torchs_own():
             optimiser.step()
         return torch.stack([a, b, idle]).detach()
 
-    torch.testing.assert_close(end_of(adam), end_of(torch.optim.Adam))
+    torch.testing.assert_close(end_of(Adam), end_of(torch.optim.Adam))

@@ -14,7 +14,7 @@ from datc.baselines.schedule import Plan
 from datc.networks.clustering import ClusterNetwork
 from datc.training.adam import Adam
 from datc.training.inputs import Inputs
-from datc.training.loop import Terms, adam, freeze_batch_norm, train
+from datc.training.loop import Terms, freeze_batch_norm, train
 from datc.training.losses import clustering_loss, target_distribution
 from datc.training.pretraining import kmeans_centres, pretrain
 from datc.training.run import Run
@@ -113,7 +113,7 @@ class Objective(nn.Module, ABC):
             {"params": list(weights.values())},
             {"params": centres, "lr": plan.centre_learning_rate or plan.learning_rate},
         ]
-        return adam(groups, plan.learning_rate)
+        return Adam(groups, plan.learning_rate)
 
 
 class SelfTraining(Objective):

@@ -75,16 +75,9 @@ class Panel:
         lengths, has_gaps = self.lengths[rows], self.has_gaps[rows]
         return Panel(series, lengths, has_gaps, unusable=unusable, spans=spans)
 
-    def with_channels(self, names: list[str]) -> "Panel":
-        """The same series with their named channels in the given order."""
-        if self.channels is None or self.channels == names or len(names) == 1:
-            return self
-        if sorted(self.channels) != sorted(names):
-            raise ValueError(
-                f"X has the channels {self.channels}, but the model was fitted on {names}. "
-                "Rename the columns, or fit again."
-            )
-        order = [self.channels.index(name) for name in names]
+    def with_channels(self, order: list[int]) -> "Panel":
+        """The same series with their channels in the given order."""
+        names = self.channels and [self.channels[channel] for channel in order]
         if isinstance(self.series, WindowArray):
             return replace(self, series=self.series.with_channels(order), channels=names)
         return replace(self, series=[one[order] for one in self.series], channels=names)

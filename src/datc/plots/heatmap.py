@@ -11,8 +11,9 @@ from datc.data.panel import Panel, check_panel
 from datc.data.preparation import Preparation
 from datc.plots.evidence import EvidenceNetwork, shape_and_level
 from datc.plots.sampling import sample_evenly
+from datc.training.adam import Adam
 from datc.training.inputs import Inputs
-from datc.training.loop import Terms, adam, train
+from datc.training.loop import Terms, train
 from datc.training.progress import Tracker
 from datc.training.run import Run, make_rng
 
@@ -122,7 +123,7 @@ class Heatmap:
             logits = self._network(inputs.batch(rows))
             return {"loss": nn.functional.cross_entropy(logits, run.tensor(codes[rows]))}
 
-        optimiser = adam(self._network.parameters(), _LEARNING_RATE)
+        optimiser = Adam(self._network.parameters(), _LEARNING_RATE)
         train(objective, optimiser, range(self.steps), run, "heatmap")
 
     def _assess(self, inputs: Inputs, codes: np.ndarray, held_out: np.ndarray) -> None:

@@ -1,7 +1,6 @@
 """The training loop. Pretraining and every method are this loop with another loss."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
@@ -12,10 +11,6 @@ from datc.training.run import Run
 Terms = dict[str, Tensor]
 
 _RECORD_EVERY = 50  # reading a loss makes a GPU wait, so they are read in bulk
-
-
-def adam(parameters: Iterable[Any], learning_rate: float) -> Adam:
-    return Adam(parameters, learning_rate)
 
 
 def train(

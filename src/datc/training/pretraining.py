@@ -6,8 +6,9 @@ import numpy as np
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from datc.training.adam import Adam
 from datc.training.inputs import Inputs
-from datc.training.loop import Terms, adam, train
+from datc.training.loop import Terms, train
 from datc.training.run import Run
 
 
@@ -38,7 +39,7 @@ def pretrain(
         x = inputs.batch(rows).values
         return {"loss": F.mse_loss(decoder(encoder(x)), target(x) if target else x)}
 
-    optimiser = adam([*encoder.parameters(), *decoder.parameters()], learning_rate)
+    optimiser = Adam([*encoder.parameters(), *decoder.parameters()], learning_rate)
     train(reconstruction, optimiser, range(steps), run, "pretraining", ramp=ramp)
 
 

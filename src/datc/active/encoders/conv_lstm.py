@@ -16,8 +16,9 @@ from datc.data.saveable import saveable
 from datc.networks.clustering import ClusterNetwork
 from datc.networks.conv_lstm import ConvLSTMDecoder, ConvLSTMEncoder
 from datc.posterior.result import Posterior, locate_groups
+from datc.training.adam import Adam
 from datc.training.inputs import Inputs
-from datc.training.loop import Terms, adam, freeze_batch_norm, train
+from datc.training.loop import Terms, freeze_batch_norm, train
 from datc.training.losses import clustering_loss, pair_loss, target_distribution
 from datc.training.pretraining import kmeans_centres, pretrain, unit_scale
 from datc.training.run import Run
@@ -115,7 +116,7 @@ class RoundLearner:
             {"params": network.encoder.parameters()},
             {"params": [network.centres], "lr": options.centre_learning_rate},
         ]
-        self._optimiser = adam(groups, options.learning_rate)
+        self._optimiser = Adam(groups, options.learning_rate)
         self._asking_steps = round(options.steps * options.asking_share)
         self._step = 0
         self._round_ends: float | None = None  # as a number of answers

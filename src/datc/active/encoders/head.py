@@ -9,7 +9,8 @@ from datc.active.learner import Task
 from datc.answers.constraints import Constraints
 from datc.networks.clustering import student_log_assign
 from datc.posterior.conclusion import Conclusion
-from datc.training.loop import Terms, adam, train
+from datc.training.adam import Adam
+from datc.training.loop import Terms, train
 from datc.training.losses import clustering_loss, pair_loss, target_distribution
 from datc.training.run import Run
 
@@ -44,7 +45,7 @@ def train_head(
         return task.loss.terms(clustering, pair_loss(linked @ head, links[0], links[1], delta))
 
     if steps:
-        optimiser = adam([head], learning_rate)
+        optimiser = Adam([head], learning_rate)
         train(objective, optimiser, range(steps), run, "clustering")
     trained = head.double().numpy(force=True)
     return trained, means.numpy(force=True) @ trained
