@@ -1,24 +1,19 @@
 """`datc benchmark`: compare methods on labelled data, and write a paper's tables and figures."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
 from datc.cli.help import Command
-from datc.cli.options import Device, Jobs, Reading, Scheduler
+from datc.cli.options import Device, Jobs, Reading, Scheduler, in_panel
 from datc.cli.terminal import note, say
 
 _LISTS = ("--methods", "--budgets")
 
 
-def _comparing(metavar: str | None, text: str, *names: str, **more: Any) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel="Comparing", **more)
-
-
-def _running(metavar: str | None, text: str, *names: str) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel="Running")
-
+_comparing, _running = partial(in_panel, "Comparing"), partial(in_panel, "Running")
 
 Data = Annotated[
     list[str],

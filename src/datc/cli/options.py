@@ -46,24 +46,25 @@ def _csv_path(path: Path | None) -> Path | None:
     return path
 
 
-def _option(panel: str, metavar: str | None, text: str, *names: str, **more: Any) -> Any:
+def in_panel(panel: str, metavar: str | None, text: str, *names: str, **more: Any) -> Any:
+    """An option that the help lists under this heading."""
     return typer.Option(*names, metavar=metavar, help=text, rich_help_panel=panel, **more)
 
 
 def _writing(text: str, **more: Any) -> Any:
-    return _option("Writing", "FILE", text, **more)
+    return in_panel("Writing", "FILE", text, **more)
 
 
 def _fitting(metavar: str | None, text: str, *names: str, **more: Any) -> Any:
-    return _option("Clustering", metavar, text, *names, **more)
+    return in_panel("Clustering", metavar, text, *names, **more)
 
 
 def _reading(metavar: str | None, text: str, *names: str) -> Any:
-    return _option("Reading the file (detected unless given)", metavar, text, *names)
+    return in_panel("Reading the file (detected unless given)", metavar, text, *names)
 
 
 def _cutting(metavar: str, text: str) -> Any:
-    return _option("Cutting recordings", metavar, text)
+    return in_panel("Cutting recordings", metavar, text)
 
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help=FORMATS)]
@@ -82,8 +83,8 @@ Budget = Annotated[
 ]
 Seed = Annotated[int, _fitting("S", "The same seed gives the same result.", min=0, max=2**32 - 1)]
 Device = Annotated[str, _fitting("D", "auto, cpu, cuda or cuda:N.")]
-Jobs = Annotated[int, _option("Running", "N", "Worker processes of one thread; -1 for all cores.")]
-Scheduler = Annotated[str | None, _option("Running", "ADDRESS", "Run on this Dask cluster.")]
+Jobs = Annotated[int, in_panel("Running", "N", "Worker processes of one thread; -1 for all cores.")]
+Scheduler = Annotated[str | None, in_panel("Running", "ADDRESS", "Run on this Dask cluster.")]
 Question = Annotated[
     Literal["group", "pair"] | None,
     _fitting("KIND", 'group ("which group is this?") or pair ("same kind or not?").'),
