@@ -101,6 +101,7 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         panel, parts = self._new_chances(X, read_chances_and_strangeness)
         chances, strangeness = map(np.concatenate, zip(*parts, strict=True))
         chances, unfamiliar = chances.astype(panel.float_type), is_off(strangeness).any(1)
+        chances /= chances.sum(1, keepdims=True)  # they may have been computed in a narrower type
         chances[unfamiliar] = flattened(chances[unfamiliar])
         return blanked(chances, panel, np.nan)
 

@@ -31,9 +31,14 @@ def logged(log):
     return [(int(one.a_id), int(one.b_id)) for one in AnswerLog(log).answers()]
 
 
-def test_resuming_goes_on_as_if_never_stopped(log):
-    answer(Interview(default(budget=14), X, log=log), y)
-    assert logged(log) == answer(Interview(default(budget=14), X), y)
+def test_resuming_keeps_the_answers_and_asks_only_for_the_rest(log):
+    before, resumed = logged(log), Interview(default(budget=14), X, log=log)
+    asked = answer(resumed, y)
+    assert logged(log) == before + asked
+    assert len({frozenset(pair) for pair in logged(log)}) == 14
+    at_once = Interview(default(budget=14), X)
+    at_once.import_answers(resumed.answers())
+    assert resumed.finish().confidence_.tolist() == at_once.finish().confidence_.tolist()
 
 
 @pytest.mark.parametrize("make", [default, published])

@@ -1,5 +1,6 @@
 """Runs in other processes give what they give here."""
 
+import os
 import subprocess
 import sys
 import time
@@ -40,7 +41,8 @@ def cluster():
         options += " --dashboard-address 127.0.0.1:0"
         command = [sys.executable, "-m", "distributed.cli.dask_worker", address, *options.split()]
         # From the tests' folder, so that they can import the probe.
-        workers = [subprocess.Popen(command, cwd=Path(__file__).parents[1]) for _ in range(2)]
+        where = {"cwd": Path(__file__).parents[1], "env": os.environ | {"OMP_NUM_THREADS": "1"}}
+        workers = [subprocess.Popen(command, **where) for _ in range(2)]
         try:
             with distributed.Client(address) as client:
                 client.wait_for_workers(2, timeout=240)
@@ -76,8 +78,11 @@ def test_a_dask_cluster_runs_a_grid_search_and_outlives_a_killed_worker(cluster,
     address, workers = cluster
     model = DeepActiveTimeSeriesClustering(3, oracle="labels", budget=6, random_state=0)
     search = GridSearchCV(model, {"sigma": [0.25, 0.75]}, cv=KFold(2), refit=False, n_jobs=2)
-    with joblib.parallel_config(backend="sequential"):
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)  # like the workers, as the number of threads changes the rounding
+    with joblib.parallel_config(backend="sequential"), threadpool_limits(1):
         expected = search.fit(*shapes(noise=1.0)).cv_results_["mean_test_score"]
+    torch.set_num_threads(before)
     with joblib.parallel_config(backend="dask"):
         assert search.fit(*shapes(noise=1.0)).cv_results_["mean_test_score"] == pytest.approx(
             expected

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain, product
+from itertools import chain, pairwise, product
 
 import numpy as np
 
@@ -23,7 +23,7 @@ def pair_questions(selection: Selection) -> Iterator[Pair]:
     """The pairs that are worth asking about now, best first."""
     chooser = _Chooser(selection)
     checks = chain(chooser.follow_up(), chooser.compare_groups(), chooser.check_small_groups())
-    return chain(checks, chooser.place(), chooser.tidy_up())
+    return chain(checks, chooser.place(), chooser.tidy_up(), chooser.start_afresh())
 
 
 class _Chooser:
@@ -83,6 +83,12 @@ class _Chooser:
                 groups = (-scores[row]).argsort(stable=True).tolist()
                 pairs = ((row, other) for group in groups for other in self._exemplars(group)[:1])
                 yield from self._new(pair for pair in pairs if implied(*pair) is None)
+
+    def start_afresh(self) -> Iterator[Pair]:
+        """Unsure answers have left no group an exemplar, so try the likeliest to be readable."""
+        fresh = np.flatnonzero(self._selection.fresh)
+        best = fresh[(-self._selection.readability[fresh]).argsort(stable=True)].tolist()
+        yield from self._new(pairwise(best))
 
     @cached_property
     def _shares(self) -> np.ndarray:
