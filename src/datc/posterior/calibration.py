@@ -1,7 +1,6 @@
 """How sure the labels are: their probabilities, and the accuracy with its interval (equation 6)."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 from scipy.optimize import brentq
@@ -99,11 +98,11 @@ class Calibration:
         n_recognised = (evidence.group >= 0).sum() + evidence.same.sum()
         return priors.UNSEEN * (((sizes > 0.5) & (sizes < 1.5)).sum() + 1), n_recognised + 2
 
-    @cached_property
+    @property
     def _missed(self) -> tuple[np.ndarray, np.ndarray]:
         """For each group, a Beta distribution of the share of its kind that looks like another."""
         solution, atypical = self._solution, self._solution.model.atypical
-        tested = ~solution.evidence.guessed & ~solution.is_anchor
+        tested = solution.is_tested
         members = solution.membership[tested, :-1]
         foretold = chances(solution.left_out[tested], solution.model.sharpness, atypical)
         n_missed = (members * atypical / solution.n_groups / foretold).sum(0)

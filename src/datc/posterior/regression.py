@@ -60,10 +60,10 @@ class Regression:
         """The kernel between the support and these series."""
         return np.vstack([self.body.take(columns, 1), self.tail.take(columns, 1)])
 
-    def predict(self, coefficients: np.ndarray, columns: slice = slice(None)) -> np.ndarray:
+    def predict(self, coefficients: np.ndarray) -> np.ndarray:
         """For `inverse @ targets`, the posterior mean at each series."""
         first, second = np.split(coefficients.T.astype(self.body.dtype), [len(self.body)], axis=1)
-        return (first @ self.body[:, columns] + second @ self.tail[:, columns]).T
+        return (first @ self.body + second @ self.tail).T
 
     def left_out(self, targets: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """The posterior mean at each of the rows, as if it had no target of its own."""

@@ -50,8 +50,7 @@ class Search:
 
     def starts(self, shake: float) -> Iterator[np.ndarray]:
         evidence = self._evidence
-        if not len(evidence.a):
-            yield evidence.group
+        if not len(evidence.a):  # `best` needs none
             return
         if self._given and not self._n_named:
             yield (self._points @ self._data_centres.T).argmax(1)

@@ -41,6 +41,11 @@ class Solution:
         """For each row of the evidence."""
         return np.isin(self.evidence.rows, self.anchors, kind="table")
 
+    @property
+    def is_tested(self) -> np.ndarray:
+        """The rows of the evidence by which the model can be judged."""
+        return ~self.is_anchor & ~self.evidence.guessed
+
     @cached_property
     def unasked(self) -> np.ndarray:
         """The groups that rest on the data alone."""
@@ -147,7 +152,7 @@ class Solution:
         """That with which the other series best foretell what the answers say of each."""
         steps = np.linspace(-3, 3, 13)
         sharpness = priors.SHARPNESS * np.exp(priors.SHARPNESS_SPREAD * steps)
-        tested = np.flatnonzero(~self.is_anchor & ~self.evidence.guessed)
+        tested = np.flatnonzero(self.is_tested)
         likelihood = softmax(self.marginals.log_likelihood[tested, :-1])
         foretold = chances(self.left_out[tested], sharpness[:, None, None], atypical)
         fit = np.log((foretold * likelihood).sum(2)).sum(1) - steps**2 / 2
