@@ -12,8 +12,8 @@ from sktime.utils.estimator_checks import check_estimator
 import datc
 from datc import DeepActiveTimeSeriesClustering, Interview, cut_windows
 from datc.data.panel import check_panel, warn_if_one_recording
-from datc.posterior.smoothing import Smoothing, overlapping
 from datc.sktime import SktimeDetector
+from datc.windows.smoothing import Smoothing, overlapping
 
 PACES = {"walk": 0.3, "run": 0.9}
 

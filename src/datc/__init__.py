@@ -1,6 +1,6 @@
 """Group time series the way you mean, from a few answers."""
 
-from datc.data.lazy import resolve_lazily
+from datc._support.lazy import resolve_lazily
 
 __version__ = "0.3.0"
 
@@ -15,8 +15,8 @@ _HOME = {
     "TerminalOracle": "datc.labelling.oracles",
     "InterviewWidget": "datc.labelling.widget",
     "as_panel": "datc.data.frames",
-    "cut_windows": "datc.data.windows",
-    "load": "datc.base",
+    "cut_windows": "datc.windows.cutting",
+    "load": "datc.model.base",
     "read_series": "datc.readers",
 }
 __all__ = sorted(_HOME)

@@ -23,9 +23,7 @@ from datc.active.strategies import STRATEGIES, ExploreConsolidate
 from datc.answers.events import LABELS, PROGRAM
 from datc.answers.known import Labels, Pairs, known_events
 from datc.answers.record import Record
-from datc.base import SeriesClusterer
-from datc.data.ids import check_ids, or_row_numbers
-from datc.data.panel import check_panel
+from datc.data.panel import check_ids, check_panel, or_row_numbers
 from datc.data.parameters import (
     COUNT,
     POSITIVE,
@@ -36,6 +34,7 @@ from datc.data.parameters import (
     one_of,
 )
 from datc.data.saveable import saveable
+from datc.model.base import SeriesClusterer
 from datc.training.losses import PublishedLoss
 from datc.training.progress import Listener
 

@@ -12,7 +12,7 @@ from datc.active.interview import BaseInterview
 from datc.answers.events import PROGRAM
 from datc.answers.known import Labels, Pairs, known_events
 from datc.answers.record import Record
-from datc.data.ids import check_ids, or_row_numbers, rows_of
+from datc.data.panel import check_ids, or_row_numbers, rows_of
 from datc.estimator import DeepActiveTimeSeriesClustering
 from datc.training.progress import Listener
 

@@ -7,7 +7,7 @@ from joblib import parallel_config
 from samples import answer, ari, default, published, waves
 
 from datc import Interview
-from datc.views.view import nearest
+from datc.default.views.view import nearest
 
 
 def test_a_rare_kind_reaches_a_small_pool():

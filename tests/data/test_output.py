@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from datc.data.output import replacing
+from datc._support.output import replacing
 
 
 @given(texts=st.lists(st.sampled_from("abc"), min_size=1, max_size=6))

@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from datc import cut_windows
-from datc.data.proposal import propose_window
-from datc.data.recordings import as_recordings
-from datc.data.segments import segment_table
-from datc.data.spans import with_rate
+from datc.windows.cutting import as_recordings
+from datc.windows.intervals import with_rate
+from datc.windows.rhythm import propose_window
+from datc.windows.segments import segment_table
 
 
 def spans(data, labels):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from datc.data.shortening import shortened
+from datc._support.wording import shortened
 
 
 def test_the_part_that_differs_stays_wherever_it_is():

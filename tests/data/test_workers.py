@@ -6,7 +6,7 @@ from itertools import count, islice
 
 import pytest
 
-from datc.data.workers import spread
+from datc._support.workers import spread
 
 
 def test_a_stream_is_drawn_only_as_needed_and_comes_back_in_order():

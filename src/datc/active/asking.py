@@ -8,7 +8,7 @@ from datc.active.inquiry import Inquiry, Rows
 from datc.active.pool import Pool, Pools
 from datc.active.settings import Settings
 from datc.answers.record import Record
-from datc.posterior.smoothing import overlapping
+from datc.windows.smoothing import overlapping
 
 _PATIENCE = 10_000  # closed questions in a row, after which a strategy is going in circles
 

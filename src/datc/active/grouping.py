@@ -12,7 +12,7 @@ from datc.answers.answer import Answers
 from datc.assessment import is_off
 from datc.networks.clustering import ClusterNetwork
 from datc.posterior.result import Posterior
-from datc.posterior.smoothing import Smoothing, regular_windows
+from datc.windows.smoothing import Smoothing, regular_windows
 
 
 class Labelling(NamedTuple):

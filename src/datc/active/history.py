@@ -8,7 +8,7 @@ from datc.active.reports import Action, Answer
 from datc.answers import events
 from datc.answers.answer import PairAnswer
 from datc.answers.standing import Standing, Step
-from datc.data.ids import id_at
+from datc.data.panel import id_at
 
 
 def answer_report(answer: events.Pair | events.Group, standing: Standing, ids: pd.Index) -> Answer:

@@ -21,15 +21,13 @@ from datc.active.snapshot import GroupLike, Snapshot
 from datc.active.steering import Steering
 from datc.answers import events
 from datc.answers.answer import Answers
-from datc.answers.entries import standing_entries
 from datc.answers.events import PERSON
 from datc.answers.importing import import_answers
 from datc.answers.oracles import Question, Series, check_verdict, label_name
 from datc.answers.record import Record
-from datc.answers.sheet import write_sheet
+from datc.answers.sheet import standing_entries, write_sheet
 from datc.answers.standing import Step, new_identity
-from datc.data.ids import id_at, row_of, rows_of
-from datc.data.panel import Panel
+from datc.data.panel import Panel, id_at, row_of, rows_of
 from datc.data.series import SeriesData
 
 _MAX_FIRST = 200

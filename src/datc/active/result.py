@@ -9,8 +9,8 @@ from datc.answers.constraints import Constraints
 from datc.data.series import SeriesData
 from datc.networks.clustering import ClusterNetwork
 from datc.posterior.result import Accuracy
-from datc.posterior.smoothing import Smoothing
 from datc.training.run import Run
+from datc.windows.smoothing import Smoothing
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,9 @@ from datc.answers.answer import Answers, PairAnswer
 from datc.answers.constraints import Constraints
 from datc.answers.record import Record
 from datc.assessment import unfamiliar_confidence
-from datc.data.ids import row_of
-from datc.data.segments import segment_table
+from datc.data.panel import row_of
 from datc.posterior.result import Accuracy
+from datc.windows.segments import segment_table
 
 EXAMPLES = 15
 GroupLike = Group | Candidate | str | int

@@ -9,17 +9,16 @@ from typing import Any
 
 import pandas as pd
 
+from datc._support.wording import counted
 from datc.answers import events
-from datc.answers.entries import WORDS, Entry
 from datc.answers.events import Event, Transaction
 from datc.answers.marks import Mark
 from datc.answers.oracles import check_name, check_verdict
 from datc.answers.places import Places
 from datc.answers.record import Record
-from datc.answers.sheet import MEANING, read_sheet
+from datc.answers.sheet import MEANING, WORDS, Entry, read_sheet
 from datc.answers.standing import Standing, is_identity
-from datc.data.ids import id_at, row_of
-from datc.data.wording import counted
+from datc.data.panel import id_at, row_of
 
 _KINDS = ("pair", "group", "assign", "exclude", "name", "merge")
 

@@ -13,7 +13,7 @@ from datc.answers.constraints import Constraints
 from datc.answers.events import Event
 from datc.answers.oracles import label_name
 from datc.answers.standing import MAX_GROUPS, Standing
-from datc.data.ids import NO_IDS, id_at
+from datc.data.panel import NO_IDS, id_at
 
 Pairs = Iterable[tuple[Any, Any]] | None
 Labels: TypeAlias = Mapping[Any, Any] | pd.Series | None

@@ -9,11 +9,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from datc.answers.entries import Entry, entries_of, standing_entries
 from datc.answers.events import KINDS, LABELS, PERSON, Event, Transaction
 from datc.answers.marks import Mark
 from datc.answers.migration import APPLICATION_ID, FORMAT_VERSION, create_tables, migrate_from_1
-from datc.answers.sheet import write_sheet
+from datc.answers.sheet import Entry, entries_of, standing_entries, write_sheet
 from datc.answers.standing import Standing, in_force
 
 _PATIENCE = 60  # seconds to wait for another process

@@ -7,8 +7,7 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from datc.data.ids import NO_IDS, id_at
-from datc.data.panel import Panel
+from datc.data.panel import NO_IDS, Panel, id_at
 
 
 class StopAsking(Exception):

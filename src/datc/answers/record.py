@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from datc._support.wording import counted
 from datc.answers import events
 from datc.answers.events import LABELS, MODEL, PERSON, Event, Transaction
 from datc.answers.log import AnswerLog, Bookmark, given_by, without_simulated
 from datc.answers.places import Places
 from datc.answers.standing import Standing, in_force
 from datc.data.panel import Panel
-from datc.data.wording import counted
 
 _WITNESSES = 1000
 

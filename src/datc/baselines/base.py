@@ -5,11 +5,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from datc.base import SeriesClusterer
 from datc.baselines.objective import Callback, Job, Objective
 from datc.baselines.schedule import Plan, Schedule
 from datc.data.panel import Panel
 from datc.data.parameters import POSITIVE_COUNT
+from datc.model.base import SeriesClusterer
 from datc.training.inputs import Inputs
 from datc.training.run import Run
 

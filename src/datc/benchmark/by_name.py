@@ -13,8 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted
 
 from datc.answers.oracles import Series
-from datc.data.ids import check_ids
-from datc.data.panel import Panel, check_panel
+from datc.data.panel import Panel, check_ids, check_panel
 from datc.data.parameters import COUNT, Options
 
 _KERNELS = 4200

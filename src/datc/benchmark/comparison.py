@@ -8,6 +8,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+from datc._support.workers import check_n_jobs, spread
 from datc.benchmark.budgets import Budget
 from datc.benchmark.datasets import Dataset, Source, load_datasets
 from datc.benchmark.methods import QUESTIONS, Method, question_of
@@ -15,7 +16,6 @@ from datc.benchmark.notation import as_list
 from datc.benchmark.results import Results
 from datc.benchmark.store import Row, Store
 from datc.benchmark.trial import Outcome, Trial, failure, run_trial
-from datc.data.workers import check_n_jobs, spread
 from datc.training.device import resolve_device
 
 PROTOCOLS = ("pooled", "train-test")

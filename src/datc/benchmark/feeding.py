@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from datc.base import SeriesClusterer
 from datc.benchmark.by_name import LabelByName
 from datc.data.panel import Panel
 from datc.data.preparation import Preparation
+from datc.model.base import SeriesClusterer
 
 
 def feeder(estimator: Any, fitted: Panel) -> Callable[[Panel], Any]:

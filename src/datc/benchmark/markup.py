@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pandas as pd
 from tabulate import LATEX_ESCAPE_RULES, tabulate
 
-from datc.data.output import printable
+from datc._support.output import printable
 
 _LATEX = str.maketrans(
     LATEX_ESCAPE_RULES

@@ -11,13 +11,13 @@ from sklearn.cluster import KMeans
 from sklearn.utils import all_estimators
 
 from datc.active.strategies import STRATEGIES
-from datc.base import SeriesClusterer
 from datc.baselines import DEC, DTC, DTCR, IDEC, MDTC, SDCN, AutoCB
 from datc.benchmark.by_name import LabelByName
 from datc.benchmark.datasets import Dataset
 from datc.benchmark.notation import parse_methods
 from datc.benchmark.published import PUBLISHED_DELTA
 from datc.estimator import DeepActiveTimeSeriesClustering
+from datc.model.base import SeriesClusterer
 
 QUESTIONS = ("pair", "group")
 

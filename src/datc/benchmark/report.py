@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
+from datc._support.output import replacing, spreadsheet_text
 from datc.benchmark.markup import Table
-from datc.data.output import replacing, spreadsheet_text
 
 _FIGURE_FORMATS = ("png", "pdf")
 _DPI = 150

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from datc.data.output import replacing
+from datc._support.output import replacing
 
 Row = dict[str, Any]
 

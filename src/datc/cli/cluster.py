@@ -63,7 +63,7 @@ def cluster(
         model = job.model(oracle=None if oracle_column is None else "labels")
         model.fit(job.data, log=answers)
     if oracle_column is not None or answers is not None:
-        from datc.data.wording import counted
+        from datc._support.wording import counted
 
         say(f"Used {counted(model.n_queries_, 'answer')}.")
     job.write(model)
@@ -74,7 +74,7 @@ def _check_answers(file: Path, answers: Path | None, fitting: Fitting) -> None:
     if answers is not None and not answers.exists():
         raise ValueError(f"There is no answer log {answers}. datc label starts one.")
     if answers is None and (log := default_log(file)).exists():
-        from datc.data.wording import as_options
+        from datc._support.wording import as_options
 
         note(f"To use the answers that datc label kept, add {as_options({'answers': log})}")
     if fitting.budget or fitting.question:

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from datc._support.wording import as_options
 from datc.cli.options import Outputs, Reading
 from datc.cli.startup import importing
 from datc.cli.terminal import note
-from datc.data.axes import DAY
 from datc.data.series import SeriesData
-from datc.data.wording import as_options
+from datc.data.times import DAY
 from datc.readers import read_pieces, read_series
 
 _LARGE = 50e6  # bytes; from here on, reading takes long enough to look like a hang
@@ -110,7 +110,7 @@ class Reader:
         }
         if all(span == _scaled(inherited[name], 1) for name, span in spans.items()):
             return data
-        from datc.data.windows import cut_windows
+        from datc.windows.cutting import cut_windows
 
         cutting = {name: data.reading[name] for name in ("window", "stride", "at", "min_coverage")}
         recut = cut_windows(data, **cutting | spans)
@@ -166,7 +166,7 @@ def check_segments(data: SeriesData, outputs: Outputs) -> None:
 
 
 def _proposal(data: SeriesData) -> str:
-    from datc.data.proposal import propose_window  # slow to import
+    from datc.windows.rhythm import propose_window  # slow to import
 
     return as_options(propose_window(data) or {})
 

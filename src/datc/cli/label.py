@@ -80,7 +80,7 @@ def _default_model(file: Path, out: Path, earlier: Path | None) -> Path:
 
 def _open_desk(job: FitJob, interview: Any, deliver: Callable[[Any], list[str]] | None) -> Any:
     with importing():
-        from datc.data.wording import counted
+        from datc._support.wording import counted
         from datc.labelling.interview_desk import InterviewDesk
 
     if interview.n_queries:

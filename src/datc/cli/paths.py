@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from datc._support.output import is_database
 from datc.cli.terminal import note
-from datc.data.output import is_database
 
 _LOG = "--answers"
 

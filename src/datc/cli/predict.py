@@ -40,10 +40,10 @@ def predict(
 
     with importing():
         from datc import load
+        from datc._support.wording import as_options, as_word
         from datc.cli.inputs import Reader
         from datc.cli.prediction import Prediction
         from datc.cli.tables import open_tables
-        from datc.data.wording import as_options, as_word
 
         fitted = load(model).set_params(device=device, verbose=False)
     if reason := fitted.why_no_familiarity():

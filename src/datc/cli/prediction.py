@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from datc._support.workers import spread
 from datc.assessment import Assessment
 from datc.cli.inputs import Reader, check_segments
 from datc.cli.options import Outputs
@@ -21,7 +22,6 @@ from datc.cli.tables import Columns, Table, label_columns, segment_columns
 from datc.cli.terminal import describe_error, note, show_warning
 from datc.cli.writing import write_files
 from datc.data.series import SeriesData
-from datc.data.workers import spread
 from datc.plots.grouping import Grouping
 from datc.training.device import resolve_device
 

@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from datc._support.wording import counted, estimate, interval
 from datc.assessment import count_off, describe_unfamiliar
 from datc.cli.terminal import say
-from datc.data.wording import counted, estimate, interval
 from datc.plots.grouping import Grouping, cluster_title
 
 _LISTED_CLUSTERS = 12

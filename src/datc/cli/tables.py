@@ -9,9 +9,9 @@ from typing import IO, Any
 
 import numpy as np
 
-from datc.data.output import scratch_beside, spreadsheet_text
-from datc.data.segments import segment_table
+from datc._support.output import scratch_beside, spreadsheet_text
 from datc.plots.grouping import Grouping
+from datc.windows.segments import segment_table
 
 Columns = dict[str, np.ndarray]
 

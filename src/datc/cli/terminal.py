@@ -6,7 +6,7 @@ from typing import Any, TextIO
 
 import typer
 
-from datc.data.output import printable
+from datc._support.output import printable
 
 # Faults of the input or the machine. Their messages are written for the user.
 _EXPECTED = (ValueError, OSError, FloatingPointError, ImportError)

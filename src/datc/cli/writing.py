@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from datc._support.output import replacing
 from datc.cli.terminal import describe_error, say
-from datc.data.output import replacing
 
 Writer = Callable[[Path], object]
 

@@ -1,8 +1,8 @@
-"""A checked set of series, kept as the user gave them."""
+"""A checked set of series, kept as the user gave them, and the ids that they go by."""
 
 import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,16 +10,21 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
+from datc._support.wording import counted
 from datc.data.frames import unpack
 from datc.data.series import SeriesData, channel_names
 from datc.data.window_array import WindowArray
-from datc.data.wording import counted
 
 MAX_SERIES = 20_000_000
 MAX_CHANNELS = 1_000
 MAX_STEPS = 1_000_000
 _CHUNK_VALUES = 2**20
 _LONG_RECORDING, _FEW_CHANNELS = 100, 9
+NO_IDS = (
+    "These series have no ids, and row numbers change between the folds of a cross-validation. "
+    "Either name them, fit(X, sample_ids=ids), and use a.id; or let datc answer from labels, "
+    'oracle="labels" with fit(X, y).'
+)
 
 
 @dataclass(frozen=True)
@@ -278,3 +283,41 @@ def _survey_block(block: np.ndarray, is_padded: bool) -> tuple[np.ndarray, ...]:
 
 def _name(row: int, index: pd.Index | None) -> str:
     return f"Series {row}" if index is None else f"Series {index[row]!r} (row {row})"
+
+
+def check_ids(sample_ids: Any, panel: Panel) -> pd.Index | None:
+    """One distinct id per series, from `sample_ids` or else a frame's index."""
+    if sample_ids is None:
+        return panel.index if panel.index is not None and panel.index.is_unique else None
+    if isinstance(sample_ids, str) or getattr(sample_ids, "ndim", 1) != 1:
+        raise ValueError("sample_ids must be a flat sequence with one id per series.")
+    ids = pd.Index(sample_ids, tupleize_cols=False)
+    if len(ids) != len(panel):
+        raise ValueError(f"sample_ids has {len(ids)} ids for {len(panel)} series. Give one each.")
+    if not ids.is_unique:
+        raise ValueError(f"sample_ids repeats {ids[ids.duplicated()][0]!r}. Ids must be distinct.")
+    return ids
+
+
+def or_row_numbers(ids: pd.Index | None, panel: Panel) -> pd.Index:
+    return pd.RangeIndex(len(panel)) if ids is None else ids
+
+
+def rows_of(ids: pd.Index, wanted: Any) -> list[int]:
+    """The rows of one id or of several, each once."""
+    is_one = isinstance(wanted, str) or not isinstance(wanted, Iterable)
+    is_one = is_one or (isinstance(wanted, tuple) and wanted in ids)
+    names = [wanted] if is_one else list(wanted)
+    rows = ids.get_indexer(pd.Index(names, tupleize_cols=False))
+    if (rows < 0).any():
+        raise ValueError(f"No series has the id {names[rows.argmin()]!r}.")
+    return list(dict.fromkeys(rows.tolist()))
+
+
+def row_of(ids: pd.Index, name: Any) -> int:
+    return rows_of(ids, [name])[0]
+
+
+def id_at(ids: pd.Index, row: int) -> Any:
+    """The id as a plain Python value."""
+    return ids[row : row + 1].tolist()[0]

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from datc.data.axes import TimeAxes
+from datc._support.wording import quoted
+from datc.data.times import TimeAxes
 from datc.data.window_array import WindowArray
-from datc.data.wording import quoted
 
 Series = np.ndarray | list[np.ndarray]
 _BLOCK_VALUES = 2**22

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from datc.data.wording import counted, listed
+from datc._support.wording import counted, listed
 from datc.labelling.desk import Json
 
 ENOUGH = 0.9  # of all series

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from datc.answers.entries import WORDS
-from datc.data.wording import counted
+from datc._support.wording import counted
+from datc.answers.sheet import WORDS
 from datc.labelling.desk import Json
 from datc.labelling.drawing.catalogue import Catalogue
 from datc.labelling.roster import Roster

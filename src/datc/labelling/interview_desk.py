@@ -4,8 +4,8 @@ import secrets
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from datc.data.ids import id_at
-from datc.data.wording import counted, quoted
+from datc._support.wording import counted, quoted
+from datc.data.panel import id_at
 from datc.labelling.desk import Desk, Job, Json, card, stamped
 from datc.labelling.drawing.catalogue import Catalogue
 from datc.labelling.history import action_words

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from datc.answers.answer import Answers
-from datc.data.segments import windows_of
 from datc.data.series import Windows
 from datc.labelling.desk import Job, Json
 from datc.labelling.drawing.catalogue import Catalogue
 from datc.labelling.labeller import Labeller, placed_rows
 from datc.labelling.roster import Roster
+from datc.windows.segments import windows_of
 
 if TYPE_CHECKING:
     from datc.active.interview import BaseInterview

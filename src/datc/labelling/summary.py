@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from datc.data.wording import estimate, interval
+from datc._support.wording import estimate, interval
 from datc.labelling.advice import WEAK, advise
 from datc.labelling.desk import Json
 from datc.labelling.drawing.catalogue import Catalogue

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from datc.data.segments import Stretches, find_stretches, windows_of
 from datc.labelling.desk import Job, Json
 from datc.labelling.drawing.catalogue import Catalogue
 from datc.labelling.drawing.clock import Clock
@@ -14,6 +13,7 @@ from datc.labelling.drawing.figure import Figure, figure, lanes
 from datc.labelling.drawing.outline import outline
 from datc.labelling.drawing.ticks import SPAN, describe_period, time_ticks
 from datc.labelling.labeller import Labeller, Labels, placed_rows
+from datc.windows.segments import Stretches, find_stretches, windows_of
 
 if TYPE_CHECKING:
     from datc.active.interview import BaseInterview

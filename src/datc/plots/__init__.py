@@ -3,7 +3,7 @@
 Make a `Grouping` from a fitted model and its series, and pass it to any of the functions.
 """
 
-from datc.data.lazy import resolve_lazily
+from datc._support.lazy import resolve_lazily
 
 # Resolved on first use, so that writing labels does not wait for matplotlib.
 _HOME = {

@@ -4,9 +4,9 @@ import warnings
 
 import numpy as np
 
-from datc.data.axes import DAY
-from datc.data.envelopes import BAND, bin_extremes, quantiles
+from datc._support.envelopes import BAND, bin_extremes, quantiles
 from datc.data.panel import Panel
+from datc.data.times import DAY
 from datc.plots.durations import fitting_unit, step_length
 
 _POINTS = 200

@@ -2,9 +2,9 @@
 
 from itertools import pairwise
 
-from datc.data.axes import TimeAxes
 from datc.data.series import SeriesData
-from datc.data.spans import is_duration
+from datc.data.times import TimeAxes
+from datc.windows.intervals import is_duration
 
 _SECONDS = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}
 _SYMBOLS = {"days": "d", "hours": "h", "minutes": "min", "seconds": "s"}

@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from datc.data.ids import check_ids, or_row_numbers
-from datc.data.panel import check_panel
-from datc.data.segments import Stretches, find_stretches
+from datc.data.panel import check_ids, check_panel, or_row_numbers
 from datc.data.series import channel_names
 from datc.plots.curves import Curves
 from datc.plots.heatmap import Heatmap
 from datc.plots.outcome import Applied
 from datc.plots.sampling import sample_evenly
+from datc.windows.segments import Stretches, find_stretches
 
 _SAMPLE = 1200
 _SAMPLE_VALUES = 2**24

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.ticker import MaxNLocator
 
-from datc.data.shortening import shortened
+from datc._support.wording import shortened
 from datc.plots.grouping import Grouping
 from datc.plots.panels import (
     FONT_SIZE,

@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.transforms import ScaledTranslation
 
-from datc.data.output import printable
-from datc.data.shortening import cut_middle
+from datc._support.output import printable
+from datc._support.wording import cut_middle
 
 
 @dataclass

@@ -9,11 +9,11 @@ from matplotlib import dates
 from matplotlib.colors import to_rgba_array
 from matplotlib.ticker import MaxNLocator
 
-from datc.data.axes import from_ticks
-from datc.data.segments import find_stretches, windows_of
+from datc.data.times import from_ticks
 from datc.plots.durations import fitting_unit, step_length
 from datc.plots.grouping import Grouping
 from datc.plots.panels import colour
+from datc.windows.segments import find_stretches, windows_of
 
 WIDTH = 1200  # pixels
 _TICKS = 5

@@ -8,7 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
-from datc.data.shortening import shortened
+from datc._support.wording import shortened
 from datc.plots.grouping import Grouping
 from datc.plots.lanes import choose_clusters, short_title
 from datc.plots.panels import FONT_SIZE, INK, MUTED, Target, add_key, colour, literal, make_panels

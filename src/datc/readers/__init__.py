@@ -1,7 +1,7 @@
 """Read time series from tables, arrays and the archives' formats."""
 
-from datc.data.axes import TimeAxes
 from datc.data.series import SeriesData, Windows
+from datc.data.times import TimeAxes
 from datc.readers.read import read_pieces, read_series
 
 __all__ = ["SeriesData", "TimeAxes", "Windows", "read_pieces", "read_series"]

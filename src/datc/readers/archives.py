@@ -9,16 +9,16 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from datc.data.axes import TimeAxes, unit_of
+from datc._support.wording import quoted
 from datc.data.series import SeriesData, channel_names, row_numbers, stack, trimmed
-from datc.data.spans import parse_span
-from datc.data.wording import quoted
+from datc.data.times import TimeAxes, unit_of
 from datc.readers.columns import numbered, role_of
 from datc.readers.loading import texts_of
 from datc.readers.options import Options
 from datc.readers.placing import Readings, as_labels, place
 from datc.readers.stamps import Stamps
 from datc.readers.text import TextFile, format_suffix
+from datc.windows.intervals import parse_span
 
 _ATTRIBUTE = re.compile(r"""@attribute\s+('.*?'|".*?"|\S+)\s*(.*)""", re.I)
 _FREQUENCIES = {"yearly": "1Y", "quarterly": "3M", "monthly": "1M", "weekly": "1W", "daily": "1D"}

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from datc._support.wording import listed, quoted, spell
 from datc.data.limits import check_values
 from datc.data.series import SeriesData, channel_names, row_numbers, stack
-from datc.data.spans import with_rate
-from datc.data.wording import listed, quoted, spell
 from datc.readers import refusals
 from datc.readers.options import Options
 from datc.readers.placing import without_padding
+from datc.windows.intervals import with_rate
 
 _RESAVE = "Save an array of numbers with numpy.save, padding short series with NaN."
 _ROLES = {"y": "labels", "labels": "labels", "ids": "ids", "fs": "rate", "t": "", "time": ""}

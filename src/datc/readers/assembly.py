@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from datc._support.wording import counted, listed, quoted, spell
 from datc.data.series import SeriesData, channel_names
-from datc.data.wording import counted, listed, quoted, spell
 from datc.readers.cells import Kind, kinds_in, numbers_in, start_of
 from datc.readers.columns import are_periods, numbered, seconds_in
 from datc.readers.layout import MEANINGS, READINGS_PER_DAY, Plan

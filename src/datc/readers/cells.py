@@ -8,7 +8,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from datc.data.wording import spell
+from datc._support.wording import spell
 
 Kind = IntEnum("Kind", "MISSING NUMBER AMOUNT DATE CLOCK WORD")  # an amount has a unit
 

@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from datc.data.wording import quoted
+from datc._support.wording import quoted
 from datc.readers.cells import MONTH, Kind, is_even, kinds_in, numbers_in, split_unit, start_of
 
 # In the order in which they are tried. A "code" is often an id, but as often a tariff or a state.

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from datc._support.wording import listed, quoted, spell
 from datc.data.limits import check_values
 from datc.data.series import SeriesData, channel_names
-from datc.data.wording import listed, quoted, spell
 from datc.readers.arrays import as_floats, map_npy
 from datc.readers.assembly import TABLES, open_table, read_rows
 from datc.readers.layout import Plan

@@ -3,12 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from datc.data.axes import DAY, TimeAxes, floor_to, unit_of
-from datc.data.spans import Span, parse_span
-from datc.data.steps import MINUTE, first_gaps, is_monthly, nearest_steps, number_ticks
-from datc.data.wording import spell
+from datc._support.wording import spell
+from datc.data.times import (
+    DAY,
+    MINUTE,
+    TimeAxes,
+    first_gaps,
+    floor_to,
+    is_monthly,
+    nearest_steps,
+    number_ticks,
+    unit_of,
+)
 from datc.readers.options import Options
 from datc.readers.stamps import Stamps
+from datc.windows.intervals import Span, parse_span
 
 
 def in_order(series: np.ndarray, stamps: Stamps | None) -> np.ndarray:

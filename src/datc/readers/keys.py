@@ -5,14 +5,13 @@ import re
 import numpy as np
 import pandas as pd
 
-from datc.data.axes import DAY
-from datc.data.spans import is_duration
-from datc.data.steps import in_time_order
+from datc.data.times import DAY, in_time_order
 from datc.readers.cells import Kind
 from datc.readers.columns import PLACES, Column, words
 from datc.readers.layout import Plan
 from datc.readers.loading import Loaded
 from datc.readers.stamps import likeliest
+from datc.windows.intervals import is_duration
 
 _ENOUGH_ROWS = 5_000
 _MOST_CHANNELS = 64

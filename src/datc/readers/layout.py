@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from typing import NoReturn
 
-from datc.data.wording import spell
+from datc._support.wording import spell
 from datc.readers.cells import COMPACT_DAY, MONTH, Kind, is_even, kind_of
 from datc.readers.columns import Column, is_key, n_distinct, numbered, often_repeats, time_parts
 from datc.readers.options import ROLES, ColumnNames, Options, positions_of

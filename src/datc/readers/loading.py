@@ -13,8 +13,8 @@ import pandas as pd
 from pandas import Categorical
 from pandas.api.types import union_categoricals
 
+from datc._support.wording import quoted, spell
 from datc.data.limits import check_values
-from datc.data.wording import quoted, spell
 from datc.readers.cells import Kind, decimal_mark, kind_of, parse_number, split_unit, start_of
 from datc.readers.columns import TIME_PARTS, Column, role_of, words
 from datc.readers.layout import Plan

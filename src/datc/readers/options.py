@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from datc.data.spans import is_duration, parse_span
-from datc.data.wording import listed, quoted, spell
+from datc._support.wording import listed, quoted, spell
+from datc.windows.intervals import is_duration, parse_span
 
 ColumnName = str | int
 ColumnNames = ColumnName | Sequence[ColumnName]

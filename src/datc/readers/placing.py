@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 from pandas import Categorical
 
-from datc.data.axes import DAY, TimeAxes
+from datc._support.wording import counted, quoted, spell
 from datc.data.series import SeriesData, channel_names, row_numbers, stack, trimmed
-from datc.data.steps import lay_out
-from datc.data.wording import counted, quoted, spell
+from datc.data.times import DAY, TimeAxes, lay_out
 from datc.readers.cells import BLANKS
 from datc.readers.grid import by_time, extremes, in_order
 from datc.readers.options import Options

@@ -10,10 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from datc._support.wording import counted, listed, quoted, spell
 from datc.data.limits import check_padding
 from datc.data.series import SeriesData, channel_names
-from datc.data.spans import with_rate
-from datc.data.wording import counted, listed, quoted, spell
 from datc.readers.archives import read_archive
 from datc.readers.arrays import read_mat, read_npy, read_npz
 from datc.readers.assembly import read_table
@@ -22,6 +21,7 @@ from datc.readers.options import CUTTING, ColumnName, ColumnNames, Options
 from datc.readers.refusals import errors_naming
 from datc.readers.signals import read_signals, records_at
 from datc.readers.text import format_suffix
+from datc.windows.intervals import with_rate
 
 _PIECE_VALUES = 2**20
 _READERS = {".npy": read_npy, ".npz": read_npz, ".mat": read_mat}
@@ -130,7 +130,7 @@ def _pieces(options: Options, size: float) -> Iterator[SeriesData]:
         for data in _split(_read(path, options, size, notes), size):
             data.reading = options.keywords() | data.reading
             if options.cuts:
-                from datc.data.windows import cut_windows  # slow to import
+                from datc.windows.cutting import cut_windows  # slow to import
 
                 cutting = {k: v for k, v in vars(options).items() if k in CUTTING and v is not None}
                 data = cut_windows(data, **cutting)

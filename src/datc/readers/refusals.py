@@ -11,7 +11,7 @@ from pathlib import Path
 import duckdb
 from python_calamine import CalamineError
 
-from datc.data.wording import spell
+from datc._support.wording import spell
 
 MAX_BYTES = 16 * 10**9
 MAX_LINE_BYTES = 50 * 10**6

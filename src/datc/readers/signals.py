@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from datc.data.axes import TimeAxes
+from datc._support.wording import counted, listed, quoted, spell
 from datc.data.limits import check_values
 from datc.data.series import Annotations, SeriesData, channel_names
-from datc.data.wording import counted, listed, quoted, spell
+from datc.data.times import TimeAxes
 from datc.readers.options import ColumnNames, positions_of
 
 _WFDB, _WFDB_PARTS, _EDF = ".hea", (".dat", ".atr"), (".edf", ".bdf")

@@ -10,7 +10,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 
-from datc.data.wording import quoted, spell
+from datc._support.wording import quoted, spell
 from datc.readers.cells import ANY_DATE, DATES, MONTH, Kind, kinds_in
 from datc.readers.options import Options
 

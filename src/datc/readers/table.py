@@ -9,8 +9,8 @@ from itertools import chain, repeat, zip_longest
 import numpy as np
 import pandas as pd
 
+from datc._support.wording import counted, spell
 from datc.data.limits import check_padding
-from datc.data.wording import counted, spell
 from datc.readers import refusals
 from datc.readers.cells import Kind, is_even, kind_of, kinds_in, numbers_in
 from datc.readers.columns import role_of

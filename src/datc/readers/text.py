@@ -12,9 +12,9 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
+from datc._support.text import encoding_of
+from datc._support.wording import spell
 from datc.data.limits import check_padding
-from datc.data.text import encoding_of
-from datc.data.wording import spell
 from datc.readers import refusals
 from datc.readers.cells import Kind, is_missing, kind_of
 from datc.readers.options import Options

@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 from python_calamine import CalamineWorkbook, CellError
 
-from datc.data.wording import listed, quoted, spell
+from datc._support.wording import listed, quoted, spell
 from datc.readers import refusals
 from datc.readers.options import Options, positions_of
 from datc.readers.table import Table

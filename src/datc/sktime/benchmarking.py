@@ -12,7 +12,7 @@ from sklearn.metrics import adjusted_rand_score, rand_score
 from sklearn.model_selection import check_cv
 from sktime.benchmarking.classification import ClassificationBenchmark
 
-from datc.base import SeriesClusterer
+from datc.model.base import SeriesClusterer
 from datc.sktime.clusterer import SktimeClusterer
 
 Metric = Callable[[Any, Any], float]

@@ -7,9 +7,9 @@ import pandas as pd
 from sklearn.base import clone
 from sktime.clustering.base import BaseClusterer
 
-from datc.base import SeriesClusterer
 from datc.baselines import DEC, Schedule
 from datc.estimator import DeepActiveTimeSeriesClustering
+from datc.model.base import SeriesClusterer
 
 
 class SktimeClusterer(BaseClusterer):

@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 from sktime.detection.base import BaseDetector
 
-from datc.base import SeriesClusterer
-from datc.data.recordings import as_recordings
-from datc.data.segments import find_stretches
 from datc.data.series import SeriesData
-from datc.data.windows import cut_alike, cut_windows
 from datc.estimator import DeepActiveTimeSeriesClustering
+from datc.model.base import SeriesClusterer
 from datc.sktime.clusterer import seeded_clone
+from datc.windows.cutting import as_recordings, cut_alike, cut_windows
+from datc.windows.segments import find_stretches
 
 
 class SktimeDetector(BaseDetector):

@@ -8,10 +8,10 @@ from datc.active.encoders.view_learner import ViewLearner
 from datc.active.learner import Task
 from datc.data.parameters import COUNT, POSITIVE, POSITIVE_COUNT, Options
 from datc.data.saveable import saveable
+from datc.default.views.fitting import Views, fit_views
+from datc.default.views.own import UserCode, name_views, plan_encoder, plan_own
 from datc.training.inputs import Inputs
 from datc.training.run import Run
-from datc.views.fitting import Views, fit_views
-from datc.views.own import UserCode, name_views, plan_encoder, plan_own
 
 
 @saveable

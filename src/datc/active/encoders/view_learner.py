@@ -9,6 +9,8 @@ import numpy as np
 from datc.active.encoders.head import train_head
 from datc.active.learner import Task
 from datc.answers.answer import Answers
+from datc.default.network import RegressionNetwork, kernel_encoder
+from datc.default.views.fitting import Views
 from datc.posterior import priors
 from datc.posterior.conclusion import Conclusion
 from datc.posterior.kernels import Kernels
@@ -17,8 +19,6 @@ from datc.posterior.result import Posterior
 from datc.posterior.search import solve
 from datc.posterior.warm_start import WarmStart
 from datc.training.inputs import Inputs
-from datc.views.fitting import Views
-from datc.views.kernel_head import RegressionNetwork
 
 
 class ViewLearner:
@@ -88,7 +88,9 @@ class ViewLearner:
         constant = priors.OFFSET_VARIANCE * coefficients.sum(0)
         readout = np.linalg.solve(head, log_odds(np.eye(count), calibration.sharpness))
         return RegressionNetwork(
-            views.encoder(model.weights, run.tensor(support), run.tensor(coefficients @ head)),
+            kernel_encoder(
+                views, model.weights, run.tensor(support), run.tensor(coefficients @ head)
+            ),
             run.tensor(centres - constant @ head),
             run.tensor(readout),
             run.tensor(log_odds(constant, calibration.sharpness)),

@@ -15,12 +15,12 @@ from datc.active.strategies.pair_questions import pair_questions
 from datc.active.strategies.selection import Selection
 from datc.data.parameters import Options
 from datc.data.saveable import saveable
+from datc.default.views.view import fit_bottleneck, fit_graph
 from datc.posterior.kernels import Kernels
 from datc.posterior.model import Problem, first_copies
 from datc.posterior.search import solve
 from datc.posterior.warm_start import WarmStart
 from datc.training.run import Run
-from datc.views.closed_form import fit_bottleneck, fit_graph
 
 
 @saveable

@@ -7,10 +7,9 @@ from typing import Any, NotRequired, Self, TypedDict
 import numpy as np
 import pandas as pd
 
+from datc._support.wording import counted, shortened
 from datc.data.panel import Panel
 from datc.data.series import Windows, channel_names
-from datc.data.shortening import shortened
-from datc.data.wording import counted
 from datc.labelling.drawing.figure import Figure, figure, lanes
 from datc.labelling.drawing.outline import outline
 from datc.labelling.drawing.signals import Signals, WindowSignals

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from datc.data.axes import TimeAxes
+from datc.data.times import TimeAxes
 
 _MOST_TIMES = 1001  # enough to place a tick; a recording may have millions of steps
 

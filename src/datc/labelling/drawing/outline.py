@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from datc.data.envelopes import bin_extremes, bin_starts
+from datc._support.envelopes import bin_extremes, bin_starts
 
 
 class Outline(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from datc.data.envelopes import BAND, quantiles
+from datc._support.envelopes import BAND, quantiles
 from datc.labelling.drawing.figure import Lane, lanes
 from datc.labelling.drawing.outline import Outline, outline, stretched
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from rich.text import Text
 
-from datc.data.wording import interval
+from datc._support.wording import interval
 from datc.labelling.desk import Json
 from datc.labelling.drawing.catalogue import MOST_CHANNELS
 from datc.labelling.drawing.figure import Lane

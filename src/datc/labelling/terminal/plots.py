@@ -3,7 +3,7 @@
 import numpy as np
 from rich.text import Text
 
-from datc.data.output import printable
+from datc._support.output import printable
 from datc.labelling.drawing.figure import Figure, Lane, Line
 from datc.labelling.drawing.ticks import SPAN, Ticks
 

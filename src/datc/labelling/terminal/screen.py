@@ -4,7 +4,7 @@ from textwrap import wrap
 
 from rich.text import Text
 
-from datc.data.wording import counted, interval, quoted
+from datc._support.wording import counted, interval, quoted
 from datc.labelling.desk import Json
 from datc.labelling.terminal.body import draw_body, size_of
 from datc.labelling.terminal.dialogue import Dialogue

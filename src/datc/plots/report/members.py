@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from datc.data.wording import counted
+from datc._support.wording import counted
 from datc.plots.durations import duration
 from datc.plots.grouping import Grouping
 

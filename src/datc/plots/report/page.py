@@ -9,10 +9,9 @@ import jinja2
 import numpy as np
 
 import datc
+from datc._support.output import printable, replacing
+from datc._support.wording import counted, estimate, interval, percent, shortened
 from datc.assessment import count_off, describe_unfamiliar
-from datc.data.output import printable, replacing
-from datc.data.shortening import shortened
-from datc.data.wording import counted, estimate, interval, percent
 from datc.plots.clusters import plot_clusters
 from datc.plots.doubtful import plot_doubtful
 from datc.plots.embedding import plot_embedding

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from datc.data.output import printable
-from datc.data.segments import segment_table
-from datc.data.wording import estimate, interval, percent
+from datc._support.output import printable
+from datc._support.wording import estimate, interval, percent
 from datc.plots.durations import duration
 from datc.plots.grouping import Grouping
 from datc.plots.panels import colour
+from datc.windows.segments import segment_table
 
 Table = dict[str, list[str]]
 

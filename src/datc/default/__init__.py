@@ -1,0 +1,1 @@
+"""The default model: views, their kernel, groups, questions and accuracy."""

@@ -1,0 +1,120 @@
+"""How far a series lies from the fitted ones, in units of what those leave between themselves.
+
+A strangeness above 1 makes a series unfamiliar. The views that the answers weigh judge its shape.
+A few plain numbers are judged whatever the answers, so that junk is caught by any model.
+"""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from datc.data.saveable import saveable
+from datc.default.views.neighbourhood import Neighbourhood
+from datc.default.views.ranges import Ranges, Summary, margins_of, summarise, worst_of_each
+from datc.default.views.view import Trace, principal_axes
+from datc.networks.clustering import Batch
+from datc.training.run import Run, make_rng
+
+_AXES = 64
+_OUTLINE_WEIGHT, _CORRELATION_WEIGHT = 0.03, 0.05  # beside views whose weights sum to 1
+
+
+@saveable
+class Sizes(nn.Module):
+    """Level and scale, against those of a series' neighbours in shape.
+
+    A flat day normalises to noise, which much resembles; but little else is as small.
+    """
+
+    def __init__(self, known: Tensor, limits: Tensor) -> None:
+        super().__init__()
+        self.known, self.limits = nn.Buffer(known), nn.Buffer(limits)
+
+    @classmethod
+    def fit(cls, numbers: Tensor, neighbours: Tensor) -> "Sizes":
+        # Where size has nothing to do with shape, neighbours differ in it, and the limit is wide.
+        own = cls(numbers, numbers.new_ones(2))(numbers, neighbours)
+        return cls(numbers, (1.5 * own.quantile(0.99, dim=0)).clamp(min=1))
+
+    def forward(self, numbers: Tensor, neighbours: Tensor) -> Tensor:
+        gaps = (numbers[:, None] - self.known[neighbours]).abs()
+        return worst_of_each(gaps / margins_of(numbers))[..., :2].amin(1) / self.limits
+
+
+@saveable
+class Familiarity(nn.Module):
+    """The strangeness of level, scale, length and shape, of shape (n, 4).
+
+    `fitted` has the greatest of the four for each series of the pool, or NaN if it was left out.
+    """
+
+    def __init__(
+        self,
+        ranges: Ranges,
+        neighbourhood: Neighbourhood,
+        sizes: Sizes,
+        centre: Tensor,
+        gains: Tensor,
+        axes: Tensor,
+        fitted: Tensor,
+    ) -> None:
+        super().__init__()
+        self.ranges, self.neighbourhood, self.sizes = ranges, neighbourhood, sizes
+        self.centre, self.gains = nn.Buffer(centre), nn.Buffer(gains)
+        self.axes, self.fitted = nn.Buffer(axes), nn.Buffer(fitted)
+
+    @classmethod
+    def fit(
+        cls,
+        summary: Summary,
+        traces: list[Trace],
+        weights: list[float],
+        spans: Tensor,
+        rows: Tensor,
+    ) -> "Familiarity":
+        """From the pool's summary and its trace in each weighed view; `rows` are the familiar."""
+        fitted = summary.numbers.new_full((len(summary.numbers),), math.nan)
+        summary = Summary(*(part[rows] for part in summary))
+        centre = torch.cat(summary[1:], 1).mean(0)
+        traces = [Trace(y[rows], size[rows]) for y, size in traces] + _traces(summary, centre)
+        shares = centre.new_tensor([*weights, _OUTLINE_WEIGHT, _CORRELATION_WEIGHT])
+        variances = torch.stack([one.size.mean() for one in traces])
+        # Where all series are the same, rounding must not be blown up into a difference.
+        gains = shares / variances.where(variances > 1e-6, 100)
+        joint, size = _joined(traces, gains)
+        # A generator of its own, so that the same weights always give the same result.
+        axes = principal_axes(joint, _AXES, Run(joint.device, joint.dtype, make_rng(0)))[1]
+        neighbourhood, *judged = Neighbourhood.fit(Trace(joint @ axes, size), spans[rows])
+        ranges = Ranges.fit(summary.numbers)
+        sizes = Sizes.fit(summary.numbers, judged[1])
+        familiarity = cls(ranges, neighbourhood, sizes, centre, gains, axes, fitted)
+        fitted[rows] = familiarity._by_aspect(summary.numbers, *judged).amax(1)
+        return familiarity
+
+    def forward(self, batch: Batch, traces: list[Trace]) -> Tensor:
+        summary = summarise(batch)
+        joint, size = _joined(traces + _traces(summary, self.centre), self.gains)
+        judged = self.neighbourhood(Trace(joint @ self.axes, size))
+        return self._by_aspect(summary.numbers, *judged)
+
+    def _by_aspect(self, numbers: Tensor, shape: Tensor, neighbours: Tensor) -> Tensor:
+        overall = self.ranges(numbers)
+        # Some views move with level, scale and length, which is then no fault of the shape.
+        shape = torch.where((overall[:, :3] > 1).any(1), shape.clamp(max=1), shape)
+        # An odd shape has no true neighbours, whose size could be held against it. Squared,
+        # so that sizes well within their limit leave the ranking to the shape.
+        sizes = self.sizes(numbers, neighbours).square() * (shape <= 1)[:, None]
+        return overall.maximum(torch.cat([sizes, overall[:, 2:3], shape[:, None]], 1))
+
+
+def _traces(summary: Summary, centre: Tensor) -> list[Trace]:
+    widths = [part.shape[1] for part in summary[1:]]
+    parts = (torch.cat(summary[1:], 1) - centre).split(widths, dim=1)
+    return [Trace(part, part.square().sum(1)) for part in parts]
+
+
+def _joined(traces: list[Trace], gains: Tensor) -> Trace:
+    """One space in which each part's mean squared length is its weight."""
+    parts = [one.coordinates * gain for one, gain in zip(traces, gains.sqrt(), strict=True)]
+    return Trace(torch.cat(parts, 1), torch.stack([one.size for one in traces], 1) @ gains)

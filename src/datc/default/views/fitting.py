@@ -1,0 +1,188 @@
+"""The views of one fit: which the series call for, fitted to the pool once and then frozen."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from datc.default.views.convolutions import draw_convolutions
+from datc.default.views.familiarity import Familiarity
+from datc.default.views.landmarks import ShiftDistances, WarpDistances
+from datc.default.views.plain import Harmonics, Outline, Spectrum
+from datc.default.views.ranges import Summary, summarise
+from datc.default.views.shapelets import draw_shapelets
+from datc.default.views.view import (
+    CODE_SIZE,
+    Front,
+    Trace,
+    View,
+    fit_bottleneck,
+    fit_graph,
+    read_signal,
+    run_fronts,
+    run_views,
+    trace_views,
+)
+from datc.networks.clustering import Batch
+from datc.training.inputs import Inputs
+from datc.training.run import Run
+
+GRAPH_TRUST = 1.5  # of a view's graph, against its bottleneck
+NARROW_TRUST = 0.6  # of all views of a single channel or number together
+_CHANNEL_GROUPS = 16
+_FILTERS = 96  # in each bank
+
+
+class Plan(NamedTuple):
+    name: str
+    front: Front
+    trust: float  # 0 for a narrow view, which has no graph
+    standardise: bool = False
+    whitening: float = 0.4
+    size: int = CODE_SIZE
+
+
+def plan_views(inputs: Inputs, run: Run) -> Iterator[Plan]:
+    """The built-in views that these series call for, with their fronts drawn."""
+    n_channels, rng = inputs.n_channels, run.rng
+    sample = inputs.batch(
+        run.sample(len(inputs), max(8, min(64, 2**24 // inputs.length // n_channels)))
+    )
+    numbers = dict(zip(_NUMBERS, inputs.map_each(_numbers), strict=True))
+    steps = min(256, max(4096 // n_channels, 8))
+
+    def front(source: str, *layers: nn.Module) -> Front:
+        return Front(list(layers), source, (0, n_channels))
+
+    shape = sample.values
+    yield Plan(
+        "filters", front("shape", *draw_convolutions(shape, _FILTERS, rng)), 4, standardise=True
+    )
+    yield Plan("shapelets", front("shape", *draw_shapelets(shape, rng)), 2, standardise=True)
+    yield Plan("shifts", front("shape", ShiftDistances.draw(shape)), 1)
+    yield Plan("warps", front("shape", WarpDistances.draw(shape)), 1)
+    yield Plan("values", front("shape", Outline(steps)), 0.5)
+    yield Plan("details", front("shape", Outline(steps)), 0.3, whitening=1, size=2 * CODE_SIZE)
+    yield Plan("spectrum", front("shape", Spectrum(steps)), 0.3)
+    if max(_variation(numbers["level"]), _variation(numbers["scale"])) > 0.02:
+        units = read_signal(sample, "units")
+        count = _FILTERS // 2 if n_channels == 1 else _FILTERS  # one channel has less to find
+        filters = front("units", *draw_convolutions(units, count, rng))
+        yield Plan("filters in units", filters, 4, standardise=True)
+        yield Plan("warps in units", front("units", WarpDistances.draw(units)), 2)
+        yield Plan("values in units", front("units", Outline(steps)), 0.5)
+    edges = np.linspace(0, n_channels, min(n_channels, _CHANNEL_GROUPS) + 1).astype(int).tolist()
+    groups = list(pairwise(edges)) if n_channels > 1 else []
+    for source, values in numbers.items():
+        for first, end in [(0, values.shape[1]), *(groups if source != "length" else [])]:
+            if _variation(values[:, first:end]) > 1e-3:
+                waves = Front([Harmonics.draw(values[:, first:end])], source, (first, end))
+                whole = end - first == values.shape[1]
+                name = source if whole else f"{source} of {_named(first, end)}"
+                yield Plan(name, waves, 0.4 * (whole and source != "length"), whitening=0)
+    for first, end in groups:
+        steps = max(64 // (end - first), 8)
+        for name, layer in (("values", Outline(steps)), ("spectrum", Spectrum(steps))):
+            one = Front([layer], "shape", (first, end))
+            yield Plan(f"{name} of {_named(first, end)}", one, 0, whitening=0, size=CODE_SIZE // 2)
+
+
+_NUMBERS = ("level", "scale", "length")
+
+
+def _numbers(batch: Batch) -> list[Tensor]:
+    return [read_signal(batch, source) for source in _NUMBERS]
+
+
+def _variation(values: Tensor) -> float:
+    return float(values.std(0, correction=0).max())
+
+
+def _named(first: int, end: int) -> str:
+    return f"channel {first}" if end == first + 1 else f"channels {first} to {end - 1}"
+
+
+@dataclass(frozen=True)
+class Views:
+    """A view gives one code, or two if it has a graph."""
+
+    # For each code:
+    codes: list[Tensor]  # (n, d), with rows of unit length
+    trust: np.ndarray  # the weight before any answer, up to a factor
+    of_shape: np.ndarray  # those that alone count while there is no answer
+    is_graph: np.ndarray
+    names: list[str]
+    # For each view:
+    modules: list[View]
+    traces: list[Trace]
+    # For each series:
+    summary: Summary
+    spans: Tensor  # (n, 2), as a panel's, and empty for what is no window
+
+    def including(self, extra: Inputs) -> "Views":
+        """The same frozen views, with more series after those of the pool."""
+
+        def describe(batch: Batch) -> list[Tensor]:
+            features = run_fronts([view.front for view in self.modules], batch)
+            traces = [part for trace in trace_views(self.modules, features) for part in trace]
+            return [*run_views(self.modules, features), *traces, *summarise(batch)]
+
+        more = iter(extra.map_each(describe))
+
+        def extended(parts: Sequence[Tensor]) -> list[Tensor]:
+            return [torch.cat([part, next(more)]) for part in parts]
+
+        return replace(
+            self,
+            codes=extended(self.codes),
+            traces=[Trace(*extended(trace)) for trace in self.traces],
+            summary=Summary(*extended(self.summary)),
+            spans=torch.cat([self.spans, _spans(extra)]),
+        )
+
+    def familiarity(self, weights: np.ndarray, rows: np.ndarray) -> Familiarity:
+        """What tells series that are unlike these rows, in the views that have weight."""
+        by_view = np.add.reduceat(weights, np.flatnonzero(~self.is_graph)) / weights.sum()
+        kept = np.flatnonzero(by_view)
+        index = torch.as_tensor(rows, device=self.codes[0].device)
+        traces = [self.traces[view] for view in kept]
+        return Familiarity.fit(self.summary, traces, by_view[kept].tolist(), self.spans, index)
+
+
+def fit_views(inputs: Inputs, run: Run, own: Sequence[Plan] = (), built_in: bool = True) -> Views:
+    """Draw the fronts, and fit each view's bottleneck and graph to the pool."""
+    plans = [*(plan_views(inputs, run) if built_in else []), *own]
+    fronts = [plan.front for plan in plans]
+    *features, numbers, outline, correlations = inputs.map_each(
+        lambda batch: [*run_fronts(fronts, batch), *summarise(batch)], run.track
+    )
+    narrow_trust = NARROW_TRUST / max(sum(not plan.trust for plan in plans), 4)
+    views, traces, codes, trust, names, of_shape, is_graph = [], [], [], [], [], [], []
+    for plan in run.track(plans, "Pretraining", len(plans)):
+        part = features.pop(0)
+        bottleneck = fit_bottleneck(part, run, plan.standardise, plan.whitening, plan.size)
+        graph, found = None, [bottleneck(part)]
+        if plan.trust:
+            graph, coordinates = fit_graph(found[0], run)
+            found.append(coordinates)
+        views.append(View(plan.front, bottleneck, graph))
+        traces.append(bottleneck.trace(part))
+        codes += found
+        trust += [plan.trust, plan.trust * GRAPH_TRUST] if plan.trust else [narrow_trust]
+        names += [plan.name] * len(found)
+        of_shape += [plan.front.source in ("shape", "data") and plan.trust > 0] * len(found)
+        is_graph += [False, True][: len(found)]
+    flags = np.array(of_shape), np.array(is_graph)
+    summary = Summary(numbers, outline, correlations)
+    return Views(codes, np.array(trust), *flags, names, views, traces, summary, _spans(inputs))
+
+
+def _spans(inputs: Inputs) -> Tensor:
+    spans = inputs.panel.spans
+    return torch.as_tensor(
+        np.zeros((len(inputs), 2), np.int64) if spans is None else spans, device=inputs.device
+    )

@@ -1,0 +1,359 @@
+"""What all of datc's estimators share: input, device, prediction, saving."""
+
+import copy
+import os
+import warnings
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+import torch
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+from torch import Tensor
+
+from datc._support.wording import spell
+from datc.answers.standing import MAX_GROUPS
+from datc.assessment import Assessment, flattened, is_off
+from datc.data.panel import Panel, check_panel, warn_if_one_recording
+from datc.data.parameters import Options, one_of
+from datc.data.preparation import Preparation
+from datc.data.series import SeriesData
+from datc.default.network import KernelNetwork
+from datc.default.views.own import check_unchanged, name_views
+from datc.model import file as model_file
+from datc.model.matching import match, reading_of
+from datc.model.prediction import (
+    Parts,
+    blanked,
+    read_chances,
+    read_chances_and_strangeness,
+    read_embedding,
+    read_embedding_and_label,
+    to_assessment,
+)
+from datc.model.upgrades import with_added_attributes
+from datc.networks.clustering import ClusterNetwork
+from datc.training.device import resolve_device
+from datc.training.inference import Reader, infer
+from datc.training.progress import Listener, Tracker
+from datc.training.run import Run, make_rng
+from datc.windows.segments import NO_WINDOWS, Segments, segment_table
+from datc.windows.smoothing import Smoothing, regular_windows
+
+_SILHOUETTE_SAMPLE = 2000
+
+
+class NoFamiliarityError(ValueError, AttributeError):
+    """Also an AttributeError, so that `hasattr` tells scikit-learn which methods there are."""
+
+
+class _NeedsFamiliarity:
+    """Like scikit-learn's `available_if`, whose error would not say why."""
+
+    def __init__(self, method: Callable[..., np.ndarray]) -> None:
+        self._method = method
+
+    def __get__(self, model: Any, owner: type | None = None) -> Callable[..., np.ndarray]:
+        is_fitted = model is not None and model.__sklearn_is_fitted__()
+        if is_fitted and (reason := model.why_no_familiarity()):
+            raise NoFamiliarityError(reason)
+        return self._method.__get__(model, owner)
+
+
+class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, Options):
+    """Base of the estimators. A subclass's `fit` calls `_start`, trains, and calls `_publish`."""
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "normalize": ["boolean"],
+        "device": [str, torch.device],
+        "random_state": ["random_state"],
+        "verbose": ["boolean", int, one_of("auto")],
+    }
+
+    n_clusters: Any
+    normalize: bool
+    device: str | torch.device
+    random_state: int | np.random.RandomState | None
+    verbose: bool | str
+
+    def fit_predict(self, X: Any, y: Any = None, **fit_params: Any) -> np.ndarray:
+        """Fit, and return `labels_`. Unlike scikit-learn's own, this passes `y` on to `fit`."""
+        return self.fit(X, y, **fit_params).labels_
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The nearest cluster of each series, of shape (n_series,). X may have new lengths.
+
+        A series of a `SeriesData` that is not `usable` gets -1.
+        """
+        panel, parts = self._new_chances(X, read_chances)
+        return blanked(np.concatenate([chances.argmax(1) for chances, *_ in parts]), panel, -1)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """How likely each series is in each cluster, of shape (n_series, n_clusters).
+
+        An unfamiliar series is equally likely in all.
+        """
+        panel, parts = self._new_chances(X, read_chances_and_strangeness)
+        chances, strangeness = map(np.concatenate, zip(*parts, strict=True))
+        chances, unfamiliar = chances.astype(panel.float_type), is_off(strangeness).any(1)
+        chances /= chances.sum(1, keepdims=True)  # they may have been computed in a narrower type
+        chances[unfamiliar] = flattened(chances[unfamiliar])
+        return blanked(chances, panel, np.nan)
+
+    def predict_segments(self, X: Any) -> pd.DataFrame:
+        """The stretches of new recordings, as in `segments_`.
+
+        X is windows, or whole recordings, which are then cut as the fitted ones were.
+        """
+        from datc.windows.cutting import cut_alike  # slow to import
+
+        check_is_fitted(self)
+        data = cut_alike(X, self.reading_["options"] if self.reading_ else {})
+        found = self.assess(data)
+        return segment_table(data, found.labels, found.confidence, self._names(), found.unfamiliar)
+
+    @property
+    def segments_(self) -> pd.DataFrame:
+        """After a fit on windows, a row for each stretch of a recording that is in one cluster.
+
+        The columns are recording, start, end (exclusive), cluster, name and confidence.
+        """
+        check_is_fitted(self)
+        if self._segments is None:
+            raise AttributeError(f"This model has no segments_. {NO_WINDOWS}")
+        return self._segments.table(self._names())
+
+    def assess(self, X: Any) -> Assessment:
+        """Labels, confidence, familiarity and what is off, from one pass over the series."""
+        return to_assessment(self._network, *self._new_chances(X, read_chances_and_strangeness))
+
+    @_NeedsFamiliarity
+    def score_samples(self, X: Any) -> np.ndarray:
+        """From 0 to 1: the share of the fitted series that are at least as strange as each."""
+        return self.assess(X).score
+
+    @_NeedsFamiliarity
+    def is_unfamiliar(self, X: Any) -> np.ndarray:
+        """True for each series that is unlike all that were fitted."""
+        return self.assess(X).unfamiliar
+
+    def why_no_familiarity(self) -> str | None:
+        """Why this fitted model cannot tell unfamiliar series, or None if it can."""
+        check_is_fitted(self)
+        if self._network.pool_strangeness is not None:
+            return None
+        if isinstance(self._network, KernelNetwork):
+            return (
+                "This model was saved by datc 0.2, so it has no familiarity and cannot tell "
+                "unfamiliar series. Fit it again; its answer log spares you the questions."
+            )
+        return (
+            "This model has no familiarity, so it cannot tell unfamiliar series. Only "
+            'DeepActiveTimeSeriesClustering with encoder="multiscale" can.'
+        )
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The embedding, of shape (n_series, d): the space of `cluster_centers_`."""
+        panel, preparation = self._check_new(X)
+        z = np.concatenate([z for (z,) in self._infer(panel, preparation, read_embedding)])
+        return blanked(z.astype(panel.float_type, copy=False), panel, np.nan)
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The adjusted Rand index of `predict(X)` against y, over the usable series.
+
+        Without y, the silhouette of the embedding (on at most 2,000 series), or -1 where that is
+        undefined.
+        """
+        from sklearn.metrics import adjusted_rand_score, silhouette_score  # slow to import
+
+        if y is not None:
+            labels, y = self.predict(X), np.ravel(y)
+            check_consistent_length(labels, y)
+            return float(adjusted_rand_score(y[labels >= 0], labels[labels >= 0]))
+        panel, preparation = self._check_new(X)
+        rows = np.random.default_rng(0).permutation(np.flatnonzero(panel.usable))
+        if not len(rows):
+            return -1.0
+        read = partial(read_embedding_and_label, self._clusters)
+        parts = self._infer(panel.take(rows[:_SILHOUETTE_SAMPLE]), preparation, read)
+        z, labels = map(np.concatenate, zip(*parts, strict=True))
+        return float(silhouette_score(z, labels)) if 1 < len(set(labels)) < len(z) else -1.0
+
+    def save(self, path: str | os.PathLike) -> None:
+        """Write the fitted model to one file, atomically; `datc.load` reads it.
+
+        No code is saved: not a callable oracle, and of your own views only the weights. The
+        loaded model has `device="auto"`.
+        """
+        check_is_fitted(self)
+        portable = copy.copy(self)
+        portable.device = "auto"
+        for name, value in self.get_params(deep=False).items():
+            if callable(value) or isinstance(value, np.random.RandomState):
+                setattr(portable, name, None)
+        model_file.write(path, {"estimator": portable, "state": self._fitted_state()})
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.three_d_array = True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "labels_")
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.cluster_centers_.shape[1]
+
+    def _start(self, X: Any, listener: Listener | None = None) -> tuple[Panel, Run]:
+        """Check the parameters and the data, before any training."""
+        self.check_parameters()
+        device = resolve_device(self.device)
+        panel = check_panel(X)
+        warn_if_one_recording(panel)
+        n_usable = int(panel.usable.sum())
+        if not n_usable:
+            raise ValueError(
+                "No series of X has enough values. Check how it was read, or lower "
+                f"{spell('min_coverage', 'SHARE')}."
+            )
+        if self.n_clusters != "auto" and self.n_clusters > min(n_usable, MAX_GROUPS):
+            raise ValueError(
+                f"n_clusters={self.n_clusters} is too many: X has n_samples={n_usable} series, "
+                f"and datc takes up to {MAX_GROUPS} clusters. Lower n_clusters."
+            )
+        self._forget()
+        self._fitted_on_table = panel.is_table
+        if panel.is_table:
+            validate_data(self, X, skip_check_array=True)
+        else:
+            self.n_features_in_ = panel.n_channels
+        self._preparation = Preparation.fit(panel, bool(self.normalize))
+        self.reading_ = reading_of(panel.data)
+        self.checksum_ = panel.checksum()
+        dtype = getattr(torch, self._preparation.float_type)
+        return panel, Run(
+            device, dtype, make_rng(self.random_state), Tracker(self.verbose, listener)
+        )
+
+    def _publish(
+        self,
+        network: ClusterNetwork,
+        labels: np.ndarray,
+        confidence: np.ndarray,
+        unfamiliar: np.ndarray,
+        run: Run,
+        data: SeriesData | None,
+        smoothing: Smoothing | None = None,
+        kept: Iterable[int] = (),
+    ) -> Self:
+        """Set the fitted attributes from a trained network and its clusters, or -1, for X.
+
+        Clusters without a member are dropped, unless they are `kept`.
+        """
+        self._network = _frozen(network)
+        self._clusters = np.union1d(labels[labels >= 0], np.fromiter(kept, int))
+        self.labels_ = np.where(labels >= 0, np.searchsorted(self._clusters, labels), -1)
+        self.unfamiliar_ = None if network.pool_strangeness is None else unfamiliar
+        self.confidence_ = confidence.astype(np.float32)
+        self.n_clusters_ = len(self._clusters)
+        self.cluster_centers_ = self._network.centres.flatten(1).numpy()[self._clusters]
+        self.history_ = list(run.history)
+        self._smoothing = smoothing and smoothing.of_clusters(self._clusters)
+        is_cut = data is not None and data.windows is not None
+        self._segments = (
+            Segments.find(data, self.labels_, self.confidence_, self.unfamiliar_)
+            if is_cut
+            else None
+        )
+        if self.n_clusters != "auto" and self.n_clusters_ < self.n_clusters:
+            warnings.warn(
+                f"Only {self.n_clusters_} of the {self.n_clusters} clusters have members. The "
+                "data may hold fewer kinds; try a lower n_clusters or another random_state.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        return self
+
+    def _assign(self, network: ClusterNetwork, panel: Panel, run: Run) -> Assessment:
+        """What a trained network makes of each series, as `assess` will find it."""
+        return to_assessment(_frozen(network), panel, self._all_chances(network, panel, run))
+
+    def _all_chances(self, network: ClusterNetwork, panel: Panel, run: Run) -> Parts:
+        """For runs of series, the chance of each of the network's clusters, and strangeness."""
+        read = partial(read_chances_and_strangeness, slice(None))
+        return infer(_frozen(network), read, panel, self._preparation, run.device, run.track)
+
+    def _names(self) -> dict[int, Any]:
+        return dict(enumerate(getattr(self, "cluster_names_", None) or []))
+
+    def _fitted_state(self) -> dict[str, Any]:
+        own = (
+            "_network",
+            "_preparation",
+            "_clusters",
+            "_fitted_on_table",
+            "_segments",
+            "_smoothing",
+        )
+        return {name: value for name, value in vars(self).items() if name[-1] == "_" or name in own}
+
+    def _forget(self) -> None:
+        for name in self._fitted_state():
+            delattr(self, name)
+
+    def _check_new(self, X: Any) -> tuple[Panel, Preparation]:
+        check_is_fitted(self)
+        panel = check_panel(X)
+        matched = match(panel, self._preparation, self.reading_)
+        if panel.is_table and self._fitted_on_table:
+            try:
+                validate_data(self, X, reset=False, skip_check_array=True)
+            except ValueError as error:
+                fix = "For series of another length, pass a list or (n_series, 1, length)."
+                raise ValueError(f"{error} {fix}") from None
+        return matched
+
+    def _new_chances(self, X: Any, read: Callable[..., list[Tensor]]) -> tuple[Panel, Parts]:
+        """For runs of new series, the chance of each cluster and whatever else `read` gives."""
+        panel, preparation = self._check_new(X)
+        parts = self._infer(panel, preparation, partial(read, self._clusters))
+        if self._smoothing is None or regular_windows(panel) is None:
+            return panel, parts
+        chances, *rest = map(np.concatenate, zip(*parts, strict=True))
+        return panel, iter([[self._smoothing(chances, panel), *rest]])
+
+    def _infer(self, panel: Panel, preparation: Preparation, read: Reader) -> Parts:
+        return infer(self._network, read, panel, preparation, self.device, Tracker(self.verbose))
+
+
+def load(path: str | os.PathLike, views: Any = None) -> SeriesClusterer:
+    """Read a model that `save` wrote, ready to predict. No code from the file is run.
+
+    Parameters
+    ----------
+    path : str or path-like
+    views : optional
+        For a model with your own views, those again, as `Multiscale(views=...)` got them. A torch
+        module gets its weights from the file.
+    """
+    content = model_file.read(path, name_views(views))
+    model = content["estimator"]
+    vars(model).update(with_added_attributes(content["state"]))
+    check_unchanged(model._network, model._preparation.length)
+    return model
+
+
+def _frozen(network: ClusterNetwork) -> ClusterNetwork:
+    """A copy on the CPU, so that a pickled model opens on any machine."""
+    frozen = copy.deepcopy(network).cpu().eval().requires_grad_(False)
+    for tensor in *frozen.parameters(), *frozen.buffers():
+        # Laid out as a loaded model's are, or the two would round differently.
+        tensor.data = tensor.data.clone(memory_format=torch.contiguous_format)
+    return frozen

@@ -1,0 +1,150 @@
+"""New series brought in line with those that a model was fitted on, or refused."""
+
+import re
+import warnings
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from datc._support.wording import counted, listed, quoted, spell
+from datc.data.panel import Panel
+from datc.data.preparation import Preparation
+from datc.data.series import SeriesData
+from datc.data.times import TimeAxes
+
+_SAME = 0.02  # steps and durations this close are taken as equal
+_COARSEST = 1.1  # times the fitted step; beyond it, detail that the model uses is gone
+_STRETCH = 3  # lengths further apart than this factor suggest a recording that was not cut
+_MONTH = 30.436875 * 86_400
+_PREFIXES = {"n": -9, "u": -6, "µ": -6, "μ": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9}
+_PREFIXED = re.compile(f"([{''.join(_PREFIXES)}]?)(V|A|W|Wh|VA|var|varh|J|Pa|Hz|g|m|N)")
+
+
+def reading_of(data: SeriesData | None) -> dict[str, Any] | None:
+    """What a model keeps of how its series were read and cut, as plain values."""
+    if data is None:
+        return None
+    return {
+        "options": dict(data.reading),
+        "step": _seconds(data.times),
+        "channels": list(data.channels),
+        "units": data.units and list(data.units),
+    }
+
+
+def match(
+    panel: Panel, preparation: Preparation, reading: dict[str, Any] | None
+) -> tuple[Panel, Preparation]:
+    """The series with their channels in order, and what brings them to the model's measures."""
+    order = _channel_order(panel, preparation)
+    if order != sorted(order):
+        panel = panel.with_channels(order)
+    if panel.data is None:
+        return panel, preparation
+    if reading is None:
+        _warn_of_stretching(panel, preparation)
+        return panel, preparation
+    if reading["units"] and panel.data.units:
+        found = [panel.data.units[index] for index in order]
+        factors = np.array([list(map(_factor, found, reading["units"]))]).T
+        centre, spread = preparation.centre / factors, preparation.spread / factors
+        preparation = replace(preparation, centre=centre, spread=spread)
+    step = _seconds(panel.data.times)
+    if reading["step"] and step and abs(step / reading["step"] - 1) > _SAME:
+        _check_step(panel, preparation, step, reading["step"])
+        preparation = replace(preparation, step=step / reading["step"])
+    if reading["options"].get("window") and panel.data.windows is None:
+        _check_uncut(panel, preparation, reading["options"])
+    return panel, preparation
+
+
+def _seconds(times: TimeAxes | None) -> float | None:
+    if times is None:
+        return None
+    return float(1 / times.rate if times.rate else times.step * _MONTH)
+
+
+def _channel_order(panel: Panel, preparation: Preparation) -> list[int]:
+    found, wanted, count = panel.channels, preparation.channels, preparation.n_channels
+    mismatch = (
+        f"X has {_describe(found, panel.n_channels)}, but the model was fitted on "
+        f"{_describe(wanted, count)}."
+    )
+    if panel.n_channels != count:
+        if panel.data is None:
+            raise ValueError(f"{mismatch} Pass (n_series, {count}, length), or fit again.")
+        columns = spell("value_columns", ",".join(wanted or ["NAMES"]))
+        raise ValueError(f"{mismatch} Choose the columns, as in {columns}, or fit again.")
+    if not found or not wanted or found == wanted:
+        return list(range(count))
+    for fold in str, str.casefold:
+        keys, wanted_keys = ([fold(name) for name in names] for names in (found, wanted))
+        if sorted(keys) == sorted(set(wanted_keys)):
+            return [keys.index(key) for key in wanted_keys]
+    if count > 1:
+        raise ValueError(f"{mismatch} Rename the columns, or fit again.")
+    if panel.data is not None:
+        warnings.warn(mismatch, stacklevel=2)
+    return [0]
+
+
+def _describe(names: list[str] | None, count: int) -> str:
+    return counted(count, "channel") + (f" ({listed(list(map(quoted, names)))})" if names else "")
+
+
+def _factor(found: str | None, wanted: str | None) -> float:
+    """What turns values in the one unit into the other."""
+    if not found or not wanted or found == wanted:
+        return 1.0
+    mismatch = f"X is in {quoted(found)}, and the model was fitted on {quoted(wanted)}"
+    first, second = _PREFIXED.fullmatch(found), _PREFIXED.fullmatch(wanted)
+    if not (first and second and first[2] == second[2]):
+        warnings.warn(f"{mismatch}. The values are taken as they are.", stacklevel=2)
+        return 1.0
+    warnings.warn(f"{mismatch}, so the values are converted.", stacklevel=2)
+    return 10.0 ** (_PREFIXES[first[1]] - _PREFIXES[second[1]])
+
+
+def _check_step(panel: Panel, preparation: Preparation, step: float, wanted: float) -> None:
+    """A finer step is averaged down, if the series then cover the time that the model's did."""
+    mismatch = f"X has a step of {_span(step)}, and the model was fitted on {_span(wanted)}"
+    if step > _COARSEST * wanted:
+        raise ValueError(
+            f"{mismatch}, so detail that it relies on is missing. Use finer data, or fit again "
+            f"with {spell('step', _span(step))}."
+        )
+    duration, fitted = np.median(panel.lengths) * step, preparation.length * wanted
+    is_cut = panel.data is not None and panel.data.windows is not None
+    if is_cut and abs(duration / fitted - 1) > 2 * _SAME + 1 / preparation.length:
+        raise ValueError(
+            f"{mismatch}, so these windows last {_span(duration)} and not {_span(fitted)}. Cut "
+            f"them by duration, as in {spell('window', _span(fitted))}."
+        )
+    warnings.warn(f"{mismatch}, so the series are resampled to that.", stacklevel=2)
+
+
+def _check_uncut(panel: Panel, preparation: Preparation, options: dict[str, Any]) -> None:
+    length = int(np.median(panel.lengths) * preparation.step)
+    if length >= 2 * preparation.length:
+        given = [name for name in ("window", "stride", "at") if options.get(name)]
+        cutting = ", ".join(f"{name}={options[name]!r}" for name in given)
+        raise ValueError(
+            f"X has series of {length:,} steps, and the model was fitted on windows of "
+            f"{preparation.length:,}. Pass datc.cut_windows(X, {cutting}), or use predict_segments."
+        )
+
+
+def _warn_of_stretching(panel: Panel, preparation: Preparation) -> None:
+    length = int(np.median(panel.lengths))
+    if not 1 / _STRETCH <= length / preparation.length <= _STRETCH:
+        warnings.warn(
+            f"These series have {counted(length, 'step')} and the model's had "
+            f"{preparation.length:,}, so they are stretched or shrunk to fit. If those were "
+            f"windows, cut these alike, with {spell('window', 'LENGTH')}.",
+            stacklevel=2,
+        )
+
+
+def _span(seconds: float) -> str:
+    return TimeAxes(np.zeros(1), np.zeros(1), round(seconds * 1e6), "us").describe_step()

@@ -1,1 +1,0 @@
-"""Frozen layers from (n, channels, length) to (n, features), each blind to something else."""

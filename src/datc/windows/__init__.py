@@ -1,0 +1,1 @@
+"""Long recordings: cut into windows, and their labels joined into stretches. No torch here."""
