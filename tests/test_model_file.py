@@ -1,10 +1,12 @@
 import hashlib
 import json
+import lzma
 import pickle
 from pathlib import Path
 
 import joblib
 import numpy as np
+import old_models
 import pandas as pd
 import pytest
 from safetensors import safe_open
@@ -128,3 +130,38 @@ def test_format_2_opens_whole():
     assert (model.cluster_names_, model.labels_.tolist()) == (expected["names"], expected["labels"])
     assert model.accuracy_interval_ == pytest.approx(expected["interval"], abs=1e-3)
     assert (len(model.answers_), len(model.segments_), model.reading_["step"]) == (4, 12, 0.5)
+
+
+RECORDED = {
+    f"{folder.name}/{name}": found
+    for folder in sorted(FIXTURES.glob("format-*"))
+    for name, found in json.loads((folder / "expected.json").read_text()).items()
+}
+
+
+def assert_holds(found, expected, where="model"):
+    """All that is expected is found, up to rounding. A dict may have gained entries."""
+    if isinstance(expected, dict):
+        for key, part in expected.items():
+            assert_holds(found[key], part, f"{where}.{key}")
+    elif isinstance(expected, list):
+        for index, pair in enumerate(zip(found, expected, strict=True)):
+            assert_holds(*pair, f"{where}.{index}")
+    elif isinstance(expected, float):
+        assert found == pytest.approx(expected, rel=1e-3, abs=1e-3, nan_ok=True), where
+    else:
+        assert (type(found), found) == (type(expected), expected), where
+
+
+@pytest.mark.parametrize("case", RECORDED)
+def test_an_old_model_opens_whole_and_saves_again(case, tmp_path):
+    name, path = case.partition("/")[2], tmp_path / "model.datc"
+    path.write_bytes(lzma.decompress((FIXTURES / f"{case}.datc.xz").read_bytes()))
+    model, new = datc.load(path, old_models.own_views()), old_models.data(name, seed=1)
+    found = old_models.describe(model, new)
+    assert_holds(found, RECORDED[case])
+    model.save(path)
+    twin = datc.load(path, old_models.own_views())
+    assert json.dumps(old_models.describe(twin, new)) == json.dumps(found)
+    assert np.array_equal(twin.predict_proba(new), model.predict_proba(new))
+    assert repr(twin) == repr(model)

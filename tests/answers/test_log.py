@@ -8,6 +8,7 @@ from pathlib import Path
 
 import log_workers
 import numpy as np
+import old_models
 import pytest
 from samples import Truthful, answer, default, published, waves
 
@@ -138,6 +139,15 @@ def test_format_2_opens_whole(tmp_path):
     kinds = ["pair", "group", "group", "assign", "merge", "name", "exclude"]
     assert [(one.kind, one.who) for one in interview.history()] == [(k, "person") for k in kinds]
     assert ({"c", "e"} <= set(interview.members("steep")), interview.excluded()) == (True, ["f"])
+
+
+def test_format_2_keeps_its_stretches(tmp_path):
+    log = fixture("format-2/stretches.db", tmp_path)
+    interview = Interview(default("auto"), old_models.data("windows", seed=0), log=log)
+    assert [(one.kind, one.rows, one.name) for one in interview.history()] == [
+        ("stretch", [0, 1, 2, 3, 4], "slow"),
+        ("stretch", [8, 9, 10, 11, 12], "fast"),
+    ]
 
 
 def test_format_1_opens_whole(tmp_path):
