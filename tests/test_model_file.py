@@ -1,7 +1,9 @@
+import copy
 import hashlib
 import json
 import lzma
 import pickle
+import re
 from pathlib import Path
 
 import joblib
@@ -92,6 +94,52 @@ def test_a_file_can_name_no_class_from_outside(tmp_path):
         datc.load(tmp_path / "model.datc")
 
 
+@pytest.mark.parametrize(
+    ("method", "fitted"),
+    [("Path", {}), ("read_series", {}), ("base", {}), ("DEC", {"labels": {"kind": "Path"}})],
+)
+def test_nor_can_a_file_of_format_3(tmp_path, method, fitted):
+    content = json.dumps({"method": method, "parameters": {}, "fitted": fitted})
+    checksum = hashlib.sha256(content.encode()).hexdigest()
+    header = {"format": "datc", "format_version": "3", "content": content, "checksum": checksum}
+    save_file({}, tmp_path / "model.datc", header)
+    with pytest.raises(ValueError, match=f"not a datc model.*'{'Path' if fitted else method}'"):
+        datc.load(tmp_path / "model.datc")
+
+
+def test_the_file_names_its_arrays_and_no_class_of_its_layers(model, path):
+    with safe_open(path, "np") as file:
+        text, arrays = file.metadata()["content"], load_file(path)
+    content = json.loads(text)
+    assert content["method"] == "DeepActiveTimeSeriesClustering"
+    assert (content["parameters"]["budget"], content["fitted"]["n_queries"]) == (9, 9)
+    assert np.array_equal(arrays["labels"], model.labels_)
+    assert arrays.keys() & {"network.views.0.mean", "network.encoder.weights.scale"}
+    assert re.findall(r"[A-Z][a-z]\w+", text + " ".join(arrays)) == [content["method"]]
+
+
+def test_a_further_fitted_attribute_is_saved_as_it_is(model, tmp_path):
+    model = copy.copy(model)
+    model.notes_ = [{"kind": "tensor", "name": "labels"}, {(1, "a"): None}, {"b": (1, [2.0])}]
+    model.sizes_ = {"a": np.arange(6, dtype=np.int16).reshape(2, 3).T}
+    model.save(tmp_path / "model.datc")
+    loaded = datc.load(tmp_path / "model.datc")
+    assert loaded.notes_ == model.notes_
+    np.testing.assert_array_equal(loaded.sizes_["a"], model.sizes_["a"], strict=True)
+
+
+def test_an_own_class_is_refused_even_under_a_name_of_datc(tmp_path):
+    class Multiscale(datc.Multiscale):
+        pass
+
+    class DeepActiveTimeSeriesClustering(datc.DeepActiveTimeSeriesClustering):
+        pass
+
+    for own in default(encoder=Multiscale()), DeepActiveTimeSeriesClustering(3, random_state=0):
+        with pytest.raises(ValueError, match="pickle or joblib"):
+            own.fit(X).save(tmp_path / "model.datc")
+
+
 def test_a_failed_save_leaves_the_old_file(path):
     class Mine(RandomPairs):
         pass
@@ -159,7 +207,13 @@ def test_an_old_model_opens_whole_and_saves_again(case, tmp_path):
     path.write_bytes(lzma.decompress((FIXTURES / f"{case}.datc.xz").read_bytes()))
     model, new = datc.load(path, old_models.own_views()), old_models.data(name, seed=1)
     found = old_models.describe(model, new)
-    assert_holds(found, RECORDED[case])
+    expected = copy.deepcopy(RECORDED[case])
+    if isinstance(encoder := getattr(model, "encoder", None), datc.Multiscale):
+        # These two were of training by gradient, so an old file must not set them.
+        options = expected["parameters"]["encoder"]["Multiscale"]
+        del options["learning_rate"], options["steps"]
+        assert repr(encoder) == repr(datc.Multiscale(**{k: getattr(encoder, k) for k in options}))
+    assert_holds(found, expected)
     model.save(path)
     twin = datc.load(path, old_models.own_views())
     assert json.dumps(old_models.describe(twin, new)) == json.dumps(found)

@@ -33,7 +33,6 @@ from datc.data.parameters import (
     has_method,
     one_of,
 )
-from datc.data.saveable import saveable
 from datc.model.base import SeriesClusterer
 from datc.training.losses import PublishedLoss
 from datc.training.progress import Listener
@@ -42,7 +41,6 @@ _NAMED_PARTS: dict[str, dict[str, Any]] = {"encoder": ENCODERS, "strategy": STRA
 _USUAL_BUDGET = 0.1
 
 
-@saveable
 class DeepActiveTimeSeriesClustering(SeriesClusterer):
     """Cluster time series the way an oracle means, from a few questions.
 

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
-from datc.data.saveable import saveable
-
 
 class _Triple(NamedTuple):
     a: Any
@@ -12,7 +10,6 @@ class _Triple(NamedTuple):
     same: bool | str | None
 
 
-@saveable
 class Answer(_Triple):
     """The answer to a question, as the triple (a, b, same).
 
@@ -29,7 +26,6 @@ class Answer(_Triple):
         return answer
 
 
-@saveable
 class Doubt(NamedTuple):
     """An answer that the model does not believe."""
 

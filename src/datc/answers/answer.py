@@ -5,14 +5,11 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
-from datc.data.saveable import saveable
-
 
 def unordered(a: int, b: int) -> tuple[int, int]:
     return (a, b) if a < b else (b, a)
 
 
-@saveable
 class PairAnswer(NamedTuple):
     """Whether two series are of the same kind."""
 

@@ -6,10 +6,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from datc.answers.answer import PairAnswer, unordered
-from datc.data.saveable import saveable
 
 
-@saveable
 class Constraints:
     """The must-link and cannot-link pairs that answers imply.
 

@@ -17,7 +17,6 @@ from datc.baselines.graph import Graph, graph_plan
 from datc.baselines.objective import Job, Objective
 from datc.baselines.schedule import Plan, Schedule
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, UNIT_INTERVAL
-from datc.data.saveable import saveable
 from datc.networks.clustering import ClusterNetwork
 from datc.networks.dense import WIDTHS
 from datc.networks.graph import GraphConvolution
@@ -30,7 +29,6 @@ _WARM_UP_SHARE = 0.1  # of the steps; until then the score, and so the split, me
 _MIN_VOTERS = 5
 
 
-@saveable
 class AutoCB(Baseline):
     """Deep clustering with core and boundary samples (Li, Qian, Ma et al. 2023), reconstructed.
 

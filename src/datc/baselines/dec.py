@@ -10,10 +10,8 @@ from datc.baselines.base import Baseline
 from datc.baselines.objective import Job, SelfTraining
 from datc.baselines.schedule import Plan, Schedule
 from datc.data.parameters import one_of
-from datc.data.saveable import saveable
 
 
-@saveable
 class DEC(Baseline):
     """Deep embedded clustering (Xie, Girshick and Farhadi 2016).
 

@@ -13,7 +13,6 @@ from datc.baselines.objective import Job, JointTraining
 from datc.baselines.schedule import Plan, Schedule
 from datc.data.panel import row_chunks
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
-from datc.data.saveable import saveable
 from datc.networks.dtc import DTCDecoder, DTCEncoder, DTCNetwork
 from datc.networks.similarities import SIMILARITIES
 
@@ -21,7 +20,6 @@ _MIN_LATENT_STEPS = 24  # with fewer, the reconstruction errs by more than simil
 _MAX_LINKED = 2000  # series in the linkage, which holds all their distances
 
 
-@saveable
 class DTC(Baseline):
     """Deep temporal clustering (Madiraju, Sadat, Fisher and Karimabadi 2018).
 

@@ -14,7 +14,6 @@ from datc.baselines.base import Baseline
 from datc.baselines.objective import Job, Objective
 from datc.baselines.schedule import Plan, Schedule
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
-from datc.data.saveable import saveable
 from datc.networks.clustering import ClusterNetwork, squared_distances
 from datc.networks.dilated_gru import DilatedGRUEncoder, GRUDecoder
 from datc.training.loop import Terms
@@ -24,7 +23,6 @@ _AUTO_STEPS = 24  # enough for the dilation of 16 to join two steps
 _SHUFFLED_SHARE = 0.2
 
 
-@saveable
 class DTCR(Baseline):
     """Deep temporal clustering representation (Ma, Zheng, Li and Cottrell 2019).
 

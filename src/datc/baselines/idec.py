@@ -10,10 +10,8 @@ from datc.baselines.base import Baseline
 from datc.baselines.objective import Job, JointTraining
 from datc.baselines.schedule import Plan, Schedule
 from datc.data.parameters import NOT_NEGATIVE, one_of
-from datc.data.saveable import saveable
 
 
-@saveable
 class IDEC(Baseline):
     """Improved deep embedded clustering (Guo, Gao, Liu and Yin 2017).
 

@@ -11,7 +11,6 @@ from datc.baselines.base import Baseline
 from datc.baselines.objective import Job, JointTraining
 from datc.baselines.schedule import Plan, Schedule
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
-from datc.data.saveable import saveable
 from datc.networks.attention import ATTENTIONS
 from datc.networks.mdtc import MDTCDecoder, MDTCEncoder, MDTCNetwork
 from datc.training.inputs import Inputs
@@ -31,7 +30,6 @@ class Gates(NamedTuple):
     period_logits: np.ndarray  # (n_series, length), what MCBAM adds to the logit of `steps`
 
 
-@saveable
 class MDTC(Baseline):
     """Deep clustering of multivariate series (Zhang, Zhang, Quan and Nan 2023), reconstructed.
 

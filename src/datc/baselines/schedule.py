@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from datc.data.parameters import COUNT, POSITIVE, POSITIVE_COUNT, UNIT_INTERVAL, Options
-from datc.data.saveable import saveable
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,6 @@ class Plan:
     ramp: float = 0.0
 
 
-@saveable
 @dataclass(repr=False, eq=False)
 class Schedule(Options):
     """The training options of a baseline. Each one left at None takes the method's own default.

@@ -15,7 +15,6 @@ from datc.baselines.graph import Graph, graph_plan
 from datc.baselines.objective import Job, SelfTraining
 from datc.baselines.schedule import Plan, Schedule
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
-from datc.data.saveable import saveable
 from datc.networks.clustering import ClusterNetwork
 from datc.networks.dense import WIDTHS, DenseDecoder, DenseEncoder
 from datc.networks.graph import GraphConvolution
@@ -23,7 +22,6 @@ from datc.training.loop import Terms
 from datc.training.losses import clustering_loss, target_distribution
 
 
-@saveable
 class SDCN(Baseline):
     """The structural deep clustering network (Bo, Wang, Shi, Zhu, Lu and Cui 2020).
 

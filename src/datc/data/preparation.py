@@ -5,13 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from datc.data.panel import Panel, row_chunks
-from datc.data.saveable import saveable
 
 _FAR = 1e9  # in units of the data's spread; squares and their sums stay finite in float32
 _FEW_VALUES = 12  # rows of a table so short keep their precision, which costs little
 
 
-@saveable
 @dataclass(frozen=True)
 class Preparation:
     """What a fit learns about its data before any network sees them."""

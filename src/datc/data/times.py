@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from datc.data.limits import check_padding
-from datc.data.saveable import saveable
 
 DAY = 86_400 * 10**6
 _UNITS = {"D": DAY, "h": 3_600 * 10**6, "min": 60 * 10**6, "s": 10**6}
@@ -16,7 +15,6 @@ MINUTE = 60 * 10**6
 _QUICK_ROWS = 100_000  # they nearly always show the step, which saves sorting the rest
 
 
-@saveable
 @dataclass(frozen=True, eq=False)
 class TimeAxes:
     """The time axis of every series: ``times[i]`` builds that of series ``i``.

@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Iterable
+from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from datc.data.saveable import saveable
 from datc.default.views.familiarity import Familiarity
 from datc.default.views.fitting import Views
-from datc.default.views.view import Trace, View, run_fronts, run_views, trace_views
-from datc.networks.clustering import Batch, ClusterNetwork, squared_distances
+from datc.default.views.view import View, run_fronts, run_views, trace_views
+from datc.networks.clustering import Batch, ClusterNetwork
 
 
 def likeness(terms: Iterable[tuple[float, Tensor, Tensor]]) -> Tensor:
@@ -24,23 +24,70 @@ def likeness(terms: Iterable[tuple[float, Tensor, Tensor]]) -> Tensor:
     return total.sub_(total_weight).div_(math.e - 1)
 
 
-@saveable
-class KernelEncoder(nn.Module):
-    """A batch to z. `weights` has an entry, and `support` a run of columns, for each code."""
+class KernelNetwork(ClusterNetwork):
+    """z = likeness(codes, support) @ coefficients, and the log odds are z @ readout + offset.
+
+    `weights` has an entry, and `support` a run of columns, for each code of the views. A share
+    `atypical` of the series is taken to be equally likely in all clusters. Without `familiarity`
+    no series is strange.
+    """
 
     def __init__(
-        self, views: list[View], weights: list[float], support: Tensor, head: Tensor
+        self,
+        views: list[View],
+        weights: list[float],
+        support: Tensor,
+        coefficients: Tensor,
+        centres: Tensor,
+        readout: Tensor,
+        offset: Tensor,
+        atypical: float,
+        familiarity: Familiarity | None,
     ) -> None:
-        super().__init__()
+        super().__init__(nn.Identity(), centres)  # the views take the place of an encoder
         self.views, self.weights = nn.ModuleList(views), weights
-        self.support, self.head = nn.Buffer(support), nn.Parameter(head)
+        self.support, self.coefficients = nn.Buffer(support), nn.Buffer(coefficients)
+        self.readout, self.offset = nn.Buffer(readout), nn.Buffer(offset)
+        self.atypical, self.familiarity = atypical, familiarity
+
+    @classmethod
+    def of_views(
+        cls, fitted: Views, weights: np.ndarray, rows: Tensor, *args: Any, **kwargs: Any
+    ) -> Self:
+        """With these rows as its support. The other arguments are the constructor's that follow.
+
+        Views without weight are left out, which makes `predict` faster.
+        """
+        terms = zip(weights.tolist(), (code[rows] for code in fitted.codes), strict=True)
+        views, kept = [], []
+        for view in fitted.modules:
+            own = [next(terms) for _ in range(1 if view.graph is None else 2)]
+            while own and not own[-1][0]:
+                own.pop()
+            if own:
+                views.append(View(view.front, view.bottleneck, view.graph if own[1:] else None))
+                kept += own
+        support = torch.cat([code for _, code in kept], 1)
+        return cls(views, [weight for weight, _ in kept], support, *args, **kwargs)
+
+    @property
+    def pool_strangeness(self) -> Tensor | None:
+        return None if self.familiarity is None else self.familiarity.fitted
 
     def forward(self, batch: Batch) -> Tensor:
         return self._embed(self._features(batch))
 
-    def with_traces(self, batch: Batch) -> tuple[Tensor, list[Trace]]:
+    def with_strangeness(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        if self.familiarity is None:
+            return super().with_strangeness(batch)
         features = self._features(batch)
-        return self._embed(features), trace_views(self._views, features)
+        return self._embed(features), self.familiarity(batch, trace_views(self._views, features))
+
+    def log_confidence(self, z: Tensor) -> Tensor:
+        odds = torch.addmm(self.offset, z, self.readout)
+        if not self.atypical:  # nothing then keeps a small chance from rounding to 0
+            return odds.log_softmax(1)
+        return ((1 - self.atypical) * odds.softmax(1) + self.atypical / len(self.offset)).log()
 
     @property
     def _views(self) -> list[View]:
@@ -53,74 +100,4 @@ class KernelEncoder(nn.Module):
         codes = run_views(self._views, features)
         support = self.support.split([code.shape[1] for code in codes], dim=1)
         terms = zip(self.weights, codes, support, strict=True)
-        return likeness(term for term in terms if term[0]) @ self.head
-
-
-def kernel_encoder(
-    fitted: Views, weights: np.ndarray, support: Tensor, coefficients: Tensor
-) -> KernelEncoder:
-    """Its embedding is the weighted kernel to the support's rows, times the coefficients.
-
-    Views without weight are left out, which makes `predict` faster.
-    """
-    terms = zip(weights.tolist(), (code[support] for code in fitted.codes), strict=True)
-    views, kept = [], []
-    for view in fitted.modules:
-        own = [next(terms) for _ in range(1 if view.graph is None else 2)]
-        while own and not own[-1][0]:
-            own.pop()
-        if own:
-            views.append(View(view.front, view.bottleneck, view.graph if own[1:] else None))
-            kept += own
-    codes = torch.cat([code for _, code in kept], 1)
-    return KernelEncoder(views, [weight for weight, _ in kept], codes, coefficients)
-
-
-@saveable
-class RegressionNetwork(ClusterNetwork):
-    """z is a linear map of the Gaussian process's scores, and `readout` gives their log odds."""
-
-    encoder: KernelEncoder
-
-    def __init__(
-        self,
-        encoder: KernelEncoder,
-        centres: Tensor,
-        readout: Tensor,
-        offset: Tensor,
-        atypical: float,
-        familiarity: Familiarity,
-    ) -> None:
-        super().__init__(encoder, centres)
-        self.readout, self.offset = nn.Buffer(readout), nn.Buffer(offset)
-        self.atypical, self.familiarity = atypical, familiarity
-
-    @property
-    def pool_strangeness(self) -> Tensor:
-        return self.familiarity.fitted
-
-    def forward(self, batch: Batch) -> Tensor:
-        return self.encoder(batch)
-
-    def with_strangeness(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        z, traces = self.encoder.with_traces(batch)
-        return z, self.familiarity(batch, traces)
-
-    def log_confidence(self, z: Tensor) -> Tensor:
-        typical = torch.addmm(self.offset, z, self.readout).softmax(1)
-        return ((1 - self.atypical) * typical + self.atypical / len(self.offset)).log()
-
-
-@saveable
-class KernelNetwork(ClusterNetwork):
-    """The default network of model format 1, which assigns a series to the nearest centre."""
-
-    def __init__(self, encoder: KernelEncoder, centres: Tensor, sharpness: float) -> None:
-        super().__init__(encoder, centres)
-        self.sharpness = sharpness
-
-    def forward(self, batch: Batch) -> Tensor:
-        return self.encoder(batch)
-
-    def log_confidence(self, z: Tensor) -> Tensor:
-        return torch.log_softmax(-self.sharpness * squared_distances(z, self.centres), dim=1)
+        return likeness(term for term in terms if term[0]) @ self.coefficients

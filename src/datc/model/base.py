@@ -26,6 +26,7 @@ from datc.data.series import SeriesData
 from datc.default.network import KernelNetwork
 from datc.default.views.own import check_unchanged, name_views
 from datc.model import file as model_file
+from datc.model.forms import PRIVATE_ATTRIBUTES
 from datc.model.matching import match, reading_of
 from datc.model.prediction import (
     Parts,
@@ -36,7 +37,6 @@ from datc.model.prediction import (
     read_embedding_and_label,
     to_assessment,
 )
-from datc.model.upgrades import with_added_attributes
 from datc.networks.clustering import ClusterNetwork
 from datc.training.device import resolve_device
 from datc.training.inference import Reader, infer
@@ -196,7 +196,7 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         for name, value in self.get_params(deep=False).items():
             if callable(value) or isinstance(value, np.random.RandomState):
                 setattr(portable, name, None)
-        model_file.write(path, {"estimator": portable, "state": self._fitted_state()})
+        model_file.write(path, portable, self._fitted_state())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -294,15 +294,11 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         return dict(enumerate(getattr(self, "cluster_names_", None) or []))
 
     def _fitted_state(self) -> dict[str, Any]:
-        own = (
-            "_network",
-            "_preparation",
-            "_clusters",
-            "_fitted_on_table",
-            "_segments",
-            "_smoothing",
-        )
-        return {name: value for name, value in vars(self).items() if name[-1] == "_" or name in own}
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if name[-1] == "_" or name in PRIVATE_ATTRIBUTES
+        }
 
     def _forget(self) -> None:
         for name in self._fitted_state():
@@ -343,9 +339,8 @@ def load(path: str | os.PathLike, views: Any = None) -> SeriesClusterer:
         For a model with your own views, those again, as `Multiscale(views=...)` got them. A torch
         module gets its weights from the file.
     """
-    content = model_file.read(path, name_views(views))
-    model = content["estimator"]
-    vars(model).update(with_added_attributes(content["state"]))
+    model = model_file.read(path, name_views(views))
+    model._network.eval().requires_grad_(False)
     check_unchanged(model._network, model._preparation.length)
     return model
 

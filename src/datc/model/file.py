@@ -1,6 +1,6 @@
-"""The model file: tensors in safetensors, and all else as JSON in its header.
+"""The model file: named arrays in safetensors, and all else as JSON in its header.
 
-Loading runs no code from the file: it can only name classes that datc marks as saveable.
+Loading runs no code from the file: it can only name the kinds of object in `forms`.
 """
 
 import hashlib
@@ -8,7 +8,6 @@ import json
 import os
 from datetime import date, time, timedelta
 from decimal import Decimal
-from importlib import import_module
 from pathlib import Path, PurePath
 from typing import Any
 from uuid import UUID
@@ -22,18 +21,33 @@ from torch import nn
 
 import datc
 from datc._support.output import replacing
-from datc.data.saveable import SAVEABLE, arguments_of
+from datc.data.parameters import Options
 from datc.default.views.own import UserCode
-from datc.model.upgrades import with_new_class_name
+from datc.model.forms import (
+    FORMS,
+    KINDS,
+    PRIVATE_ATTRIBUTES,
+    parameters_of,
+    public_class,
+    public_name,
+)
+from datc.model.upgrades import upgraded
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _WRITTEN_AS_TEXT = (date, time, timedelta, Decimal, UUID, PurePath, pd.Period, bytes)  # ids
 
 
-def write(path: str | os.PathLike, content: Any) -> None:
-    """Save saveable objects, arrays, tensors and plain containers of them, atomically."""
+def write(path: str | os.PathLike, estimator: Options, state: dict[str, Any]) -> None:
+    """Save an estimator's parameters and its fitted attributes, atomically."""
     packer = _Packer()
-    text = json.dumps(packer.pack(content))
+    options = packer.pack(estimator, "")
+    fitted = {PRIVATE_ATTRIBUTES.get(name, name[:-1]): value for name, value in state.items()}
+    content = {
+        "method": options["name"],
+        "parameters": options["parameters"],
+        "fitted": packer.pack_each(fitted, ""),
+    }
+    text = json.dumps(content)
     header = {
         "format": "datc",
         "format_version": str(FORMAT_VERSION),
@@ -46,7 +60,7 @@ def write(path: str | os.PathLike, content: Any) -> None:
 
 
 def read(path: str | os.PathLike, views: dict[str, Any]) -> Any:
-    """What `write` saved, in any format so far. `views` has the user's code by name."""
+    """The fitted estimator, from a file of any format. `views` has the user's code by name."""
     if not Path(path).is_file():
         raise FileNotFoundError(f"There is no model file {path}.")
     try:
@@ -54,19 +68,19 @@ def read(path: str | os.PathLike, views: dict[str, Any]) -> Any:
             header = file.metadata() or {}
             if header.get("format") != "datc":
                 raise ValueError(f"{path} is not a datc model. Name a file from model.save.")
-            if int(header["format_version"]) > FORMAT_VERSION:
+            if (version := int(header["format_version"])) > FORMAT_VERSION:
                 raise ValueError(
-                    f"The model {path} has format {header['format_version']}, and this datc "
+                    f"The model {path} has format {version}, and this datc "
                     f"reads up to {FORMAT_VERSION}. Upgrade datc."
                 )
             # Cloned, or the model would change when its file is overwritten in place.
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
         if header["checksum"] != _checksum(header["content"], tensors):
             raise ValueError(f"The model {path} is damaged: its checksum fails. Save it again.")
+        content = upgraded(header["content"], version, tensors)
         with torch.random.fork_rng(devices=[]):  # building a layer draws its first weights
-            upgrade = with_new_class_name if header["format_version"] == "1" else None
-            return _unpack(json.loads(header["content"], object_hook=upgrade), tensors, views)
-    except (SafetensorError, KeyError, TypeError, RuntimeError) as error:
+            return _Unpacker(tensors, views).estimator(content)
+    except (SafetensorError, KeyError, TypeError, AttributeError, RuntimeError) as error:
         raise ValueError(
             f"{path} is not a datc model, or is cut short or damaged ({error}). "
             "Name a file from model.save."
@@ -81,35 +95,42 @@ def _checksum(text: str, tensors: dict[str, torch.Tensor]) -> str:
 
 
 class _Packer:
-    """Turns a value into JSON in which every object is `{kind: payload}`."""
+    """Turns values into JSON. One that JSON lacks becomes an object that says its "kind".
+
+    An array is set aside in `tensors`, under the path that leads to it.
+    """
 
     def __init__(self) -> None:
         self.tensors: dict[str, torch.Tensor] = {}
-        self._names: dict[tuple, tuple[str, torch.Tensor]] = {}
 
-    def pack(self, value: Any) -> Any:
-        if isinstance(value, np.generic):
-            value = value.item()
-        if value is None or isinstance(value, bool | int | float | str):
-            return value
-        if SAVEABLE.get(type(value).__name__) is type(value):
-            weights = dict(value.state_dict()) if isinstance(value, nn.Module) else None
-            parts = self.pack(arguments_of(value)), self.pack(weights)
-            return {"object": [type(value).__name__, *parts]}
-        if isinstance(value, UserCode):
-            return {"view": [value.name, self.pack(dict(value.state_dict()))]}
-        if isinstance(value, torch.Tensor):
-            return {"tensor": self._store(value)}
-        if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
-            return {"array": self._store(torch.tensor(value))}
-        if isinstance(value, np.ndarray):
-            return {"objects": self.pack(value.tolist())}
-        if isinstance(value, list):
-            return [self.pack(item) for item in value]
-        if isinstance(value, tuple):
-            return {"tuple": self.pack(list(value))}
-        if isinstance(value, dict):
-            return {"dict": [self.pack(list(item)) for item in value.items()]}
+    def pack(self, value: Any, path: str) -> Any:
+        if kind := KINDS.get(type(value)):
+            return {"kind": kind, **self.pack_each(FORMS[kind].fields(value), path)}
+        match value:
+            case np.generic():
+                return self.pack(value.item(), path)
+            case None | bool() | int() | float() | str():
+                return value
+            case list() | nn.ModuleList():
+                return [self.pack(item, f"{path}{index}.") for index, item in enumerate(value)]
+            case tuple():
+                return {"kind": "tuple", "items": self.pack(list(value), path)}
+            case dict() if "kind" not in value and all(isinstance(key, str) for key in value):
+                return self.pack_each(value, path)
+            case dict():
+                return {"kind": "dict", "items": self.pack(list(map(list, value.items())), path)}
+            case torch.Tensor():
+                return {"kind": "tensor", "name": self._set_aside(value, path)}
+            case np.ndarray() if value.dtype.kind in "biuf":
+                return {"kind": "array", "name": self._set_aside(torch.tensor(value), path)}
+            case np.ndarray():
+                return {"kind": "objects", "items": self.pack(value.tolist(), path)}
+            case UserCode():
+                weights = self.pack(value.state_dict(), f"{path}weights.")
+                return {"kind": "code", "name": value.name, "weights": weights}
+            case Options() if name := public_name(value):
+                parameters = self.pack_each(parameters_of(value), path)
+                return {"kind": "options", "name": name, "parameters": parameters}
         if isinstance(value, _WRITTEN_AS_TEXT):
             return str(value)
         raise ValueError(
@@ -117,31 +138,59 @@ class _Packer:
             "from outside datc. Use pickle or joblib for this model."
         )
 
-    def _store(self, tensor: torch.Tensor) -> str:
-        """Once, however many modules list it. Holding on to it keeps its address its own."""
-        key = (tensor.data_ptr(), tensor.shape, tensor.stride(), tensor.dtype)
-        name, _ = self._names.setdefault(key, (str(len(self._names)), tensor))
-        if name not in self.tensors:
-            self.tensors[name] = tensor.detach().cpu().clone(memory_format=torch.contiguous_format)
+    def pack_each(self, values: dict[str, Any], path: str) -> dict[str, Any]:
+        return {name: self.pack(value, f"{path}{name}.") for name, value in values.items()}
+
+    def _set_aside(self, tensor: torch.Tensor, path: str) -> str:
+        name = path.removesuffix(".")
+        self.tensors[name] = tensor.detach().cpu().clone(memory_format=torch.contiguous_format)
         return name
 
 
-def _unpack(value: Any, tensors: dict[str, torch.Tensor], views: dict[str, Any]) -> Any:
-    if isinstance(value, list):
-        return [_unpack(item, tensors, views) for item in value]
-    if not isinstance(value, dict):
-        return value
-    ((kind, payload),) = value.items()
-    builders: dict[str, Any] = {
-        "tensor": lambda name: tensors[name],
-        "array": lambda name: tensors[name].numpy(),
-        "objects": lambda items: np.array(items, dtype=object),
-        "tuple": tuple,
-        "dict": dict,
-        "object": lambda parts: _build(*parts),
-        "view": lambda parts: _restore_view(views, *parts),
-    }
-    return builders[kind](_unpack(payload, tensors, views))
+class _Unpacker:
+    """Undoes `_Packer`."""
+
+    def __init__(self, tensors: dict[str, torch.Tensor], views: dict[str, Any]) -> None:
+        self._tensors, self._views = tensors, views
+
+    def estimator(self, content: dict[str, Any]) -> Any:
+        estimator = self._options(content["method"], content["parameters"])
+        private = {name: attribute for attribute, name in PRIVATE_ATTRIBUTES.items()}
+        for name, value in content["fitted"].items():
+            setattr(estimator, private.get(name, f"{name}_"), self._unpack(value))
+        return estimator
+
+    def _unpack(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self._unpack(item) for item in value]
+        if not isinstance(value, dict):
+            return value
+        match value.get("kind"):
+            case None:
+                return self._unpack_each(value)
+            case "tuple":
+                return tuple(self._unpack(value["items"]))
+            case "dict":
+                return dict(self._unpack(value["items"]))
+            case "tensor":
+                return self._tensors[value["name"]]
+            case "array":
+                return self._tensors[value["name"]].numpy()
+            case "objects":
+                return np.array(self._unpack(value["items"]), dtype=object)
+            case "code":
+                return _restore_view(self._views, value["name"], self._unpack(value["weights"]))
+            case "options":
+                return self._options(value["name"], value["parameters"])
+        return FORMS[value["kind"]].build(self._unpack_each(value))
+
+    def _unpack_each(self, values: dict[str, Any]) -> dict[str, Any]:
+        return {name: self._unpack(value) for name, value in values.items()}
+
+    def _options(self, name: str, parameters: dict[str, Any]) -> Options:
+        if (cls := public_class(name)) is None:
+            raise KeyError(name)
+        return cls(**self._unpack_each(parameters))
 
 
 def _restore_view(views: dict[str, Any], name: str, weights: dict[str, Any]) -> UserCode:
@@ -159,15 +208,3 @@ def _restore_view(views: dict[str, Any], name: str, weights: dict[str, Any]) -> 
             f"the model was fitted with. {error}"
         ) from None
     return code
-
-
-def _build(name: str, arguments: dict[str, Any], weights: dict | None) -> Any:
-    # A class is marked when its module is imported, and these two bring in all the others.
-    for home in ("estimator", "baselines"):
-        if name not in SAVEABLE:
-            import_module(f"datc.{home}")
-    instance = SAVEABLE[name](**arguments)
-    if weights is not None:
-        instance.load_state_dict(weights, assign=True)
-        instance.eval()
-    return instance

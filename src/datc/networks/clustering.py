@@ -5,8 +5,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from datc.data.saveable import saveable
-
 
 class Batch(NamedTuple):
     """Prepared series. `values * scale + level` restores what normalising took away."""
@@ -28,7 +26,6 @@ def student_log_assign(z: Tensor, centres: Tensor) -> Tensor:
     return torch.log_softmax(-squared_distances(z, centres).log1p(), dim=1)
 
 
-@saveable
 class ClusterNetwork(nn.Module):
     """Embeds series and assigns them softly to centres by Student's t kernel."""
 

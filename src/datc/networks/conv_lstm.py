@@ -12,13 +12,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from datc.data.saveable import saveable
 from datc.networks.sequences import pad_to_multiple
 
 _STRIDE = 8  # of the three convolutions together
 
 
-@saveable
 class ConvLSTMEncoder(nn.Module):
     """(n, channels, length) to (n, latent_size), times a `scale` fixed after pretraining."""
 
@@ -26,6 +24,7 @@ class ConvLSTMEncoder(nn.Module):
 
     def __init__(self, channels: int, length: int, latent_size: int = 32) -> None:
         super().__init__()
+        self.channels, self.length, self.latent_size = channels, length, latent_size
         sizes = (channels, 32, 4), (32, 64, 2), (64, 128, 2)
         self.convolutions = nn.ModuleList(nn.Conv1d(*size, stride=2) for size in sizes)
         self.norms = nn.ModuleList(nn.BatchNorm1d(filters) for _, filters, _ in sizes)

@@ -7,8 +7,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from datc.data.saveable import saveable
-
 WIDTHS = (500, 500, 2000, 10)
 
 
@@ -29,7 +27,6 @@ class Dense(nn.Linear):
         return product.permute(0, 2, 3, 1).flatten(0, 2)
 
 
-@saveable
 class DenseEncoder(nn.Module):
     """(n, channels, length) to (n, widths[-1]), times a `scale` fixed after pretraining."""
 
@@ -37,6 +34,7 @@ class DenseEncoder(nn.Module):
 
     def __init__(self, channels: int, length: int, widths: Sequence[int] = WIDTHS) -> None:
         super().__init__()
+        self.channels, self.length, self.widths = channels, length, widths
         self.layers = nn.ModuleList(Dense(*pair) for pair in pairwise([channels * length, *widths]))
         self.register_buffer("scale", torch.ones(()))
 

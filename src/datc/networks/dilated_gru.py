@@ -7,7 +7,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from datc.data.saveable import saveable
 from datc.networks.sequences import pad_to_multiple
 
 _DILATION_GROWTH = 4
@@ -29,7 +28,6 @@ class DilatedGRU(nn.Module):
         return states.reshape(len(padded), n, -1)[:steps]
 
 
-@saveable
 class DilatedGRUEncoder(nn.Module):
     """(n, channels, length) to the last states of all layers in both directions, (n, width).
 
@@ -38,7 +36,7 @@ class DilatedGRUEncoder(nn.Module):
 
     def __init__(self, channels: int, length: int, widths: Sequence[int], stride: int) -> None:
         super().__init__()
-        self.stride = stride
+        self.channels, self.length, self.widths, self.stride = channels, length, widths, stride
         steps = math.ceil(length / stride)
         features = [channels * stride, *widths]
         layers = [

@@ -3,7 +3,6 @@
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from datc.data.saveable import saveable
 from datc.networks.clustering import ClusterNetwork
 from datc.networks.sequences import SummedBiLSTM, pad_to_multiple
 from datc.networks.similarities import SIMILARITIES
@@ -12,13 +11,12 @@ _KERNEL = 10
 _SLOPE = 0.3  # of the Leaky ReLU; torch's 0.01 would erase the negative half of the latent
 
 
-@saveable
 class DTCEncoder(nn.Module):
     """(n, channels, length) to (n, ⌈length / pooling⌉, latent_width)."""
 
     def __init__(self, channels: int, pooling: int, latent_width: int = 1) -> None:
         super().__init__()
-        self.pooling = pooling
+        self.channels, self.pooling, self.latent_width = channels, pooling, latent_width
         self.convolution = nn.Conv1d(channels, 50, _KERNEL)
         self.first, self.second = SummedBiLSTM(50, 50), SummedBiLSTM(50, latent_width)
 
@@ -44,7 +42,6 @@ class DTCDecoder(nn.Module):
         return self.convolution(z.mT.repeat_interleave(self.pooling, 2))[..., : self.length]
 
 
-@saveable
 class DTCNetwork(ClusterNetwork):
     """Centres that are sequences too, compared by one of DTC's distances."""
 

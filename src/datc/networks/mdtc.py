@@ -6,7 +6,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from datc.data.saveable import saveable
 from datc.networks.attention import Attention, Weights
 from datc.networks.clustering import Batch, ClusterNetwork
 from datc.networks.sequences import SummedBiLSTM
@@ -15,7 +14,6 @@ from datc.networks.sequences import SummedBiLSTM
 _HALF_RANGE = 2
 
 
-@saveable
 class MDTCEncoder(nn.Module):
     """(n, channels, length) to (n, steps × latent_width), times a `scale` fixed later."""
 
@@ -32,6 +30,7 @@ class MDTCEncoder(nn.Module):
         min_max: bool,
     ) -> None:
         super().__init__()
+        self.channels, self.kernel_sizes, self.latent_width = channels, kernel_sizes, latent_width
         self.pooling, self.min_max = pooling, min_max
         self.convolutions = nn.Sequential(
             nn.Conv1d(channels, 32, kernel_sizes[0], padding=kernel_sizes[0] // 2),
@@ -60,7 +59,6 @@ class MDTCEncoder(nn.Module):
         return F.avg_pool1d(x, self.pooling, ceil_mode=True)
 
 
-@saveable
 class MDTCDecoder(nn.Module):
     """An unscaled latent back to (n, channels, steps)."""
 
@@ -73,6 +71,7 @@ class MDTCDecoder(nn.Module):
         window: int,
     ) -> None:
         super().__init__()
+        self.channels, self.kernel_sizes, self.latent_width = channels, kernel_sizes, latent_width
         self.lstm = nn.LSTM(latent_width, 32, batch_first=True)
         self.first = nn.ConvTranspose1d(32, 64, kernel_sizes[1], padding=kernel_sizes[1] // 2)
         self.attention = Attention(attention, 64, window)
@@ -88,7 +87,6 @@ class MDTCDecoder(nn.Module):
         return F.leaky_relu(self.first(states.mT))
 
 
-@saveable
 class MDTCNetwork(ClusterNetwork):
     """Keeps the decoder, which may be the half that holds the attention layer."""
 

@@ -4,7 +4,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from datc.data.saveable import saveable
 from datc.networks.clustering import ClusterNetwork
 
 _CHUNK_PAIRS = 2**22
@@ -30,7 +29,6 @@ def tally(ballots: Tensor, n_clusters: int) -> Tensor:
     return votes + none.scatter_reduce(1, ballots, nearness, "amax")
 
 
-@saveable
 class VotingNetwork(ClusterNetwork):
     """Assigns a series by the vote of the embedded series nearest to it, not by the centres."""
 

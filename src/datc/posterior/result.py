@@ -9,10 +9,8 @@ import numpy as np
 
 from datc.answers.answer import Answers
 from datc.answers.constraints import Constraints
-from datc.data.saveable import saveable
 
 
-@saveable
 class Accuracy(NamedTuple):
     """A share of series in the right group, estimated without labels, and its interval."""
 

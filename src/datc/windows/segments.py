@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 
-from datc.data.saveable import saveable
 from datc.data.series import SeriesData, Windows
 from datc.data.times import TimeAxes
 from datc.data.window_array import odd_steps, rows_by_owner
@@ -74,12 +73,11 @@ def find_stretches(
     return _where_recorded(found.take(found.cluster >= 0), given)
 
 
-@saveable
 @dataclass(frozen=True)
 class Segments:
     """Stretches with all that their table needs, and none of the recordings' values."""
 
-    stretches: tuple[np.ndarray, ...]
+    stretches: Stretches
     ids: np.ndarray  # of the recordings
     times: TimeAxes | None
     events: np.ndarray | None
@@ -97,7 +95,7 @@ class Segments:
         return cls(found, windows.source.ids, windows.source.times, events)
 
     def table(self, names: Mapping[int, Any]) -> pd.DataFrame:
-        found = Stretches(*self.stretches)
+        found = self.stretches
 
         def times(steps: np.ndarray) -> np.ndarray:
             return steps if self.times is None else self.times.at(found.owner, steps)

@@ -13,7 +13,6 @@ import numpy as np
 from scipy.special import log_softmax, softmax
 
 from datc.data.panel import Panel
-from datc.data.saveable import saveable
 from datc.data.series import Windows
 
 _FLOOR = 0.01  # added to each chance, as a window's mistakes can be confident ones
@@ -27,7 +26,6 @@ _REACH = 0.75  # of a window, on either side, in which `overlapping` looks
 _RUN, _RUN_UP = 256, 64  # windows in each of the runs that are worked out side by side
 
 
-@saveable
 @dataclass(frozen=True)
 class Smoothing:
     """What a fit learnt about the order of its windows."""

@@ -12,7 +12,6 @@ from datc.active.learner import Task
 from datc.answers.answer import Answers
 from datc.answers.constraints import Constraints
 from datc.data.parameters import COUNT, POSITIVE, POSITIVE_COUNT, UNIT_INTERVAL, Options
-from datc.data.saveable import saveable
 from datc.networks.clustering import ClusterNetwork
 from datc.networks.conv_lstm import ConvLSTMDecoder, ConvLSTMEncoder
 from datc.posterior.result import Posterior, locate_groups
@@ -26,7 +25,6 @@ from datc.training.run import Run
 _MAX_LINKED = 1024  # constrained series in one step; of more, each step takes a sample
 
 
-@saveable
 @dataclass(repr=False, eq=False)
 class ConvLSTM(Options):
     """The convolution + BiLSTM autoencoder of Huo et al. (2025) (`encoder="conv_lstm"`).

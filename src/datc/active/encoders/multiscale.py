@@ -7,14 +7,12 @@ from datc.active.encoders.conv_lstm import ConvLSTM
 from datc.active.encoders.view_learner import ViewLearner
 from datc.active.learner import Task
 from datc.data.parameters import COUNT, POSITIVE, POSITIVE_COUNT, Options
-from datc.data.saveable import saveable
 from datc.default.views.fitting import Views, fit_views
-from datc.default.views.own import UserCode, name_views, plan_encoder, plan_own
+from datc.default.views.own import name_views, plan_encoder, plan_own
 from datc.training.inputs import Inputs
 from datc.training.run import Run
 
 
-@saveable
 @dataclass(repr=False, eq=False)
 class Multiscale(Options):
     """Views of the series at many scales, of which the answers choose (`encoder="multiscale"`).
@@ -63,13 +61,6 @@ class Multiscale(Options):
                     f'A view must be a function, a torch module or "conv_lstm", not {view!r}. Of a '
                     "fitted transformer pass its method `transform`, and of a class an instance."
                 )
-
-    @property
-    def built_with(self) -> dict[str, Any]:
-        """For the model file, which holds a view's name and weights in place of its code."""
-        views = name_views(self.views).items()
-        saved = {name: UserCode(name, view) if callable(view) else view for name, view in views}
-        return {"views": saved} if any(map(callable, saved.values())) else {}
 
     def pretrain(self, task: Task) -> ViewLearner:
         views = self._fit_views(task.inputs, task.run)

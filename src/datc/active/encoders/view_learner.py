@@ -9,7 +9,7 @@ import numpy as np
 from datc.active.encoders.head import train_head
 from datc.active.learner import Task
 from datc.answers.answer import Answers
-from datc.default.network import RegressionNetwork, kernel_encoder
+from datc.default.network import KernelNetwork
 from datc.default.views.fitting import Views
 from datc.posterior import priors
 from datc.posterior.conclusion import Conclusion
@@ -68,17 +68,17 @@ class ViewLearner:
     def advance(self, answers: Answers) -> bool:
         return False
 
-    def draft(self, answers: Answers) -> RegressionNetwork:
+    def draft(self, answers: Answers) -> KernelNetwork:
         return self._network(self._conclusion(answers), steps=0)
 
-    def finish(self, answers: Answers) -> tuple[RegressionNetwork, Posterior]:
+    def finish(self, answers: Answers) -> tuple[KernelNetwork, Posterior]:
         conclusion = self._conclusion(answers)
         return self._network(conclusion, self._steps), conclusion.posterior
 
     def _conclusion(self, answers: Answers) -> Conclusion:
         return self._conclude(self._solve(answers))
 
-    def _network(self, conclusion: Conclusion, steps: int) -> RegressionNetwork:
+    def _network(self, conclusion: Conclusion, steps: int) -> KernelNetwork:
         solution, calibration = conclusion.solution, conclusion.calibration
         run = replace(self._task.run, rng=np.random.default_rng(self._problem.seed))
         head, centres = train_head(conclusion, self._task, steps, self._learning_rate, run)
@@ -87,10 +87,11 @@ class ViewLearner:
         # The encoder's kernel has no constant, so its share of the scores is added afterwards.
         constant = priors.OFFSET_VARIANCE * coefficients.sum(0)
         readout = np.linalg.solve(head, log_odds(np.eye(count), calibration.sharpness))
-        return RegressionNetwork(
-            kernel_encoder(
-                views, model.weights, run.tensor(support), run.tensor(coefficients @ head)
-            ),
+        return KernelNetwork.of_views(
+            views,
+            model.weights,
+            run.tensor(support),
+            run.tensor(coefficients @ head),
             run.tensor(centres - constant @ head),
             run.tensor(readout),
             run.tensor(log_odds(constant, calibration.sharpness)),

@@ -8,10 +8,8 @@ import numpy as np
 
 from datc.active.inquiry import Inquiry, Pair
 from datc.data.parameters import Options
-from datc.data.saveable import saveable
 
 
-@saveable
 @dataclass(repr=False, eq=False)
 class ADC(Options):
     """In each cluster, compare the members nearest to and farthest from the centre (`"adc"`).

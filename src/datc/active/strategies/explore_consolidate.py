@@ -8,11 +8,9 @@ import numpy as np
 
 from datc.active.inquiry import Inquiry, Pair
 from datc.data.parameters import Options
-from datc.data.saveable import saveable
 from datc.posterior.result import Posterior
 
 
-@saveable
 @dataclass(repr=False, eq=False)
 class ExploreConsolidate(Options):
     """The two stages of Huo et al. (2025) (`strategy="explore_consolidate"`).

@@ -14,7 +14,6 @@ from datc.active.strategies.group_questions import group_questions
 from datc.active.strategies.pair_questions import pair_questions
 from datc.active.strategies.selection import Selection
 from datc.data.parameters import Options
-from datc.data.saveable import saveable
 from datc.default.views.view import fit_bottleneck, fit_graph
 from datc.posterior.kernels import Kernels
 from datc.posterior.model import Problem, first_copies
@@ -23,7 +22,6 @@ from datc.posterior.warm_start import WarmStart
 from datc.training.run import Run
 
 
-@saveable
 @dataclass(repr=False, eq=False)
 class Informative(Options):
     """Ask about the series whose answer teaches most, and check surprises (`"informative"`).

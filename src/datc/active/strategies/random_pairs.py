@@ -9,10 +9,8 @@ import numpy as np
 
 from datc.active.inquiry import Inquiry, Pair
 from datc.data.parameters import Options
-from datc.data.saveable import saveable
 
 
-@saveable
 @dataclass(repr=False, eq=False)
 class RandomPairs(Options):
     """Ask about pairs drawn at random (`strategy="random"`).

@@ -6,14 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from datc.data.saveable import saveable
 from datc.default.views.sliding import Sliding, coarsened, draw_channels, of_channels, spacings
 
 _TAPS = 9
 _SPACINGS = 6
 
 
-@saveable
 class FilterBank(nn.Module):
     """For each filter, the share of positions above its threshold less the share below."""
 

@@ -9,7 +9,6 @@ import math
 import torch
 from torch import Tensor, nn
 
-from datc.data.saveable import saveable
 from datc.default.views.neighbourhood import Neighbourhood
 from datc.default.views.ranges import Ranges, Summary, margins_of, summarise, worst_of_each
 from datc.default.views.view import Trace, principal_axes
@@ -20,7 +19,6 @@ _AXES = 64
 _OUTLINE_WEIGHT, _CORRELATION_WEIGHT = 0.03, 0.05  # beside views whose weights sum to 1
 
 
-@saveable
 class Sizes(nn.Module):
     """Level and scale, against those of a series' neighbours in shape.
 
@@ -42,7 +40,6 @@ class Sizes(nn.Module):
         return worst_of_each(gaps / margins_of(numbers))[..., :2].amin(1) / self.limits
 
 
-@saveable
 class Familiarity(nn.Module):
     """The strangeness of level, scale, length and shape, of shape (n, 4).
 

@@ -7,14 +7,12 @@ from scipy.fft import next_fast_len
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from datc.data.saveable import saveable
 from datc.default.views.sliding import shortened
 
 _SHIFT_STEPS, _SHIFT_LANDMARKS = 128, 48
 _WARP_STEPS, _WARP_LANDMARKS = 48, 32
 
 
-@saveable
 class ShiftDistances(nn.Module):
     """One less the highest cross-correlation with each landmark, as in k-Shape."""
 
@@ -43,7 +41,6 @@ class ShiftDistances(nn.Module):
         return (1.02 - torch.cat(best)).sqrt()
 
 
-@saveable
 class WarpDistances(nn.Module):
     """Dynamic time warping to each landmark, within a band.
 

@@ -6,7 +6,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from datc.data.saveable import saveable
 from datc.default.views.view import Trace, largest_products
 
 _NEIGHBOURS = 3
@@ -14,7 +13,6 @@ _LEAST_DISTANCE = 0.02  # of the data's spread; less is rounding, or a copy
 _LEAST_LIMIT = 1.3  # times the usual distance
 
 
-@saveable
 class Neighbourhood(nn.Module):
     """The distance to the three nearest fitted series, against the usual and the local one.
 

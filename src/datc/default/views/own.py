@@ -8,7 +8,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from datc.data.saveable import saveable
 from datc.default.views.fitting import Plan
 from datc.default.views.plain import Harmonics
 from datc.default.views.view import Front, read_signal, squashed
@@ -76,7 +75,6 @@ def name_views(views: Any) -> dict[str, Any]:
     return named
 
 
-@saveable
 class OwnFeatures(nn.Module):
     """A user's features of the series in their own units, brought to a common size."""
 
@@ -139,7 +137,6 @@ def _probe(n_channels: int, length: int) -> Tensor:
     return torch.stack([(0.3 * angles).sin(), (angles.square() / length).cos()]).float()
 
 
-@saveable
 class Waves(nn.Module):
     """A layer's few features, each at several resolutions."""
 

@@ -3,11 +3,9 @@
 import torch
 from torch import Tensor, nn
 
-from datc.data.saveable import saveable
 from datc.default.views.sliding import shortened
 
 
-@saveable
 class Outline(nn.Module):
     """The values, averaged down to at most `steps`."""
 
@@ -19,7 +17,6 @@ class Outline(nn.Module):
         return shortened(signal, self.steps).flatten(1)
 
 
-@saveable
 class Spectrum(nn.Module):
     """The root of the amplitude in at most `bands` bands of frequency."""
 
@@ -37,7 +34,6 @@ class Spectrum(nn.Module):
         return (power + 1e-6).sqrt().sqrt().flatten(1)
 
 
-@saveable
 class Harmonics(nn.Module):
     """Waves of a number per channel, so that near values are alike at several resolutions."""
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from datc.data.saveable import saveable
 from datc.default.views.sliding import shortened
 from datc.networks.clustering import Batch
 
@@ -47,7 +46,6 @@ def summarise(batch: Batch) -> Summary:
     return Summary(torch.cat(numbers, 1), outline, correlations)
 
 
-@saveable
 class Ranges(nn.Module):
     """For each number, the distance to its third nearest fitted value, over a limit."""
 

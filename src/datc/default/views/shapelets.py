@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from datc.data.saveable import saveable
 from datc.default.views.sliding import Sliding, coarsened, draw_channels, of_channels, spacings
 
 _TAPS = 23
@@ -16,7 +15,6 @@ _SPACINGS = 6
 _CHANNELS = 3
 
 
-@saveable
 class ShapeletBank(nn.Module):
     """The distance from each shapelet to the window most like it, both normalised."""
 

@@ -11,7 +11,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from datc.data.saveable import saveable
 from datc.networks.clustering import Batch
 from datc.training.run import Run
 
@@ -43,7 +42,6 @@ def squashed(values: Tensor) -> Tensor:
     return size.square().add_(1).sqrt_().add_(size).log_().mul_(4).copysign_(values)
 
 
-@saveable
 class Front(nn.Module):
     """The features of several frozen layers, on a run of channels of one signal."""
 
@@ -69,16 +67,15 @@ class Trace(NamedTuple):
     size: Tensor  # (n,), the squared length with all that the axes leave out
 
 
-@saveable
 class Bottleneck(nn.Module):
     """The encoder half of a linear autoencoder. Its codes lie on the unit sphere."""
 
     unit: Tensor
 
-    def __init__(self, mean: Tensor, projection: Tensor, unit: Tensor | None = None) -> None:
+    def __init__(self, mean: Tensor, projection: Tensor, unit: Tensor | None) -> None:
         super().__init__()
         self.mean, self.projection = nn.Buffer(mean), nn.Buffer(projection)
-        self.register_buffer("unit", unit)  # of each feature; models of format 1 have none
+        self.register_buffer("unit", unit)  # of each feature; only `trace` needs it
 
     def forward(self, features: Tensor) -> Tensor:
         # Lifted off the plane, so that a series near the mean has no arbitrary direction.
@@ -137,7 +134,6 @@ def _top_columns(table: Tensor, count: int) -> Tensor:
     return torch.from_numpy(table.numpy(force=True).argsort(1)[:, -count:]).flip(1)
 
 
-@saveable
 class NeighbourMap(nn.Module):
     """Places a code among the smooth coordinates of the known codes' neighbour graph."""
 
@@ -155,7 +151,6 @@ class NeighbourMap(nn.Module):
         return F.normalize(blended)
 
 
-@saveable
 class View(nn.Module):
     """Features to unit codes: the bottleneck's, then the graph's if there is one."""
 
