@@ -35,7 +35,7 @@ from datc.data.parameters import (
 )
 from datc.model.base import SeriesClusterer
 from datc.training.losses import PublishedLoss
-from datc.training.progress import Listener
+from datc.training.run import Listener
 
 _NAMED_PARTS: dict[str, dict[str, Any]] = {"encoder": ENCODERS, "strategy": STRATEGIES}
 _USUAL_BUDGET = 0.1

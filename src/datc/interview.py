@@ -14,7 +14,7 @@ from datc.answers.known import Labels, Pairs, known_events
 from datc.answers.record import Record
 from datc.data.panel import check_ids, or_row_numbers, rows_of
 from datc.estimator import DeepActiveTimeSeriesClustering
-from datc.training.progress import Listener
+from datc.training.run import Listener
 
 
 class Interview(BaseInterview):

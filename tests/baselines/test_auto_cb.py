@@ -8,9 +8,9 @@ from torch import nn
 
 import datc
 from datc.baselines import AutoCB
-from datc.baselines.core_boundary import certainty_rank, choose_core, share_of
+from datc.baselines.auto_cb import certainty_rank, choose_core, share_of
 from datc.baselines.graph import Graph
-from datc.networks.voting import VotingNetwork, tally
+from datc.networks.clustering import VotingNetwork, tally
 
 NOISY = shapes(55, noise=1.0)[0]
 

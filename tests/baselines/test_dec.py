@@ -11,7 +11,7 @@ from torch.nn import functional as F
 import datc
 from datc.baselines import DEC, IDEC
 from datc.baselines.objective import SelfTraining
-from datc.networks.dense import Dense
+from datc.networks.layers import Dense
 
 
 def test_dec_sharpens_its_assignments_by_moving_encoder_and_centres():

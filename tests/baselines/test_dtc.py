@@ -8,8 +8,7 @@ from torch.testing import assert_close
 
 from datc.baselines import DTC
 from datc.baselines.dtc import linkage_centres
-from datc.networks.dtc import DTCNetwork
-from datc.networks.similarities import SIMILARITIES
+from datc.networks.dtc import SIMILARITIES, DTCNetwork
 
 every_similarity = pytest.mark.parametrize("name", SIMILARITIES)
 X, Y = torch.randn(2, 6, 9, 1, generator=torch.Generator().manual_seed(0), dtype=torch.float64)

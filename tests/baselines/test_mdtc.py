@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import datc
 from datc.baselines import MDTC
-from datc.networks.attention import ATTENTIONS, Attention
+from datc.networks.mdtc import ATTENTIONS, Attention
 
 
 def features(steps):

@@ -11,7 +11,7 @@ from pretended_gpu import PretendedGPU
 from samples import default, waves
 from threadpoolctl import ThreadpoolController
 
-from datc.training import inference, threads
+from datc.training import inference
 
 X, y = waves(60, 64)
 
@@ -66,7 +66,7 @@ def test_thread_limits_are_restored_where_they_are_the_whole_processs(model, mon
     monkeypatch.setattr(type(library), "get_num_threads", lambda self: limit[0])
     monkeypatch.setattr(type(library), "set_num_threads", set_limit)
     monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
-    threads.map_rows(len, 10, 1)
+    inference.map_rows(len, 10, 1)
     assert (limit, len(users) > 1) == ([2], True)
 
 

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from datc.training.adam import Adam
-from datc.training.loop import train
+from datc.training.loop import Adam, train
 from datc.training.run import Run
 
 

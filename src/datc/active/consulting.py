@@ -15,7 +15,7 @@ from datc.active.interview import BaseInterview
 from datc.answers.events import LABELS
 from datc.answers.oracles import Question, StopAsking, answer_from_labels
 from datc.answers.record import Record
-from datc.training.progress import Tracker
+from datc.training.run import Tracker
 
 _WORTH_A_FILE = 1.0  # seconds of an oracle's work; a simulation gives thousands in that time
 

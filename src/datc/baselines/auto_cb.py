@@ -1,5 +1,6 @@
 """Auto-CB: deep clustering with core and boundary samples."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -12,15 +13,13 @@ from torch.nn import functional as F
 
 from datc.baselines.autoencoders import pretrained_dense
 from datc.baselines.base import Baseline
-from datc.baselines.core_boundary import certainty_rank, choose_core, share_of
 from datc.baselines.graph import Graph, graph_plan
 from datc.baselines.objective import Job, Objective
 from datc.baselines.schedule import Plan, Schedule
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, UNIT_INTERVAL
-from datc.networks.clustering import ClusterNetwork
+from datc.networks.clustering import ClusterNetwork, VotingNetwork, nearest_voters, tally
 from datc.networks.dense import WIDTHS
-from datc.networks.graph import GraphConvolution
-from datc.networks.voting import VotingNetwork, nearest_voters, tally
+from datc.networks.layers import GraphConvolution
 from datc.training.loop import Terms
 from datc.training.losses import clustering_loss, target_distribution
 
@@ -257,3 +256,24 @@ class AutoCBObjective(Objective):
             "boundary": to_voters @ F.normalize(1 - core, p=1, dim=0),
             "score": F.binary_cross_entropy_with_logits(logits, self.ranks[index]),
         }
+
+
+def share_of(n: int, share: float) -> int:
+    """⌈share·n⌉, where a product such as 0.07 × 100 counts as the whole number it stands for."""
+    return math.ceil(round(share * n, 6))
+
+
+def certainty_rank(q: Tensor) -> Tensor:
+    """What the score learns: the rank, from 0 to 1, of the gap between a row's two largest q."""
+    first, second = F.pad(q, (0, 1)).topk(2).values.T  # padded, as there may be one cluster
+    return (first - second).argsort(stable=True).argsort().to(q.dtype) / max(len(q) - 1, 1)
+
+
+def choose_core(scores: Tensor, clusters: Tensor, size: int) -> Tensor:
+    """A mask of the `size` best-scoring series, among them the best of every cluster."""
+    priority = scores.cpu().numpy().astype(float)
+    order = np.argsort(-priority, kind="stable")
+    priority[order[np.unique(clusters.cpu().numpy()[order], return_index=True)[1]]] = np.inf
+    core = np.zeros(len(priority), dtype=bool)
+    core[np.argsort(-priority, kind="stable")[:size]] = True
+    return torch.as_tensor(core, device=scores.device)

@@ -13,8 +13,7 @@ from datc.baselines.objective import Job, JointTraining
 from datc.baselines.schedule import Plan, Schedule
 from datc.data.panel import row_chunks
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
-from datc.networks.dtc import DTCDecoder, DTCEncoder, DTCNetwork
-from datc.networks.similarities import SIMILARITIES
+from datc.networks.dtc import SIMILARITIES, DTCDecoder, DTCEncoder, DTCNetwork
 
 _MIN_LATENT_STEPS = 24  # with fewer, the reconstruction errs by more than similar series differ
 _MAX_LINKED = 2000  # series in the linkage, which holds all their distances

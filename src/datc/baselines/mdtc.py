@@ -11,8 +11,7 @@ from datc.baselines.base import Baseline
 from datc.baselines.objective import Job, JointTraining
 from datc.baselines.schedule import Plan, Schedule
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
-from datc.networks.attention import ATTENTIONS
-from datc.networks.mdtc import MDTCDecoder, MDTCEncoder, MDTCNetwork
+from datc.networks.mdtc import ATTENTIONS, MDTCDecoder, MDTCEncoder, MDTCNetwork
 from datc.training.inputs import Inputs
 from datc.training.loop import freeze_batch_norm
 from datc.training.pretraining import unit_scale

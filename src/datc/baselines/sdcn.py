@@ -17,7 +17,7 @@ from datc.baselines.schedule import Plan, Schedule
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
 from datc.networks.clustering import ClusterNetwork
 from datc.networks.dense import WIDTHS, DenseDecoder, DenseEncoder
-from datc.networks.graph import GraphConvolution
+from datc.networks.layers import GraphConvolution
 from datc.training.loop import Terms
 from datc.training.losses import clustering_loss, target_distribution
 

@@ -16,7 +16,7 @@ from datc.benchmark.notation import as_list
 from datc.benchmark.results import Results
 from datc.benchmark.store import Row, Store
 from datc.benchmark.trial import Outcome, Trial, failure, run_trial
-from datc.training.device import resolve_device
+from datc.training.run import resolve_device
 
 PROTOCOLS = ("pooled", "train-test")
 DEFAULT_METHODS = ("datc", "paper", "dec", "kmeans")

@@ -23,7 +23,7 @@ from datc.cli.terminal import describe_error, note, show_warning
 from datc.cli.writing import write_files
 from datc.data.series import SeriesData
 from datc.plots.grouping import Grouping
-from datc.training.device import resolve_device
+from datc.training.run import resolve_device
 
 _NEWS_SECONDS = 15
 

@@ -38,10 +38,8 @@ from datc.model.prediction import (
     to_assessment,
 )
 from datc.networks.clustering import ClusterNetwork
-from datc.training.device import resolve_device
 from datc.training.inference import Reader, infer
-from datc.training.progress import Listener, Tracker
-from datc.training.run import Run, make_rng
+from datc.training.run import Listener, Run, Tracker, make_rng, resolve_device
 from datc.windows.segments import NO_WINDOWS, Segments, segment_table
 from datc.windows.smoothing import Smoothing, regular_windows
 

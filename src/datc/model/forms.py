@@ -30,13 +30,12 @@ from datc.default.views.plain import Harmonics, Outline, Spectrum
 from datc.default.views.ranges import Ranges
 from datc.default.views.shapelets import ShapeletBank
 from datc.default.views.view import Bottleneck, Front, NeighbourMap, View
-from datc.networks.clustering import ClusterNetwork
+from datc.networks.clustering import ClusterNetwork, VotingNetwork
 from datc.networks.conv_lstm import ConvLSTMEncoder
 from datc.networks.dense import DenseEncoder
 from datc.networks.dilated_gru import DilatedGRUEncoder
 from datc.networks.dtc import DTCEncoder, DTCNetwork
 from datc.networks.mdtc import MDTCDecoder, MDTCEncoder, MDTCNetwork
-from datc.networks.voting import VotingNetwork
 from datc.posterior.result import Accuracy
 from datc.windows.segments import Segments, Stretches
 from datc.windows.smoothing import Smoothing

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from datc.networks.sequences import pad_to_multiple
+from datc.networks.layers import pad_to_multiple
 
 _STRIDE = 8  # of the three convolutions together
 

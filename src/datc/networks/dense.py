@@ -5,26 +5,10 @@ from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
+
+from datc.networks.layers import Dense
 
 WIDTHS = (500, 500, 2000, 10)
-
-
-class Dense(nn.Linear):
-    """A linear layer for (n, features), with Glorot's initial weights."""
-
-    def reset_parameters(self) -> None:
-        nn.init.xavier_uniform_(self.weight)
-        if self.bias is not None:
-            nn.init.zeros_(self.bias)
-
-    def forward(self, x: Tensor) -> Tensor:
-        if x.is_cuda or x.dtype != torch.float32 or min(self.weight.shape) < 32:
-            return super().forward(x)
-        # As a 1×1 convolution the product goes to oneDNN, twice as fast as BLAS on AMD cores.
-        image = x[None, None].permute(0, 3, 1, 2)
-        product = F.conv2d(image, self.weight[..., None, None], self.bias)
-        return product.permute(0, 2, 3, 1).flatten(0, 2)
 
 
 class DenseEncoder(nn.Module):

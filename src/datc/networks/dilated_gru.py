@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from datc.networks.sequences import pad_to_multiple
+from datc.networks.layers import pad_to_multiple
 
 _DILATION_GROWTH = 4
 

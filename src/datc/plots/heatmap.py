@@ -11,11 +11,9 @@ from datc.data.panel import Panel, check_panel
 from datc.data.preparation import Preparation
 from datc.plots.evidence import EvidenceNetwork, shape_and_level
 from datc.plots.sampling import sample_evenly
-from datc.training.adam import Adam
 from datc.training.inputs import Inputs
-from datc.training.loop import Terms, train
-from datc.training.progress import Tracker
-from datc.training.run import Run, make_rng
+from datc.training.loop import Adam, Terms, train
+from datc.training.run import Run, Tracker, make_rng
 
 _MAX_LENGTH = 512
 _MAX_SERIES = 3000

@@ -3,26 +3,29 @@
 import copy
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
+from threadpoolctl import ThreadpoolController
 from torch import Tensor, nn
 
 from datc.data.panel import Panel, row_chunks
 from datc.data.preparation import Preparation
 from datc.networks.clustering import Batch
-from datc.training.device import resolve_device
 from datc.training.inputs import Inputs
-from datc.training.progress import Tracker
-from datc.training.threads import map_rows
+from datc.training.run import Tracker, resolve_device
 
+Result = TypeVar("Result")
 Reader = Callable[[Any, Batch], Sequence[Tensor]]
 
 _TASK_VALUES = 2**20
 _THREAD_VALUES = 2**15  # less is not worth a thread
+_MAX_WORKERS = 4  # they take turns at Python's lock between operations
 
 
 def infer(
@@ -85,3 +88,31 @@ def _infer_part(
             "others, or lower the learning rate."
         )
     return results
+
+
+def map_rows(function: Callable[[np.ndarray], Result], n: int, least: int) -> list[Result]:
+    """The function's results for runs of rows that cover n, each at least `least` long.
+
+    Sharing torch's threads between the runs beats sharing each small operation.
+    """
+    threads = torch.get_num_threads()
+    workers = min(threads, _MAX_WORKERS, n // max(least, 1))
+    if workers < 2:
+        return [function(np.arange(n))]
+    share = (_openmp(), threads // workers)
+    with (
+        _openmp().limit(limits=None),  # restores the limits, which on Windows are the process's
+        ThreadPoolExecutor(workers, initializer=_take_share, initargs=share) as pool,
+    ):
+        return list(pool.map(function, np.array_split(np.arange(n), workers)))
+
+
+@cache
+def _openmp() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="openmp")
+
+
+def _take_share(openmp: ThreadpoolController, threads: int) -> None:
+    """OpenMP's limit holds for this thread alone, where torch's would change the user's too."""
+    torch.get_num_threads()  # its first call in a thread resets that limit
+    openmp.limit(limits=threads)

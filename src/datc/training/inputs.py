@@ -9,7 +9,7 @@ from torch import Tensor
 from datc.data.panel import Panel, row_chunks
 from datc.data.preparation import Preparation
 from datc.networks.clustering import Batch
-from datc.training.progress import Tracker
+from datc.training.run import Tracker
 
 _KEPT_VALUES = 2**26  # up to here, prepared series stay on the device between steps
 _LEAST_VALUES = 256  # however short a series is, its features take room

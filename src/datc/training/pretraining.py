@@ -6,9 +6,8 @@ import numpy as np
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from datc.training.adam import Adam
 from datc.training.inputs import Inputs
-from datc.training.loop import Terms, train
+from datc.training.loop import Adam, Terms, train
 from datc.training.run import Run
 
 

@@ -15,9 +15,8 @@ from datc.data.parameters import COUNT, POSITIVE, POSITIVE_COUNT, UNIT_INTERVAL,
 from datc.networks.clustering import ClusterNetwork
 from datc.networks.conv_lstm import ConvLSTMDecoder, ConvLSTMEncoder
 from datc.posterior.result import Posterior, locate_groups
-from datc.training.adam import Adam
 from datc.training.inputs import Inputs
-from datc.training.loop import Terms, freeze_batch_norm, train
+from datc.training.loop import Adam, Terms, freeze_batch_norm, train
 from datc.training.losses import clustering_loss, pair_loss, target_distribution
 from datc.training.pretraining import kmeans_centres, pretrain, unit_scale
 from datc.training.run import Run

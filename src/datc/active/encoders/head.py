@@ -9,8 +9,7 @@ from datc.active.learner import Task
 from datc.answers.constraints import Constraints
 from datc.networks.clustering import student_log_assign
 from datc.posterior.conclusion import Conclusion
-from datc.training.adam import Adam
-from datc.training.loop import Terms, train
+from datc.training.loop import Adam, Terms, train
 from datc.training.losses import clustering_loss, pair_loss, target_distribution
 from datc.training.run import Run
 

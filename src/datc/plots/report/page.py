@@ -26,7 +26,7 @@ from datc.plots.report.pictures import Picture, draw, png_address
 from datc.plots.shading import plot_heatmap
 from datc.plots.strips import Strips
 from datc.plots.unfamiliar import plot_unfamiliar
-from datc.training.progress import Tracker
+from datc.training.run import Tracker
 
 _LIMITS = {
     "clusters": MAX_CLUSTERS,
