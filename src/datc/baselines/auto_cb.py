@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -28,6 +28,7 @@ _WARM_UP_SHARE = 0.1  # of the steps; until then the score, and so the split, me
 _MIN_VOTERS = 5
 
 
+@dataclass(repr=False, eq=False)
 class AutoCB(Baseline):
     """Deep clustering with core and boundary samples (Li, Qian, Ma et al. 2023), reconstructed.
 
@@ -90,6 +91,22 @@ class AutoCB(Baseline):
     2
     """
 
+    n_clusters: int = 2
+    _: KW_ONLY
+    widths: Sequence[int] = WIDTHS
+    n_neighbors: int = 5
+    split: bool = True
+    core_share: float = 0.9
+    voter_share: float = 0.005
+    gamma: float = 0.1
+    core_weight: float = 0.01
+    boundary_weight: float = 0.01
+    schedule: Schedule | None = None
+    normalize: bool = True
+    device: str | torch.device = "auto"
+    random_state: int | np.random.RandomState | None = None
+    verbose: bool | str = "auto"
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **Baseline._parameter_constraints,
         "widths": [tuple, list],
@@ -102,39 +119,6 @@ class AutoCB(Baseline):
         "boundary_weight": [NOT_NEGATIVE],
     }
     _labels_rest_on_graph = True
-
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        widths: Sequence[int] = WIDTHS,
-        n_neighbors: int = 5,
-        split: bool = True,
-        core_share: float = 0.9,
-        voter_share: float = 0.005,
-        gamma: float = 0.1,
-        core_weight: float = 0.01,
-        boundary_weight: float = 0.01,
-        schedule: Schedule | None = None,
-        normalize: bool = True,
-        device: str | torch.device = "auto",
-        random_state: int | np.random.RandomState | None = None,
-        verbose: bool | str = "auto",
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.widths = widths
-        self.n_neighbors = n_neighbors
-        self.split = split
-        self.core_share = core_share
-        self.voter_share = voter_share
-        self.gamma = gamma
-        self.core_weight = core_weight
-        self.boundary_weight = boundary_weight
-        self.schedule = schedule
-        self.normalize = normalize
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
 
     def _defaults(self, n_series: int) -> Plan:
         # The graph network moves the features quickly, and a centre left behind loses its members.

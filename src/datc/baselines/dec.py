@@ -1,5 +1,6 @@
 """Deep embedded clustering."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,6 +13,7 @@ from datc.baselines.schedule import Plan, Schedule
 from datc.data.parameters import one_of
 
 
+@dataclass(repr=False, eq=False)
 class DEC(Baseline):
     """Deep embedded clustering (Xie, Girshick and Farhadi 2016).
 
@@ -50,29 +52,19 @@ class DEC(Baseline):
     1.0
     """
 
+    n_clusters: int = 2
+    _: KW_ONLY
+    autoencoder: str = "conv_lstm"
+    schedule: Schedule | None = None
+    normalize: bool = True
+    device: str | torch.device = "auto"
+    random_state: int | np.random.RandomState | None = None
+    verbose: bool | str = "auto"
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **Baseline._parameter_constraints,
         "autoencoder": [one_of(*AUTOENCODERS)],
     }
-
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        autoencoder: str = "conv_lstm",
-        schedule: Schedule | None = None,
-        normalize: bool = True,
-        device: str | torch.device = "auto",
-        random_state: int | np.random.RandomState | None = None,
-        verbose: bool | str = "auto",
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.autoencoder = autoencoder
-        self.schedule = schedule
-        self.normalize = normalize
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
 
     def _defaults(self, n_series: int) -> Plan:
         return default_plan(self.autoencoder, n_series)

@@ -1,6 +1,7 @@
 """Deep temporal clustering."""
 
 import math
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -19,6 +20,7 @@ _MIN_LATENT_STEPS = 24  # with fewer, the reconstruction errs by more than simil
 _MAX_LINKED = 2000  # series in the linkage, which holds all their distances
 
 
+@dataclass(repr=False, eq=False)
 class DTC(Baseline):
     """Deep temporal clustering (Madiraju, Sadat, Fisher and Karimabadi 2018).
 
@@ -67,6 +69,19 @@ class DTC(Baseline):
     1.0
     """
 
+    n_clusters: int = 2
+    _: KW_ONLY
+    similarity: str = "eucl"
+    pooling: int = 8
+    latent_width: int = 1
+    init: str = "ward"
+    gamma: float = 1.0
+    schedule: Schedule | None = None
+    normalize: bool = True
+    device: str | torch.device = "auto"
+    random_state: int | np.random.RandomState | None = None
+    verbose: bool | str = "auto"
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **Baseline._parameter_constraints,
         "similarity": [one_of(*SIMILARITIES)],
@@ -75,33 +90,6 @@ class DTC(Baseline):
         "init": [one_of("ward", "complete", "kmeans")],
         "gamma": [NOT_NEGATIVE],
     }
-
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        similarity: str = "eucl",
-        pooling: int = 8,
-        latent_width: int = 1,
-        init: str = "ward",
-        gamma: float = 1.0,
-        schedule: Schedule | None = None,
-        normalize: bool = True,
-        device: str | torch.device = "auto",
-        random_state: int | np.random.RandomState | None = None,
-        verbose: bool | str = "auto",
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.similarity = similarity
-        self.pooling = pooling
-        self.latent_width = latent_width
-        self.init = init
-        self.gamma = gamma
-        self.schedule = schedule
-        self.normalize = normalize
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
 
     def _defaults(self, n_series: int) -> Plan:
         # The latent is not rescaled, and at a higher rate it drifts away from close centres.

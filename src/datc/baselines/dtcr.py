@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -23,6 +23,7 @@ _AUTO_STEPS = 24  # enough for the dilation of 16 to join two steps
 _SHUFFLED_SHARE = 0.2
 
 
+@dataclass(repr=False, eq=False)
 class DTCR(Baseline):
     """Deep temporal clustering representation (Ma, Zheng, Li and Cottrell 2019).
 
@@ -71,6 +72,18 @@ class DTCR(Baseline):
     1.0
     """
 
+    n_clusters: int = 2
+    _: KW_ONLY
+    widths: Sequence[int] = (50, 30, 30)
+    stride: int | str = "auto"
+    fake_weight: float = 1.0
+    kmeans_weight: float = 0.1
+    schedule: Schedule | None = None
+    normalize: bool = True
+    device: str | torch.device = "auto"
+    random_state: int | np.random.RandomState | None = None
+    verbose: bool | str = "auto"
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **Baseline._parameter_constraints,
         "widths": [tuple, list],
@@ -78,31 +91,6 @@ class DTCR(Baseline):
         "fake_weight": [NOT_NEGATIVE],
         "kmeans_weight": [NOT_NEGATIVE],
     }
-
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        widths: Sequence[int] = (50, 30, 30),
-        stride: int | str = "auto",
-        fake_weight: float = 1.0,
-        kmeans_weight: float = 0.1,
-        schedule: Schedule | None = None,
-        normalize: bool = True,
-        device: str | torch.device = "auto",
-        random_state: int | np.random.RandomState | None = None,
-        verbose: bool | str = "auto",
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.widths = widths
-        self.stride = stride
-        self.fake_weight = fake_weight
-        self.kmeans_weight = kmeans_weight
-        self.schedule = schedule
-        self.normalize = normalize
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
 
     def _defaults(self, n_series: int) -> Plan:
         # In a batch of no more series than clusters, the k-means term is zero.

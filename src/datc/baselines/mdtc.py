@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
@@ -29,6 +30,7 @@ class Gates(NamedTuple):
     period_logits: np.ndarray  # (n_series, length), what MCBAM adds to the logit of `steps`
 
 
+@dataclass(repr=False, eq=False)
 class MDTC(Baseline):
     """Deep clustering of multivariate series (Zhang, Zhang, Quan and Nan 2023), reconstructed.
 
@@ -82,6 +84,21 @@ class MDTC(Baseline):
     (3, 32)
     """
 
+    n_clusters: int = 2
+    _: KW_ONLY
+    attention: str = "mcbam"
+    attention_in: str = "encoder"
+    window: int | str = "auto"
+    kernel_sizes: Sequence[int] = (1, 5)
+    latent_width: int = 32
+    pooling: int | str = "auto"
+    gamma: float = 0.1
+    schedule: Schedule | None = None
+    normalize: bool = True
+    device: str | torch.device = "auto"
+    random_state: int | np.random.RandomState | None = None
+    verbose: bool | str = "auto"
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **Baseline._parameter_constraints,
         "attention": [one_of(*ATTENTIONS)],
@@ -92,37 +109,6 @@ class MDTC(Baseline):
         "pooling": [POSITIVE_COUNT, one_of("auto")],
         "gamma": [NOT_NEGATIVE],
     }
-
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        attention: str = "mcbam",
-        attention_in: str = "encoder",
-        window: int | str = "auto",
-        kernel_sizes: Sequence[int] = (1, 5),
-        latent_width: int = 32,
-        pooling: int | str = "auto",
-        gamma: float = 0.1,
-        schedule: Schedule | None = None,
-        normalize: bool = True,
-        device: str | torch.device = "auto",
-        random_state: int | np.random.RandomState | None = None,
-        verbose: bool | str = "auto",
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.attention = attention
-        self.attention_in = attention_in
-        self.window = window
-        self.kernel_sizes = kernel_sizes
-        self.latent_width = latent_width
-        self.pooling = pooling
-        self.gamma = gamma
-        self.schedule = schedule
-        self.normalize = normalize
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
 
     @torch.no_grad()
     def attention_gates(self, X: Any) -> Gates:

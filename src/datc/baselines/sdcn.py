@@ -1,6 +1,7 @@
 """The structural deep clustering network."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from itertools import pairwise
 from typing import Any, ClassVar, cast
 
@@ -22,6 +23,7 @@ from datc.training.loop import Terms
 from datc.training.losses import clustering_loss, target_distribution
 
 
+@dataclass(repr=False, eq=False)
 class SDCN(Baseline):
     """The structural deep clustering network (Bo, Wang, Shi, Zhu, Lu and Cui 2020).
 
@@ -71,6 +73,19 @@ class SDCN(Baseline):
     1.0
     """
 
+    n_clusters: int = 2
+    _: KW_ONLY
+    widths: Sequence[int] = WIDTHS
+    n_neighbors: int = 5
+    gamma: float = 0.1
+    graph_weight: float = 0.01
+    labels_from: str = "graph"
+    schedule: Schedule | None = None
+    normalize: bool = True
+    device: str | torch.device = "auto"
+    random_state: int | np.random.RandomState | None = None
+    verbose: bool | str = "auto"
+
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **Baseline._parameter_constraints,
         "widths": [tuple, list],
@@ -80,33 +95,6 @@ class SDCN(Baseline):
         "labels_from": [one_of("graph", "autoencoder")],
     }
     _labels_rest_on_graph = True
-
-    def __init__(
-        self,
-        n_clusters: int = 2,
-        *,
-        widths: Sequence[int] = WIDTHS,
-        n_neighbors: int = 5,
-        gamma: float = 0.1,
-        graph_weight: float = 0.01,
-        labels_from: str = "graph",
-        schedule: Schedule | None = None,
-        normalize: bool = True,
-        device: str | torch.device = "auto",
-        random_state: int | np.random.RandomState | None = None,
-        verbose: bool | str = "auto",
-    ) -> None:
-        self.n_clusters = n_clusters
-        self.widths = widths
-        self.n_neighbors = n_neighbors
-        self.gamma = gamma
-        self.graph_weight = graph_weight
-        self.labels_from = labels_from
-        self.schedule = schedule
-        self.normalize = normalize
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
 
     def _defaults(self, n_series: int) -> Plan:
         return graph_plan(n_series)
