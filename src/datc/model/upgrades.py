@@ -42,8 +42,6 @@ _KINDS = {  # of any other class, the kind is its name in lower case
     "VotingNetwork": "votes",
     "DTCNetwork": "dtc",
     "MDTCNetwork": "mdtc",
-}
-_TRAINED_KINDS = {
     "ConvLSTMEncoder": "conv_lstm",
     "DenseEncoder": "dense",
     "DilatedGRUEncoder": "dilated_gru",
@@ -103,10 +101,10 @@ def _object(
             fields["stretches"] = {"kind": "stretches", **dict(columns)}
         case "Multiscale":  # these were of training by gradient, and would now mean other things
             del fields["learning_rate"], fields["steps"]
+        case _ if name.endswith(("Encoder", "Decoder")):
+            fields["weights"] = state
     if name in (*_OPTIONS, *_PUBLIC, "Schedule"):
         return {"kind": "options", "name": _OPTIONS.get(name, name), "parameters": fields}
-    if name in _TRAINED_KINDS:
-        return {"kind": _TRAINED_KINDS[name], **fields, "weights": state}
     if (kind := _KINDS.get(name, name.lower())) not in FORMS:
         raise KeyError(name)
     return {"kind": kind, **fields}
