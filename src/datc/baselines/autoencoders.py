@@ -11,7 +11,7 @@ from datc.baselines.schedule import Plan
 from datc.networks.clustering import ClusterNetwork
 from datc.networks.conv_lstm import ConvLSTMDecoder, ConvLSTMEncoder
 from datc.networks.dense import WIDTHS, DenseDecoder, DenseEncoder
-from datc.training.pretraining import unit_scale
+from datc.training.loop import unit_scale
 
 AUTOENCODERS = ("conv_lstm", "dense")
 MAX_DENSE_VALUES = 50_000  # each one costs 1,000 weights, and Adam three more copies of those

@@ -14,8 +14,7 @@ from datc.baselines.schedule import Plan, Schedule
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
 from datc.networks.mdtc import ATTENTIONS, MDTCDecoder, MDTCEncoder, MDTCNetwork
 from datc.training.inputs import Inputs
-from datc.training.loop import freeze_batch_norm
-from datc.training.pretraining import unit_scale
+from datc.training.loop import freeze_batch_norm, unit_scale
 
 _MAX_MAGNIFICATION = 1e4
 _AUTO_STEPS = 64

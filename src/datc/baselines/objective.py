@@ -13,9 +13,8 @@ from torch.nn import functional as F
 from datc.baselines.schedule import Plan
 from datc.networks.clustering import ClusterNetwork
 from datc.training.inputs import Inputs
-from datc.training.loop import Adam, Terms, freeze_batch_norm, train
+from datc.training.loop import Adam, Terms, freeze_batch_norm, kmeans_centres, pretrain, train
 from datc.training.losses import clustering_loss, target_distribution
-from datc.training.pretraining import kmeans_centres, pretrain
 from datc.training.run import Run
 
 Callback = Callable[[int, np.ndarray], object]

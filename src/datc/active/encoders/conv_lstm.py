@@ -16,9 +16,16 @@ from datc.networks.clustering import ClusterNetwork
 from datc.networks.conv_lstm import ConvLSTMDecoder, ConvLSTMEncoder
 from datc.posterior.result import Posterior, locate_groups
 from datc.training.inputs import Inputs
-from datc.training.loop import Adam, Terms, freeze_batch_norm, train
+from datc.training.loop import (
+    Adam,
+    Terms,
+    freeze_batch_norm,
+    kmeans_centres,
+    pretrain,
+    train,
+    unit_scale,
+)
 from datc.training.losses import clustering_loss, pair_loss, target_distribution
-from datc.training.pretraining import kmeans_centres, pretrain, unit_scale
 from datc.training.run import Run
 
 _MAX_LINKED = 1024  # constrained series in one step; of more, each step takes a sample
