@@ -2,8 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Callable, Sequence
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
@@ -11,9 +11,8 @@ import datc
 from datc.cli.benchmark import BenchmarkCommand, benchmark
 from datc.cli.cluster import cluster
 from datc.cli.demo import demo
-from datc.cli.help import Command
 from datc.cli.label import label
-from datc.cli.options import flatten_groups
+from datc.cli.options import Command, flatten_groups
 from datc.cli.predict import predict
 from datc.cli.terminal import describe_error, note, say, show_warning
 
@@ -26,14 +25,8 @@ app = typer.Typer(
 )
 
 
-def _register(command: Callable[..., Any]) -> None:
-    app.command(cls=Command)(flatten_groups(command))
-
-
-_register(demo)
-_register(cluster)
-_register(label)
-_register(predict)
+for _command in (demo, cluster, label, predict):
+    app.command(cls=Command)(flatten_groups(_command))
 app.command(cls=BenchmarkCommand)(flatten_groups(benchmark))
 
 

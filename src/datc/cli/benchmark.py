@@ -6,8 +6,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from datc.cli.help import Command
-from datc.cli.options import Device, Jobs, Reading, Scheduler, in_panel
+from datc.cli.options import Command, Device, Jobs, Reading, Scheduler, in_panel
 from datc.cli.terminal import note, say
 
 _LISTS = ("--methods", "--budgets")

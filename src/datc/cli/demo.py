@@ -4,13 +4,10 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
-from datc.cli.options import Budget, Device, Fitting, Question, Report, Seed
-from datc.cli.paths import check_paths
+from datc.cli.files import check_paths, write_files
+from datc.cli.options import Budget, Device, Fitting, Question, Report, Seed, in_panel
 from datc.cli.startup import importing
 from datc.cli.terminal import say
-from datc.cli.writing import write_files
 
 _KINDS = {"1": "gun", "2": "point"}
 _SHOWN_QUESTIONS = 20
@@ -18,11 +15,7 @@ _N_STRANGERS = 20
 
 Csv = Annotated[
     Path | None,
-    typer.Option(
-        metavar="FILE",
-        help="Write the series as a table, to try the other commands on.",
-        rich_help_panel="Writing",
-    ),
+    in_panel("Writing", "FILE", "Write the series as a table, to try the other commands on."),
 ]
 
 
@@ -47,8 +40,7 @@ def demo(
     say("GunPoint (UCR archive): a hand's movement as someone draws a gun, or only points.")
 
     with importing():
-        from datc.cli.results import write_report_of
-        from datc.cli.summary import Tally, say_fitted
+        from datc.cli.results import Tally, say_fitted, write_report_of
         from datc.plots.grouping import Grouping
 
         data = _load()

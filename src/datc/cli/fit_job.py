@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from datc.cli.files import check_paths
 from datc.cli.options import Fitting, Outputs, Reading
-from datc.cli.paths import check_paths
 from datc.cli.startup import importing
 from datc.cli.terminal import note
 

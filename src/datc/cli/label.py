@@ -7,9 +7,9 @@ from typing import Annotated, Any
 
 import typer
 
+from datc.cli.files import default_log
 from datc.cli.fit_job import FitJob, earlier_model
 from datc.cli.options import Answers, Earlier, File, Fitting, Outputs, Reading, Redetect, Save
-from datc.cli.paths import default_log
 from datc.cli.startup import importing
 from datc.cli.terminal import note
 

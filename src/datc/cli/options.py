@@ -1,16 +1,19 @@
 """The options that the commands share, each declared once.
 
 A command takes a whole group by naming its dataclass as the type of one parameter.
+`flatten_groups` spells the groups out for typer, and `Command` lists the options in the help.
 """
 
 import inspect
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, is_dataclass
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
+from typer.core import TyperArgument, TyperCommand
 
 FORMATS = "CSV or other text, Excel, Parquet, NumPy, MATLAB, .ts, .arff, WFDB, EDF, or a folder."
 _NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".html", ".npy", ".npz", ".tsv", ".gz")
@@ -51,21 +54,10 @@ def in_panel(panel: str, metavar: str | None, text: str, *names: str, **more: An
     return typer.Option(*names, metavar=metavar, help=text, rich_help_panel=panel, **more)
 
 
-def _writing(text: str, **more: Any) -> Any:
-    return in_panel("Writing", "FILE", text, **more)
-
-
-def _fitting(metavar: str | None, text: str, *names: str, **more: Any) -> Any:
-    return in_panel("Clustering", metavar, text, *names, **more)
-
-
-def _reading(metavar: str | None, text: str, *names: str) -> Any:
-    return in_panel("Reading the file (detected unless given)", metavar, text, *names)
-
-
-def _cutting(metavar: str, text: str) -> Any:
-    return in_panel("Cutting recordings", metavar, text)
-
+_writing = partial(in_panel, "Writing", "FILE")
+_fitting = partial(in_panel, "Clustering")
+_reading = partial(in_panel, "Reading the file (detected unless given)")
+_cutting = partial(in_panel, "Cutting recordings")
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help=FORMATS)]
 Save = Annotated[Path | None, _writing("Keep the model, for datc predict.")]
@@ -223,3 +215,17 @@ def flatten_groups(command: Callable[..., Any]) -> Callable[..., Any]:
     flat.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     flat.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return flat
+
+
+class Command(TyperCommand):
+    """Lists each option under its `rich_help_panel`. Rich's tables take twice as long and crowd."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections = defaultdict(list)
+        for parameter in self.get_params(ctx):
+            usual = "Arguments" if isinstance(parameter, TyperArgument) else "Options"
+            if record := parameter.get_help_record(ctx):
+                sections[getattr(parameter, "rich_help_panel", None) or usual].append(record)
+        for heading, records in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl(records, col_max=24)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from datc.cli.files import check_paths
 from datc.cli.options import FORMATS, Device, Jobs, Outputs, Reading, Redetect, Scheduler
-from datc.cli.paths import check_paths
 from datc.cli.startup import importing
 from datc.cli.terminal import note, say
 

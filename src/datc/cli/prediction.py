@@ -14,13 +14,12 @@ import numpy as np
 
 from datc._support.workers import spread
 from datc.assessment import Assessment
+from datc.cli.files import write_files
 from datc.cli.inputs import Reader, check_segments
 from datc.cli.options import Outputs
-from datc.cli.results import write_report_of
-from datc.cli.summary import Tally, say_predicted
-from datc.cli.tables import Columns, Table, label_columns, segment_columns
+from datc.cli.results import Tally, say_predicted, write_report_of
+from datc.cli.tables import Columns, CsvTable, label_columns, segment_columns
 from datc.cli.terminal import describe_error, note, show_warning
-from datc.cli.writing import write_files
 from datc.data.series import SeriesData
 from datc.plots.grouping import Grouping
 from datc.training.run import resolve_device
@@ -62,8 +61,8 @@ class Prediction:
     files: list[Path]
     reader: Reader
     outputs: Outputs
-    labels: Table
-    segments: Table
+    labels: CsvTable
+    segments: CsvTable
     failed: set[Path] = field(default_factory=set)
     _tallies: dict[Path, Tally] = field(default_factory=lambda: defaultdict(Tally))
     _warned: set[str] = field(default_factory=set)

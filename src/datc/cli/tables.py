@@ -17,6 +17,7 @@ Columns = dict[str, np.ndarray]
 
 _ROWS_AT_ONCE = 2**16
 _EMPTY = np.array(None)
+_LABEL_COLUMNS = ("id", "cluster", "confidence")
 _SEGMENT_COLUMNS = ("recording", "start", "end", "cluster", "name", "confidence")
 
 
@@ -57,7 +58,7 @@ def _cells(column: np.ndarray, has_fractions: bool) -> np.ndarray:
     return column.round(6) if column.dtype.kind == "f" else column
 
 
-class Table:
+class CsvTable:
     """Rows that come in parts, and wait in a scratch file until all are there.
 
     Only then is it known which columns hold anything, and what the text in them asks for.
@@ -105,7 +106,7 @@ class Table:
 
 
 @contextmanager
-def open_tables(out: Path) -> Iterator[tuple[Table, Table]]:
+def open_tables(out: Path) -> Iterator[tuple[CsvTable, CsvTable]]:
     """For labels and for stretches."""
     with scratch_beside(out) as labels, scratch_beside(out) as segments:
-        yield Table(labels, ("id", "cluster", "confidence")), Table(segments, _SEGMENT_COLUMNS)
+        yield CsvTable(labels, _LABEL_COLUMNS), CsvTable(segments, _SEGMENT_COLUMNS)

@@ -1,13 +1,18 @@
-"""Refuse, before any work, outputs that could not be written or would destroy something."""
+"""A command's output files, so that neither they nor older ones are lost.
+
+`check_paths` refuses, before any work, paths that could not be written or would destroy something.
+`write_files` writes them at the end.
+"""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from datc._support.output import is_database
-from datc.cli.terminal import note
+from datc._support.output import is_database, replacing
+from datc.cli.terminal import describe_error, note, say
 
 _LOG = "--answers"
+Writer = Callable[[Path], object]
 
 
 def check_paths(inputs: Mapping[str, Path | None], outputs: Mapping[str, Path | None]) -> None:
@@ -69,3 +74,27 @@ def _is_held_open(path: Path) -> bool:
     except OSError as error:
         return isinstance(error, PermissionError)
     return False
+
+
+def write_files(files: Iterable[tuple[Path | None, Writer]]) -> list[str]:
+    """Write each file that has a path. One that fails does not hold up the others.
+
+    Returns the lines that say where older files went.
+    """
+    moves, faults = [], []
+    for path, write in files:
+        if path is None:
+            continue
+        kept: list[Path] = []
+        try:
+            with replacing(path, kept.append) as scratch:
+                write(scratch)
+        except OSError as error:
+            faults.append(describe_error(error))
+            continue
+        moved = [f"The older {path.name} is now {older.name}." for older in kept]
+        say(" ".join([f"Wrote {path}.", *moved]))
+        moves += moved
+    if faults:
+        raise OSError(" ".join(faults))
+    return moves
