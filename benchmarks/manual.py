@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 
 from datc.benchmark import Results, Table
-from datc.benchmark.published import SUITES
+from datc.benchmark.datasets import SUITES
 
 DOCS = Path(__file__).parents[1] / "docs"
 PAGE = DOCS / "benchmarks.md"

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from datc._support.workers import check_n_jobs, spread
-from datc.benchmark.budgets import Budget
 from datc.benchmark.datasets import Dataset, Source, load_datasets
 from datc.benchmark.methods import QUESTIONS, Method, question_of
-from datc.benchmark.notation import as_list
+from datc.benchmark.notation import Budget, as_list
 from datc.benchmark.results import Results
 from datc.benchmark.store import Row, Store
 from datc.benchmark.trial import Outcome, Trial, failure, run_trial

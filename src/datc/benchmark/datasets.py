@@ -1,4 +1,7 @@
-"""Labelled data sets, from files, folders, the UCR and UEA archives, or memory."""
+"""Labelled data sets, from files, folders, the UCR and UEA archives, or memory.
+
+The named suites come first, then `Dataset`, and then `load_datasets` with its sources.
+"""
 
 import difflib
 import hashlib
@@ -13,10 +16,53 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from datc.benchmark.published import SUITES
 from datc.data.panel import check_panel
 from datc.readers import read_series
 
+SUITES = {
+    "ucr18": (
+        "ChlorineConcentration",
+        "DistalPhalanxOutlineAgeGroup",
+        "DistalPhalanxOutlineCorrect",
+        "ECG200",
+        "ECGFiveDays",
+        "GunPoint",
+        "Ham",
+        "Herring",
+        "MoteStrain",
+        "OSULeaf",
+        "Plane",
+        "ProximalPhalanxOutlineAgeGroup",
+        "ProximalPhalanxTW",
+        "SonyAIBORobotSurface1",
+        "SonyAIBORobotSurface2",
+        "SwedishLeaf",
+        "ToeSegmentation1",
+        "TwoLeadECG",
+    ),
+    "uea10": (
+        "BasicMotions",
+        "ERing",
+        "Epilepsy",
+        "HandMovementDirection",
+        "JapaneseVowels",
+        "Libras",
+        "NATOPS",
+        "RacketSports",
+        "StandWalkJump",
+        "UWaveGestureLibrary",
+    ),
+    "bundled": ("ArrowHead", "BasicMotions", "GunPoint", "ItalyPowerDemand", "OSULeaf"),
+}
+
+# The margins of Huo et al. (2025), who picked each by the best Rand index: tuned with labels.
+PUBLISHED_DELTA = dict.fromkeys(SUITES["ucr18"], 1.0) | {
+    "ECG200": 1.5,
+    "ECGFiveDays": 2.0,
+    "GunPoint": 2.0,
+    "MoteStrain": 2.0,
+    "ToeSegmentation1": 2.0,
+}
 _SUFFIXES = {".npz", ".ts", ".tsv", ".arff", ".csv", ".txt", ".parquet", ".xlsx"}
 _TRAIN_FILE = re.compile(r"(.+)_TRAIN(\..*)?")
 _TRAIN_SHARE = 0.7

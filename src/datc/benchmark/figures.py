@@ -11,9 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from datc.benchmark.cells import MEASURES
-from datc.benchmark.curves import curve, with_curve_names
-from datc.benchmark.ranks import ALPHA, Ranking
+from datc.benchmark.aggregates import ALPHA, MEASURES, Ranking, curve, with_curve_names
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart; markers serve in print.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")

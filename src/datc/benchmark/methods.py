@@ -13,9 +13,8 @@ from sklearn.utils import all_estimators
 from datc.active.strategies import STRATEGIES
 from datc.baselines import DEC, DTC, DTCR, IDEC, MDTC, SDCN, AutoCB
 from datc.benchmark.by_name import LabelByName
-from datc.benchmark.datasets import Dataset
+from datc.benchmark.datasets import PUBLISHED_DELTA, Dataset
 from datc.benchmark.notation import parse_methods
-from datc.benchmark.published import PUBLISHED_DELTA
 from datc.estimator import DeepActiveTimeSeriesClustering
 from datc.model.base import SeriesClusterer
 

@@ -1,7 +1,7 @@
 """The runs of a comparison, and the tables and figures that are made from them."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,17 +9,14 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from datc._support.output import replacing, spreadsheet_text
 from datc.benchmark import figures
-from datc.benchmark.budgets import Budget
+from datc.benchmark.aggregates import MEASURES, Cells, Ranking, check_measure
 from datc.benchmark.by_name import LabelByName
-from datc.benchmark.cells import MEASURES, Cells, check_measure
-from datc.benchmark.markup import Table
-from datc.benchmark.notation import as_list
-from datc.benchmark.ranks import Ranking
-from datc.benchmark.report import write_report
+from datc.benchmark.notation import Budget, as_list
 from datc.benchmark.scores import SCORES
 from datc.benchmark.store import Row, Store
-from datc.benchmark.tables import by_dataset, drawing_level, summary
+from datc.benchmark.tables import Table, by_dataset, drawing_level, summary
 
 _COLUMNS = (
     *("dataset", "method", "budget", "question", "seed", "status", *SCORES),
@@ -30,6 +27,8 @@ _COLUMNS = (
 )
 SUMMARY, LEVEL = "Summary", "Answers to draw level"
 _SUMMARISED = ("ri", "ari", "nmi", "acc", "f1", "questions", "cpu_seconds")
+_FIGURE_FORMATS = ("png", "pdf")
+_DPI = 150
 
 
 class Results:
@@ -148,7 +147,22 @@ class Results:
         The figures show `measure`. Returns the paths.
         """
         folder = Path(folder).expanduser()
-        return write_report(folder, self.runs, self.tables(measure), self._figures(measure))
+        tables, drawn = self.tables(measure), self._figures(measure)
+        folder.mkdir(parents=True, exist_ok=True)
+        written = []
+        for name, text in _texts(self.runs, tables).items():
+            with replacing(folder / name) as scratch:
+                scratch.write_text(text, encoding="utf-8", newline="")
+            written.append(folder / name)
+        for name, figure in drawn.items():
+            for path in (folder / f"{name}.{suffix}" for suffix in _FIGURE_FORMATS):
+                if figure is None:  # one from an earlier comparison would pass for this one's
+                    path.unlink(missing_ok=True)
+                    continue
+                with replacing(path) as scratch:
+                    figure.savefig(scratch, format=path.suffix[1:], dpi=_DPI)
+                written.append(path)
+        return written
 
     def _growth(self) -> pd.Series:
         return pd.Series([row.get("growth", []) for row in self._rows])
@@ -185,3 +199,12 @@ def _matching(rows: list[Row], column: str, given: Any) -> list[Row]:
         values = ["", *(str(Budget.parse(value)) for value in values)]
     of_answers = column in ("question", "wrong", "unsure")
     return [row for row in rows if row.get(column) in values or (of_answers and not row["allowed"])]
+
+
+def _texts(runs: pd.DataFrame, tables: Mapping[str, Table]) -> dict[str, str]:
+    safe = runs.map(lambda cell: spreadsheet_text(cell) if isinstance(cell, str) else cell)
+    return {
+        "runs.csv": safe.to_csv(index=False),
+        "tables.md": "\n".join(f"## {name}\n\n{table}\n" for name, table in tables.items()),
+        "tables.tex": "\n".join(f"{table.to_latex()}\n" for table in tables.values()),
+    }

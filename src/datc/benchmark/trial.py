@@ -1,32 +1,47 @@
-"""One run: a method on a data set, with one budget and one seed."""
+"""One run: a method on a data set, with one budget and one seed.
+
+A `Trial` holds all that decides the outcome. `run_trial` feeds the method the series in the form
+that it takes, answers its questions with a `SimulatedOracle`, and meters it on one thread.
+"""
 
 import hashlib
 import json
 import platform
+import threading
+import time
 import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import version
+from numbers import Integral
 from typing import Any
 
 import joblib
 import numpy as np
+import pandas as pd
+import psutil
+import torch
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
+from threadpoolctl import threadpool_limits
 
 import datc
 from datc.answers.answer import PairAnswer
 from datc.answers.constraints import Constraints
+from datc.answers.oracles import StopAsking
 from datc.benchmark.by_name import LabelByName, minirocket
 from datc.benchmark.datasets import Dataset
-from datc.benchmark.feeding import feeder
-from datc.benchmark.meter import metered, one_thread
 from datc.benchmark.methods import asking_part
-from datc.benchmark.oracle import SimulatedOracle
 from datc.benchmark.scores import score
+from datc.data.panel import Panel
+from datc.data.preparation import Preparation
 from datc.estimator import DeepActiveTimeSeriesClustering
+from datc.model.base import SeriesClusterer
 
 Outcome = dict[str, Any]
+_SAMPLE_SECONDS = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +68,7 @@ class Trial:
 
 def run_trial(trial: Trial) -> Outcome:
     """The measurements, or the error if the method fails."""
-    with one_thread(), warnings.catch_warnings(record=True) as caught:
+    with _one_thread(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         try:
             outcome = {"status": "ok"} | _measure(trial)
@@ -74,7 +89,7 @@ def _measure(trial: Trial) -> Outcome:
     if not pooled and not hasattr(model, "predict"):
         raise TypeError(f"{type(model).__name__} has no predict; use the pooled protocol.")
     fitted = dataset.panel.take(fitted_rows)
-    feed = feeder(model, fitted)
+    feed = _feeder(model, fitted)
     X = feed(fitted)
     scored = X if pooled else feed(dataset.panel.take(scored_rows))
     # No method is given y: the labels reach it only as counted answers.
@@ -87,7 +102,7 @@ def _measure(trial: Trial) -> Outcome:
             fit_params[f"{asking.prefix}sample_ids"] = np.arange(len(fitted))
         if isinstance(asking.part, LabelByName):
             minirocket()  # compiling it is no part of a fit
-    with metered() as usage:
+    with _metered() as usage:
         if pooled and hasattr(model, "fit_predict"):
             labels = model.fit_predict(X, **fit_params)
         else:
@@ -151,3 +166,107 @@ def _versions() -> str:
     found = {"datc": datc.__version__, "python": platform.python_version()}
     found |= {name: version(name) for name in ("torch", "numpy", "scikit-learn", "sktime")}
     return ", ".join(f"{name} {number}" for name, number in found.items())
+
+
+def _feeder(estimator: Any, fitted: Panel) -> Callable[[Panel], Any]:
+    """Turns series into the estimator's X. Only what cannot take them as they are is resampled."""
+    steps = [step for _, step in getattr(estimator, "steps", [])] or [estimator]
+    if isinstance(steps[0], SeriesClusterer | LabelByName):
+        return lambda panel: panel.series
+    is_sktime = hasattr(steps[0], "get_tag")
+    abilities = ("capability:unequal_length", "capability:missing_values")
+    if is_sktime and all(steps[0].get_tag(tag, False, raise_error=False) for tag in abilities):
+        return lambda panel: [pd.DataFrame(panel[row].T) for row in range(len(panel))]
+    preparation = Preparation.fit(fitted, normalize=False)
+
+    def on_one_grid(panel: Panel) -> np.ndarray:
+        if (panel.lengths == preparation.length).all() and not panel.has_gaps.any():
+            X = np.asarray(panel.series, dtype=float)[:, :, : preparation.length]
+        else:
+            X = preparation(panel)[0] * preparation.spread + preparation.centre
+        return X if is_sktime else X.reshape(len(X), -1)
+
+    return on_one_grid
+
+
+class SimulatedOracle:
+    """Names a series' class, or says whether two share one, as a fallible person would.
+
+    A series is given by its row in `y`, or as an object with that row as its `id`. The series and
+    the seed decide which answers are wrong or unsure, so every method meets the same mistakes and
+    asking again does not help. A wrong name is that of another class. It counts its answers.
+    """
+
+    def __init__(self, y: np.ndarray, budget: int, wrong: float, unsure: float, seed: int) -> None:
+        self._y, self._classes, self._budget = y, np.unique(y), budget
+        self._wrong, self._unsure, self._seed = wrong, unsure, seed
+        self.n_questions = self.n_wrong = self.n_unsure = 0
+        self.pairs: list[PairAnswer] = []
+
+    def __call__(self, a: Any, b: Any = None) -> bool | int | None:
+        rows = [self._row(series) for series in ([a] if b is None else [a, b])]
+        if self.n_questions >= self._budget:
+            raise StopAsking(f"The method asked for more than its budget of {self._budget}.")
+        rng = np.random.default_rng([self._seed, *sorted(rows)])
+        luck = rng.random()
+        is_wrong, is_unsure = luck < self._wrong, luck >= 1 - self._unsure
+        self.n_questions += 1
+        self.n_wrong += is_wrong
+        self.n_unsure += is_unsure
+        if b is not None:
+            same = None if is_unsure else bool(self._y[rows[0]] == self._y[rows[1]]) != is_wrong
+            self.pairs.append(PairAnswer(rows[0], rows[1], same))
+            return same
+        if is_unsure:
+            return None
+        others = self._classes[self._classes != self._y[rows[0]]]
+        return int(rng.choice(others) if is_wrong and len(others) else self._y[rows[0]])
+
+    def __deepcopy__(self, memo: dict) -> "SimulatedOracle":
+        return self  # a method's copies of itself draw on one budget
+
+    def _row(self, series: Any) -> int:
+        row = getattr(series, "id", series)
+        if not isinstance(row, Integral) or not 0 <= int(row) < len(self._y):
+            raise TypeError(
+                f"The oracle was asked about {type(series).__name__} {series!r:.40}. Give it a row "
+                f"of X, from 0 to {len(self._y) - 1}, or an object with that row as its id."
+            )
+        return int(row)
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Workers then do not crowd each other, and sums round the same way however many there are."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with threadpool_limits(1):
+            yield
+    finally:
+        torch.set_num_threads(before)
+
+
+@contextmanager
+def _metered() -> Iterator[dict[str, float]]:
+    """Yields a dict that holds the seconds and the process's peak memory once the block ends."""
+    process, done = psutil.Process(), threading.Event()
+    peak = process.memory_info().rss
+
+    def watch() -> None:
+        nonlocal peak
+        while not done.wait(_SAMPLE_SECONDS):
+            peak = max(peak, process.memory_info().rss)
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    usage: dict[str, float] = {}
+    wall, cpu = time.perf_counter(), time.process_time()
+    try:
+        yield usage
+    finally:
+        usage["seconds"] = time.perf_counter() - wall
+        usage["cpu_seconds"] = time.process_time() - cpu
+        done.set()
+        watcher.join()
+        usage["peak_memory_mb"] = max(peak, process.memory_info().rss) / 1e6

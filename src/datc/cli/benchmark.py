@@ -94,7 +94,7 @@ def benchmark(
       datc benchmark BasicMotions --methods 'mdtc(attention=none|se|cbam|mcbam)'
     """
     from datc.benchmark import compare, load_datasets
-    from datc.benchmark.cells import check_measure
+    from datc.benchmark.aggregates import check_measure
     from datc.benchmark.comparison import DEFAULT_BUDGET, DEFAULT_METHODS
     from datc.benchmark.results import LEVEL, SUMMARY
     from datc.benchmark.scores import SCORES
