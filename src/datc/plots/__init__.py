@@ -9,13 +9,13 @@ from datc._support.lazy import resolve_lazily
 _HOME = {
     "Grouping": ".grouping",
     "Heatmap": ".heatmap",
-    "plot_clusters": ".clusters",
-    "plot_doubtful": ".doubtful",
+    "plot_clusters": ".series",
+    "plot_doubtful": ".series",
     "plot_embedding": ".embedding",
-    "plot_heatmap": ".shading",
+    "plot_heatmap": ".series",
     "plot_history": ".history",
     "plot_timeline": ".timeline",
-    "plot_unfamiliar": ".unfamiliar",
+    "plot_unfamiliar": ".series",
     "write_report": ".report",
 }
 __all__ = sorted(_HOME)

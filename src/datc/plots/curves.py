@@ -1,4 +1,7 @@
-"""Series as lines on one horizontal axis, with no more points than can be seen."""
+"""No more than can be seen: a sample of the series, and their lines with few points.
+
+`sample_evenly` loses no small cluster, and `Curves` puts series on one horizontal axis.
+"""
 
 import warnings
 
@@ -9,7 +12,20 @@ from datc.data.panel import Panel
 from datc.data.times import DAY
 from datc.plots.durations import fitting_unit, step_length
 
+_LEAST_SAMPLED = 5
 _POINTS = 200
+
+
+def sample_evenly(labels: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    """Sorted rows, none labelled -1: all if they fit, else a share of `size` from each cluster."""
+    rows = np.flatnonzero(labels >= 0)
+    if len(rows) <= size:
+        return rows
+    order = rng.permutation(rows)
+    shuffled = labels[order]
+    clusters = np.unique(shuffled)
+    share = max(_LEAST_SAMPLED, size // len(clusters))
+    return np.sort(np.concatenate([order[shuffled == cluster][:share] for cluster in clusters]))
 
 
 class Curves:

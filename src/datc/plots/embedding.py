@@ -9,6 +9,7 @@ from matplotlib.collections import LineCollection
 from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 
+from datc.plots.curves import sample_evenly
 from datc.plots.grouping import Grouping
 from datc.plots.lanes import check_has_clusters
 from datc.plots.panels import (
@@ -23,7 +24,6 @@ from datc.plots.panels import (
     plain,
     set_title,
 )
-from datc.plots.sampling import sample_evenly
 
 _ANSWER_STYLES: dict[bool | None, tuple[str, dict[str, Any]]] = {
     True: ("answered same", {"color": INK, "linewidth": 0.9, "alpha": 0.7}),

@@ -9,10 +9,9 @@ from scipy.stats import rankdata
 
 from datc.data.panel import check_ids, check_panel, or_row_numbers
 from datc.data.series import channel_names
-from datc.plots.curves import Curves
+from datc.plots.curves import Curves, sample_evenly
 from datc.plots.heatmap import Heatmap
 from datc.plots.outcome import Applied
-from datc.plots.sampling import sample_evenly
 from datc.windows.segments import Stretches, find_stretches
 
 _SAMPLE = 1200
@@ -197,12 +196,10 @@ class Grouping:
         ends = [[end.reduce(one, axis=1) for one in series] for end in (np.fmin, np.fmax)]
         return np.nan_to_num(np.array(ends, dtype=float))
 
-    def curves(self, normalize: bool) -> Curves:
-        return Curves(self.panel, normalize)
-
     def shapes(self, rows: np.ndarray) -> np.ndarray:
         """A row of features for each series: its z-normalised outline."""
-        return np.nan_to_num(self.curves(normalize=True).outlines(rows)).reshape(len(rows), -1)
+        outlines = Curves(self.panel, normalize=True).outlines(rows)
+        return np.nan_to_num(outlines).reshape(len(rows), -1)
 
     def members(self, cluster: int) -> np.ndarray:
         """The rows of the cluster's usual members in the sample."""

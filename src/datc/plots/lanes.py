@@ -10,6 +10,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.ticker import MaxNLocator
 
 from datc._support.wording import shortened
+from datc.plots.curves import Curves
 from datc.plots.grouping import Grouping
 from datc.plots.panels import (
     FONT_SIZE,
@@ -69,7 +70,7 @@ class Lanes:
         self._names = shortened((grouping.channels[channel] for channel in self._channels), 18)
         units = grouping.data.units if grouping.data else None
         self._units = [units[channel] if units else None for channel in self._channels]
-        self._curves, self._normalize = grouping.curves(normalize), normalize
+        self._curves, self._normalize = Curves(grouping.panel, normalize), normalize
         ends = np.array([self._curves.start, self._curves.stop])
         self._start, self._stop = dates.date2num(ends) if self._curves.has_dates else ends
         self._low, self._high = np.full((2, len(self._channels), 1), np.nan)

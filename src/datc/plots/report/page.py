@@ -12,20 +12,16 @@ import datc
 from datc._support.output import printable, replacing
 from datc._support.wording import counted, estimate, interval, percent, shortened
 from datc.assessment import count_off, describe_unfamiliar
-from datc.plots.clusters import plot_clusters
-from datc.plots.doubtful import plot_doubtful
 from datc.plots.embedding import plot_embedding
 from datc.plots.grouping import MAX_DRAWN_ANSWERS, Grouping
 from datc.plots.history import plot_history
 from datc.plots.lanes import MAX_CHANNELS, MAX_CLUSTERS
 from datc.plots.panels import INK, Cards, colour
 from datc.plots.report import tables
-from datc.plots.report.members import MAX_NAMED, list_members
-from datc.plots.report.periods import shares_by_period
 from datc.plots.report.pictures import Picture, draw, png_address
-from datc.plots.shading import plot_heatmap
-from datc.plots.strips import Strips
-from datc.plots.unfamiliar import plot_unfamiliar
+from datc.plots.report.tables import MAX_NAMED, list_members, shares_by_period
+from datc.plots.series import plot_clusters, plot_doubtful, plot_heatmap, plot_unfamiliar
+from datc.plots.timeline import Strips
 from datc.training.run import Tracker
 
 _LIMITS = {

@@ -1,22 +1,30 @@
-"""The page's tables, as columns of text by their headings."""
+"""The page's tables and lists.
 
-from collections.abc import Iterable
-from typing import Any
+Most are columns of text by their headings. After those, `list_members` says who is in each cluster,
+and `shares_by_period` how the clusters share each weekday, month and time of day.
+"""
+
+from bisect import bisect_right
+from collections.abc import Hashable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
 from datc._support.output import printable
-from datc._support.wording import estimate, interval, percent
+from datc._support.wording import counted, estimate, interval, percent
 from datc.plots.durations import duration
 from datc.plots.grouping import Grouping
 from datc.plots.panels import colour
 from datc.windows.segments import segment_table
 
-Table = dict[str, list[str]]
+TextColumns = dict[str, list[str]]
 
 _VERDICTS = {True: "same as", False: "different from"}
+MAX_NAMED = 50_000
+_HOUR, _DAY = pd.Timedelta(hours=1), pd.Timedelta(days=1)
+_HOURS_TOGETHER = 2
 
 
 def tag(grouping: Grouping, cluster: int) -> Markup:
@@ -25,7 +33,7 @@ def tag(grouping: Grouping, cluster: int) -> Markup:
     return swatch.format(colour(cluster), printable(grouping.title(cluster)))
 
 
-def clusters(grouping: Grouping) -> Table:
+def clusters(grouping: Grouping) -> TextColumns:
     shown, has_cluster = grouping.clusters, grouping.labels >= 0
     labels, sizes = grouping.labels[has_cluster], grouping.sizes[shown]
     table = {
@@ -56,7 +64,7 @@ def clusters(grouping: Grouping) -> Table:
     return table
 
 
-def doubtful(grouping: Grouping, n: int) -> Table:
+def doubtful(grouping: Grouping, n: int) -> TextColumns:
     rows = grouping.doubtful(n)
     rivals = grouping.rivals(rows)
     return {
@@ -68,7 +76,7 @@ def doubtful(grouping: Grouping, n: int) -> Table:
     }
 
 
-def unfamiliar(grouping: Grouping, n: int) -> Table:
+def unfamiliar(grouping: Grouping, n: int) -> TextColumns:
     rows = np.flatnonzero(grouping.unfamiliar)[:n]
     table = {
         "Series": _ids(grouping, rows),
@@ -79,7 +87,7 @@ def unfamiliar(grouping: Grouping, n: int) -> Table:
     return table
 
 
-def overruled(grouping: Grouping, n: int) -> Table:
+def overruled(grouping: Grouping, n: int) -> TextColumns:
     doubts = grouping.model.doubts_[:n]
     return {
         "Series": [str(doubt.a) for doubt in doubts],
@@ -88,7 +96,7 @@ def overruled(grouping: Grouping, n: int) -> Table:
     }
 
 
-def stretches(grouping: Grouping, n: int) -> Table:
+def stretches(grouping: Grouping, n: int) -> TextColumns:
     data: Any = grouping.data
     found = segment_table(data, grouping.labels, grouping.confidence, None, grouping.unfamiliar)[:n]
     ends = found[["start", "end"]].stack()  # written together, so to the same precision
@@ -113,3 +121,96 @@ def _ids(grouping: Grouping, rows: np.ndarray) -> list[str]:
 
 def _tags(grouping: Grouping, clusters: Iterable[int]) -> list[str]:
     return [tag(grouping, cluster) for cluster in clusters]
+
+
+class Part(NamedTuple):
+    """The members from one recording, or all where there are no recordings."""
+
+    heading: str
+    names: list[str]
+    n_more: int
+
+
+def list_members(grouping: Grouping) -> dict[int | str, list[Part]]:
+    """By cluster, and by the reason for having none. Every recording is given.
+
+    Past `MAX_NAMED` series the longest parts are cut, so that a rare kind stays whole.
+    """
+    keys = np.where(grouping.labels >= 0, grouping.labels, grouping.reasons)
+    windows = grouping.data.windows if grouping.data else None
+    owners = windows.owner if windows else np.zeros(len(keys), int)
+    names = windows.starts if windows else grouping.ids
+    codes, distinct = pd.factorize(keys)
+    parts = pd.Series(codes).groupby([codes, owners]).indices
+    most = _fair_limit(np.array([len(rows) for rows in parts.values()]), MAX_NAMED)
+    totals, spent = np.bincount(owners), _steps_spent(grouping)
+    found: dict[int | str, list[Part]] = {key: [] for key in distinct}
+    for (code, owner), rows in sorted(parts.items()):
+        heading = ""
+        if windows:
+            whole = counted(totals[owner], "event" if windows.around_events else "window")
+            heading = f"Recording {windows.source.ids[owner]}: {len(rows):,} of {whole}"
+        if steps := spent.get((distinct[code], owner)):
+            heading += f", {duration(steps, grouping.data)}"
+        named = [str(name) for name in names[rows[:most]]]
+        found[distinct[code]].append(Part(heading, named, len(rows) - len(named)))
+    return found
+
+
+def _steps_spent(grouping: Grouping) -> dict[Hashable, int]:
+    """By cluster and recording."""
+    if (found := grouping.stretches) is None:
+        return {}
+    steps = pd.Series(found.stop - found.first)
+    return steps.groupby([found.cluster, found.owner]).sum().to_dict()
+
+
+def _fair_limit(sizes: np.ndarray, total: int) -> int:
+    """The largest size to which the parts can be cut, so that they hold at most `total`."""
+    limits = range(1, int(sizes.max()) + 1)
+    return bisect_right(limits, total, key=lambda limit: np.minimum(sizes, limit).sum())
+
+
+class Shares(NamedTuple):
+    """`shares[cluster, period]`. Those of a period add up to 1."""
+
+    title: str
+    periods: list[str]
+    shares: np.ndarray
+
+
+def shares_by_period(grouping: Grouping) -> list[Shares]:
+    """For the kinds of period that hold a whole series, and of which the data has several."""
+    rows = np.flatnonzero(grouping.labels >= 0)
+    dated = _middles(grouping, rows) if len(rows) else None
+    if dated is None:
+        return []
+    when, length = dated
+    kinds = {}
+    if length <= _DAY:
+        kinds["weekday"] = when.day_of_week, "%a"
+    if length <= 31 * _DAY:
+        kinds["month"] = (when.month - when.min().month) % 12, "%b"
+    if length <= _HOUR and when.max() - when.min() >= _DAY / 2:
+        kinds["hour of the day"] = when.hour // _HOURS_TOGETHER, "%H"
+    found = []
+    for title, (periods, pattern) in kinds.items():
+        _, first, index = np.unique(periods, return_index=True, return_inverse=True)
+        if len(first) > 1:
+            counts = np.zeros((len(grouping.sizes), len(first)))
+            np.add.at(counts, (grouping.labels[rows], index), 1)
+            names = when[first].floor(_HOURS_TOGETHER * _HOUR).strftime(pattern).tolist()
+            found.append(Shares(title, names, counts / counts.sum(axis=0)))
+    return found
+
+
+def _middles(grouping: Grouping, rows: np.ndarray) -> tuple[pd.DatetimeIndex, pd.Timedelta] | None:
+    """When each series is and how long the usual one lasts, from the times or else the ids."""
+    times, ids = grouping.data.times if grouping.data else None, grouping.ids[rows]
+    if times is not None and times.unit == "us" and np.ptp(times.starts):
+        lengths = grouping.panel.lengths[rows]
+        usual = pd.Timedelta(microseconds=round(np.median(lengths) * times.step))
+        return pd.DatetimeIndex(times.at(rows, (lengths - 1) / 2)), usual
+    days = ids.astype(str).str.extract(r"(?<!\d)(\d{4}-\d\d-\d\d)(?!\d)", expand=False)
+    when = pd.DatetimeIndex(pd.to_datetime(days, format="%Y-%m-%d", errors="coerce"))
+    return None if when.hasnans else (when, _DAY)
