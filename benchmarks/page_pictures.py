@@ -12,7 +12,7 @@ from playwright.sync_api import sync_playwright
 
 import datc
 from datc.labelling.interview_desk import InterviewDesk
-from datc.labelling.page.server import Page
+from datc.labelling.page import Page
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 NAMES = ["working day", "weekend", "solar panels", "away"]

@@ -45,7 +45,7 @@ class Person:
 @pytest.fixture
 def label(datc, monkeypatch):
     """Run a command line, with `act(person)` in place of the browser. Then Finish is pressed."""
-    monkeypatch.setattr("datc.labelling.page.server._POLL_SECONDS", 0.1)
+    monkeypatch.setattr("datc.labelling.page._POLL_SECONDS", 0.1)
 
     def run(line, act):
         def sit(address):
@@ -58,7 +58,7 @@ def label(datc, monkeypatch):
         with ThreadPoolExecutor(1) as thread:
             sittings = []
             monkeypatch.setattr(
-                "datc.labelling.page.server.Page.open_browser",
+                "datc.labelling.page.Page.open_browser",
                 lambda page: sittings.append(thread.submit(sit, page.address)),
             )
             done = datc(line)

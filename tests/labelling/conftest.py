@@ -8,7 +8,7 @@ from labelling.support import PATIENCE, Person
 from playwright.sync_api import expect, sync_playwright
 
 from datc.labelling.interview_desk import InterviewDesk
-from datc.labelling.page.server import Page
+from datc.labelling.page import Page
 
 
 @pytest.fixture(scope="module")

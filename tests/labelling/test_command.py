@@ -98,5 +98,5 @@ def test_a_port_in_use_is_named(folder, capsys):
 
 def test_the_page_can_be_up_before_anything_heavy_is_loaded():
     heavy = "{'torch', 'sklearn', 'pandas', 'matplotlib'} & set(sys.modules)"
-    code = f"import sys, datc.cli, datc.labelling.page.server; print({heavy})"
+    code = f"import sys, datc.cli, datc.labelling.page; print({heavy})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

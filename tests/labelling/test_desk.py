@@ -8,8 +8,8 @@ from labelling.support import IDS, NAMES, PATIENCE, interview, model, send, taug
 from samples import waves as many_waves
 
 from datc import Interview
-from datc.labelling.advice import advise
 from datc.labelling.interview_desk import InterviewDesk
+from datc.labelling.summary import advise
 
 
 def summary(desk):

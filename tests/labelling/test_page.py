@@ -6,7 +6,7 @@ from labelling.support import IDS, KINDS, NAMES, interview, model, taught, wait_
 from playwright.sync_api import expect
 
 from datc import DeepActiveTimeSeriesClustering, Interview
-from datc.labelling.page.server import Page
+from datc.labelling.page import Page
 
 
 def said(asked):

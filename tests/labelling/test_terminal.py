@@ -12,8 +12,7 @@ from labelling.support import DATC, IDS, KINDS, Terminal, interview, model, wave
 
 from datc import AnswerLog, Interview
 from datc.labelling.interview_desk import InterviewDesk
-from datc.labelling.terminal.dialogue import Dialogue
-from datc.labelling.terminal.pace import Pace
+from datc.labelling.terminal.dialogue import Dialogue, Pace
 from datc.labelling.terminal.screen import draw_screen
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "human_oracle.py"

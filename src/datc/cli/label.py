@@ -92,7 +92,7 @@ def _open_desk(job: FitJob, interview: Any, deliver: Callable[[Any], list[str]] 
 
 def _ask_in_page(job: FitJob, port: int, open_browser: bool) -> None:
     with importing():
-        from datc.labelling.page.server import Page
+        from datc.labelling.page import Page
 
     def deliver(fitted: Any) -> list[str]:
         page.report("Writing the labels, the model and the report")

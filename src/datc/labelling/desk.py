@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -44,6 +45,7 @@ class Desk(ABC):
     def __init__(self, catalogue: Any) -> None:
         self.finished = False
         self.catalogue = catalogue
+        self._key = secrets.token_hex(8)  # in every turn, so that none holds at another desk
         # Labelling all series may take minutes, which other reading must not wait for.
         self._reading, self._labelling = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 

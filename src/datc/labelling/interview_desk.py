@@ -1,6 +1,5 @@
 """The desk for a whole interview. Its view is the open question; all else is read on request."""
 
-import secrets
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -8,11 +7,9 @@ from datc._support.wording import counted, quoted
 from datc.data.panel import id_at
 from datc.labelling.desk import Desk, Job, Json, card, stamped
 from datc.labelling.drawing.catalogue import Catalogue
-from datc.labelling.history import action_words
-from datc.labelling.labeller import Labeller
 from datc.labelling.listings import Listings
-from datc.labelling.roster import Roster
-from datc.labelling.summary import group_entries, summarise
+from datc.labelling.roster import Labeller, Roster
+from datc.labelling.summary import action_words, group_entries, summarise
 from datc.labelling.timeline import Timeline
 
 if TYPE_CHECKING:
@@ -47,7 +44,6 @@ class InterviewDesk(Desk):
         self._labeller = Labeller(interview, self._roster)
         self._listings = Listings(interview, self._roster, self.catalogue, self._labeller)
         self._timeline = Timeline(interview, self.catalogue, self._labeller)
-        self._key = secrets.token_hex(8)
         self._seen, self._n_turns = interview.version, 0
         self._outcome: Json = {}
         self.view = self._describe()

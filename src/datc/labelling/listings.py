@@ -10,8 +10,7 @@ from datc.answers.answer import Answers
 from datc.data.series import Windows
 from datc.labelling.desk import Job, Json
 from datc.labelling.drawing.catalogue import Catalogue
-from datc.labelling.labeller import Labeller, placed_rows
-from datc.labelling.roster import Roster
+from datc.labelling.roster import Labeller, Roster, placed_rows
 from datc.windows.segments import windows_of
 
 if TYPE_CHECKING:

@@ -1,18 +1,22 @@
-"""The page and the terminal as values for `oracle=`."""
+"""The page and the terminal as values for `oracle=`.
+
+A `PersonOracle` puts a desk before a person: that of the interview, or a `PairDesk` for one pair.
+"""
 
 import multiprocessing
 import sys
 import threading
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self
 
-from datc.answers.oracles import Series
-from datc.labelling.desk import Desk
+from datc.answers.oracles import Series, StopAsking, check_verdict
+from datc.labelling.desk import Desk, Json, card, stamped
+from datc.labelling.drawing.catalogue import Catalogue
 from datc.labelling.interview_desk import InterviewDesk
-from datc.labelling.page.server import Page
-from datc.labelling.pair_desk import PairDesk
+from datc.labelling.page import Page
 
 if TYPE_CHECKING:
     from datc.interview import Interview
@@ -133,3 +137,42 @@ class TerminalOracle(PersonOracle):
         from datc.labelling.terminal.console import serve_in_terminal
 
         serve_in_terminal(desk)
+
+
+class PairDesk(Desk):
+    """For one pair on its own, as an oracle is given it: no history and no groups."""
+
+    def __init__(self, a: Series, b: Series, channels: Sequence[str] | None) -> None:
+        ids = ["", ""]
+        with suppress(ValueError):  # the series have none
+            ids = [a.id, b.id]
+        super().__init__(Catalogue([a.values, b.values], ids, channels))
+        self._verdicts: list[bool | None] = []
+        self.view = self._describe()
+
+    def verdict(self) -> bool | None:
+        """The answer; raises `StopAsking` if the person left without one."""
+        if not self._verdicts:
+            raise StopAsking
+        return self._verdicts[0]
+
+    def _actions(self) -> dict[str, Callable[..., Any]]:
+        return {"answer": self._answer, "finish": self._finish}
+
+    def _turn(self) -> str:
+        return self._key
+
+    def _answer(self, same: bool | None) -> None:
+        self._verdicts.append(check_verdict(same))
+        self.finished = True
+
+    def _finish(self) -> None:
+        self.finished = True
+
+    def _describe(self) -> Json:
+        if self._verdicts:
+            return card("Answered", ["The next pair, if there is one, appears here."], final=True)
+        if self.finished:
+            return card("No more questions", ["The work goes on in Python."], final=True)
+        question = self.catalogue.figures((0, 1))
+        return stamped({"turn": self._key, "title": "", "asking": "pair", "question": question})

@@ -1,12 +1,20 @@
-"""Groups as a front end knows them: by a reference, with a key, a colour and a title."""
+"""Groups, and the series in them, as a front end knows them.
+
+The `Roster` gives each group a reference, a key, a colour and a title. The `Labeller` has labels to
+show at once: of a large X, labelling every series takes seconds or minutes.
+"""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from datc.labelling.desk import Json
+import numpy as np
+
+from datc.labelling.desk import Job, Json
 
 if TYPE_CHECKING:
+    from datc.active.interview import BaseInterview
     from datc.active.reports import Candidate, Group
+    from datc.active.snapshot import Snapshot
 
 KEYS = "1234567890abeiklmpqrtvw"  # the other letters are commands, here or in the terminal
 
@@ -54,3 +62,51 @@ def _stand_in_title(group: "Group | Candidate") -> str:
     if group.number is not None:
         return f"Group {group.number}"
     return f"Cluster {group.cluster}" if hasattr(group, "cluster") else "Unnamed cluster"
+
+
+class Labels(NamedTuple):
+    """Of every series, with the label of each cluster's group.
+
+    `extent` is "all" if they follow from the answers as they stand, "earlier" if those outside the
+    pool follow from earlier answers, and "sample" if those have none yet.
+    """
+
+    clusters: np.ndarray
+    confidence: np.ndarray
+    groups: dict[int, Json]
+    extent: str
+
+
+class Labeller:
+    def __init__(self, interview: "BaseInterview", roster: Roster) -> None:
+        self._interview, self._roster = interview, roster
+        self.n_runs = 0
+
+    def label_all(self) -> Job:
+        snapshot = self._interview.snapshot()
+
+        def job() -> Json:
+            snapshot.labels()
+            self.n_runs += 1
+            return {}
+
+        return job
+
+    def at_hand(self, snapshot: "Snapshot") -> Labels:
+        groups = snapshot.groups()
+        clusters, confidence = snapshot.labels(refresh=False), snapshot.confidence(refresh=False)
+        extent = "all"
+        if any(group.size_is_estimate for group in groups):
+            extent = "earlier" if self.n_runs else "sample"
+        labels = zip((group.cluster for group in groups), self._roster.enrol(groups), strict=True)
+        return Labels(clusters, confidence, dict(labels), extent)
+
+
+def placed_rows(interview: "BaseInterview") -> dict[int, tuple[str, bool]]:
+    """The series that someone put into a group, with its id and whether that is certain."""
+    said = interview.said()
+    return {
+        row: (group, certain)
+        for row, group, certain in said.groups
+        if group is not None and row not in said.guessed
+    }

@@ -8,11 +8,10 @@ import numpy as np
 
 from datc.labelling.desk import Job, Json
 from datc.labelling.drawing.catalogue import Catalogue
-from datc.labelling.drawing.clock import Clock
-from datc.labelling.drawing.figure import Figure, figure, lanes
-from datc.labelling.drawing.outline import outline
+from datc.labelling.drawing.figure import Figure, envelope, figure, lanes
+from datc.labelling.drawing.signals import Clock
 from datc.labelling.drawing.ticks import SPAN, describe_period, time_ticks
-from datc.labelling.labeller import Labeller, Labels, placed_rows
+from datc.labelling.roster import Labeller, Labels, placed_rows
 from datc.windows.segments import Stretches, find_stretches, windows_of
 
 if TYPE_CHECKING:
@@ -74,7 +73,7 @@ class Timeline:
     def _signal(self, recording: int, first: int, stop: int) -> Figure:
         """In the channels that small plots show."""
         source, sketches = windows_of(self._interview.data).source, self._catalogue.sketches
-        shape = outline(source.X[recording][sketches.channels, first:stop], _POINTS)
+        shape = envelope(source.X[recording][sketches.channels, first:stop], _POINTS)
         drawn = lanes({"a": shape}, sketches.channel_names, most_ticks=3)
         name, times = str(source.ids[recording]), self._times(recording, first, stop)
         title = f"Recording {name}" if name.isdecimal() else name

@@ -10,8 +10,7 @@ import pandas as pd
 from datc._support.wording import counted, shortened
 from datc.data.panel import Panel
 from datc.data.series import Windows, channel_names
-from datc.labelling.drawing.figure import Figure, figure, lanes
-from datc.labelling.drawing.outline import outline
+from datc.labelling.drawing.figure import Figure, envelope, figure, lanes
 from datc.labelling.drawing.signals import Signals, WindowSignals
 from datc.labelling.drawing.sketches import Sketches
 from datc.labelling.drawing.ticks import SPAN, describe_period, weekday
@@ -129,8 +128,8 @@ class Catalogue:
         first, stop = _within(steps, *(signals.reach(row) if surroundings else whole))
         own = _within((first, stop), *whole)
         values, has_more = signals.values(row, channels, *own), own != (first, stop)
-        shape = outline(signals.values(row, channels, first, stop), _POINTS)
-        scaled_to = outline(values, _POINTS) if has_more else None
+        shape = envelope(signals.values(row, channels, first, stop), _POINTS)
+        scaled_to = envelope(values, _POINTS) if has_more else None
         drawn = lanes({role: shape}, self._channels[channels], scaled_to=scaled_to)
         times = signals.times(row, first, stop)
         found = figure(self.title(row), self._subtitle(row, own, values), first, stop, times, drawn)
@@ -156,7 +155,7 @@ class Catalogue:
         signals = self._signals
         shown = {row: _within(steps, 0, signals.length(row)) for row in rows}
         shapes = {
-            role: outline(signals.values(row, channels, *shown[row]), _POINTS)
+            role: envelope(signals.values(row, channels, *shown[row]), _POINTS)
             for role, row in zip("ab", rows, strict=True)
         }
         longer = max(rows, key=signals.length)

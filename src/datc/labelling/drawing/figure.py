@@ -1,13 +1,58 @@
-"""One or more outlines on common axes. Positions run from 0 to `SPAN`, rightward and upward."""
+"""From values to a figure, whose positions run from 0 to `SPAN`, rightward and upward.
 
-from typing import TypedDict
+`envelope` reduces a series to the points that a screen can show, with no spike lost. `lanes` puts
+one or more envelopes on common axes, and `figure` stacks the lanes above a time axis.
+"""
+
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from datc.labelling.drawing.outline import Outline
+from datc._support.envelopes import bin_extremes, bin_starts
 from datc.labelling.drawing.ticks import SPAN, Ticks, time_ticks, value_ticks
 
 _MARGIN = 0.06
+
+
+class Envelope(NamedTuple):
+    """Evenly spaced points of shape (channels, points), each standing for one or more steps."""
+
+    low: np.ndarray
+    high: np.ndarray | None  # None where each point is one step
+    has_gap: np.ndarray  # whether most of those steps are missing
+    n_steps: int
+
+    def extent(self, channel: int) -> np.ndarray:
+        """The channel's extremes are among these values."""
+        both = np.append(self.low[channel], [] if self.high is None else self.high[channel])
+        return both[~np.isnan(both)]
+
+
+def envelope(values: np.ndarray, n_points: int) -> Envelope:
+    """The values themselves if they are few, else the lowest and highest of each stretch.
+
+    Examples
+    --------
+    >>> values = np.zeros((1, 100_000))
+    >>> values[0, 77_777] = 9
+    >>> envelope(values, 5).high
+    array([[0., 0., 0., 9., 0.]])
+    """
+    n_steps = values.shape[1]
+    if n_steps <= 2 * n_points:
+        return Envelope(np.asarray(values, float), None, np.isnan(values), n_steps)
+    low, high = stretched(values, n_points)
+    n_missing = np.add.reduceat(np.isnan(values), bin_starts(n_steps, n_points), axis=1, dtype=int)
+    return Envelope(low, high, 2 * n_missing > n_steps / n_points, n_steps)
+
+
+def stretched(values: np.ndarray, n_points: int) -> np.ndarray:
+    """The lowest and highest values at exactly `n_points` places: shape (2, channels, points)."""
+    n_steps = values.shape[1]
+    if n_steps > n_points:
+        return bin_extremes(values, n_points)
+    places, steps = np.linspace(0, n_steps - 1, n_points), np.arange(n_steps)
+    return np.array([[np.interp(places, steps, channel) for channel in values]] * 2)
 
 
 class Line(TypedDict):
@@ -58,24 +103,24 @@ def figure(
 
 
 def lanes(
-    outlines: dict[str, Outline],
+    envelopes: dict[str, Envelope],
     names: list[str],
     most_ticks: int = 6,
-    scaled_to: Outline | None = None,
+    scaled_to: Envelope | None = None,
 ) -> list[Lane]:
-    """A lane for each named channel, in which the outlines share a scale. Keys are roles.
+    """A lane for each named channel, in which the envelopes share a scale. Keys are roles.
 
-    With `scaled_to`, the scale holds all of that outline, and the others as far as is harmless.
+    With `scaled_to`, the scale holds all of that envelope, and the others as far as is harmless.
     """
     most_ticks = most_ticks if len(names) == 1 else min(most_ticks, 3)
-    n_steps = max(one.n_steps for one in outlines.values())
+    n_steps = max(one.n_steps for one in envelopes.values())
     found = []
     for channel, name in enumerate(names):
-        values = np.concatenate([one.extent(channel) for one in outlines.values()])
+        values = np.concatenate([one.extent(channel) for one in envelopes.values()])
         low, high = _limits(
             values if scaled_to is None else _around(scaled_to.extent(channel), values)
         )
-        lines = [_line(role, one, channel, low, high, n_steps) for role, one in outlines.items()]
+        lines = [_line(role, one, channel, low, high, n_steps) for role, one in envelopes.items()]
         ticks = value_ticks(low, high, most_ticks) if most_ticks else []
         found.append(Lane(name=name, ticks=ticks, lines=lines))
     return found
@@ -95,7 +140,7 @@ def _limits(values: np.ndarray) -> tuple[float, float]:
     return low - margin, high + margin
 
 
-def _line(role: str, one: Outline, channel: int, low: float, high: float, n_steps: int) -> Line:
+def _line(role: str, one: Envelope, channel: int, low: float, high: float, n_steps: int) -> Line:
     def heights(values: np.ndarray) -> list[int | None]:
         scaled = np.rint((values - low) / (high - low) * SPAN).clip(-9 * SPAN, 10 * SPAN)
         if np.isnan(scaled).any():

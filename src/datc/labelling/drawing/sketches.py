@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from datc._support.envelopes import BAND, quantiles
-from datc.labelling.drawing.figure import Lane, lanes
-from datc.labelling.drawing.outline import Outline, outline, stretched
+from datc.labelling.drawing.figure import Envelope, Lane, envelope, lanes, stretched
 
 _CHANNELS = 3  # at a time
 _POINTS = 100
@@ -17,8 +16,8 @@ _POINTS = 100
 class Band(NamedTuple):
     """Where most of a group's examples lie, and their median."""
 
-    spread: Outline
-    middle: Outline
+    spread: Envelope
+    middle: Envelope
     by_shape: np.ndarray  # (channels, 1): whether each example was standardised first
 
 
@@ -51,7 +50,7 @@ class Sketches:
 
     def many(self, rows: Sequence[int], one_scale: bool = False) -> list[list[Lane]]:
         """The lanes of each series, on a scale of its own unless `one_scale`."""
-        shapes = [outline(self._series[row][self.channels], _POINTS) for row in rows]
+        shapes = [envelope(self._series[row][self.channels], _POINTS) for row in rows]
         names, hull = self.channel_names, _hull(shapes) if one_scale and rows else None
         return [lanes({"member": one}, names, most_ticks=0, scaled_to=hull) for one in shapes]
 
@@ -87,12 +86,12 @@ class Sketches:
         return Band(_shape(bottom, top), _shape(median), by_shape[0])
 
 
-def _shape(low: np.ndarray, high: np.ndarray | None = None) -> Outline:
-    return Outline(low, high, np.zeros(low.shape, bool), low.shape[1])
+def _shape(low: np.ndarray, high: np.ndarray | None = None) -> Envelope:
+    return Envelope(low, high, np.zeros(low.shape, bool), low.shape[1])
 
 
-def _hull(shapes: list[Outline]) -> Outline:
-    """An outline with the extremes of them all."""
+def _hull(shapes: list[Envelope]) -> Envelope:
+    """An envelope with the extremes of them all."""
     parts = [part for one in shapes for part in (one.low, one.high) if part is not None]
     values = np.concatenate(parts, axis=1)
     return _shape(np.stack([np.fmin.reduce(values, 1), np.fmax.reduce(values, 1)], 1))

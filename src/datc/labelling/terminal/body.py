@@ -9,8 +9,7 @@ from datc.labelling.desk import Json
 from datc.labelling.drawing.catalogue import MOST_CHANNELS
 from datc.labelling.drawing.figure import Lane
 from datc.labelling.terminal.dialogue import Dialogue
-from datc.labelling.terminal.layout import GAP, beside, fitted
-from datc.labelling.terminal.plots import draw_figure, draw_lines, plain
+from datc.labelling.terminal.plots import GAP, beside, draw_figure, draw_lines, fitted, plain
 
 _ROOM_FOR_THREE, _NAMES, _CARD, _LEAST_SKETCH, _GROUP_TEXT = 120, 12, 38, 16, 40  # columns
 _LEAST_LANE, _SKETCH, _TALLEST_SKETCH, _HISTORY, _FIGURE_MARGINS = 2, 2, 4, 3, 2  # rows

@@ -1,16 +1,24 @@
-"""What the terminal shows, and how each key changes that."""
+"""What the terminal shows, and how each key changes that.
 
+`Dialogue` takes the keys. Its `DeskReader` fetches what the desk has beyond its view, and its
+`Pace` tells a press that is meant for the question on screen from one that is not.
+"""
+
+import math
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any, Literal
 
 from datc.labelling.desk import Desk, Json
-from datc.labelling.terminal.pace import Pace
-from datc.labelling.terminal.reading import Reader
+from datc.labelling.drawing.catalogue import Figures
 
 _VERDICTS = {"s": True, "d": False, "u": None}
 _MOVES = {"up": -1, "left": -1, "down": 1, "right": 1, "pageup": -10, "pagedown": 10}
 _TOO_SOON = "Ignored a key that was held, or came too soon after the last."
+GLANCE = 0.2  # seconds; nobody judges a series this quickly
+REPEAT_DELAY = 0.7  # a held key starts to repeat within this time,
+_REPEAT_GAP = 0.25  # and from then on comes at least this often
 
 Mode = Literal["question", "history", "find", "new", "groups", "merge", "finish"]
 
@@ -23,7 +31,7 @@ class Dialogue:
 
     def __init__(self, desk: Desk, redraw: Callable[[], None] = lambda: None) -> None:
         self._desk = desk
-        self.reader, self.pace = Reader(desk, redraw), Pace()
+        self.reader, self.pace = DeskReader(desk, redraw), Pace()
         self.mode: Mode = "question"
         self.cursor: int | None = None  # in `listed`
         self.typed: str | None = None  # once typing has begun
@@ -201,3 +209,77 @@ def _matching(groups: list[Json], text: str) -> list[Json]:
     found = [(group["title"].casefold(), group) for group in groups]
     found.sort(key=lambda one: (one[0] != text, not one[0].startswith(text)))
     return [group for title, group in found if text in title]
+
+
+class DeskReader:
+    """Keeps what it has read, as the screen is drawn anew after every key."""
+
+    def __init__(self, desk: Desk, redraw: Callable[[], None]) -> None:
+        self._desk, self._redraw = desk, redraw
+        self._summary: Json = {}
+        self._coming: Future[Json] | None = None
+        self._summarised: str | None = None  # the version that was last asked for
+        self._reviews: dict[tuple, Json] = {}
+        self._channel, self._n_channels, self._n_shown = 0, 1, 1
+
+    def summary(self, wait: bool = False) -> Json:
+        """The groups, the accuracy and the history. Without `wait`, perhaps of before an answer."""
+        version = self._desk.view.get("version")
+        while True:
+            if self._coming and (wait or self._coming.done()):
+                self._summary, self._coming = self._coming.result().get("summary", {}), None
+            if self._coming or version in (None, self._summarised):
+                return self._summary
+            self._coming, self._summarised = self._desk.submit({"action": "summarise"}), version
+            self._coming.add_done_callback(lambda _: self._redraw())
+
+    def review(self, entry: Json) -> Json:
+        """An entry of the history as a view has its question. Only an answer has `asking`."""
+        key = entry["number"], self._desk.view["version"]
+        if key not in self._reviews:
+            found = {"question": {"rows": entry["rows"]} if entry["rows"] else None}
+            if entry["kind"] in ("pair", "group"):
+                reply = self._desk.handle({"action": "review", "number": entry["number"]})
+                found = reply.get("review", found)
+            self._reviews = {key: found}
+        return self._reviews[key]
+
+    def figures(self, rows: list[int], most_channels: int) -> Figures:
+        """With as many channels as fit, the current one among them."""
+        first = self._channel - self._channel % most_channels
+        found = self._desk.catalogue.figures(rows, first, most_channels, surroundings=False)
+        self._n_channels, self._n_shown = found["n_channels"], most_channels
+        return found
+
+    def next_channels(self, one_by_one: bool) -> None:
+        """The small plots show one channel, and the large one a screenful."""
+        step = 1 if one_by_one else self._n_shown - self._channel % self._n_shown
+        self._channel = self._channel + step if self._channel + step < self._n_channels else 0
+        if "sketched" in self._desk.view:
+            self._desk.handle({"action": "channels", "first": self._channel})
+
+
+class Pace:
+    """A terminal does not say that a key is held, so that is read from the times of presses."""
+
+    def __init__(self) -> None:
+        self._shown_at = math.inf
+        self._key, self._accepted_at, self._heard_at = "", -math.inf, -math.inf
+
+    def shown(self, now: float) -> None:
+        """The screen is up to date."""
+        self._shown_at = min(self._shown_at, now)
+
+    def changed(self) -> None:
+        """Another question is about to be drawn."""
+        self._shown_at = math.inf
+
+    def accepts(self, key: str, now: float) -> bool:
+        is_held = key == self._key and (
+            now - self._accepted_at < REPEAT_DELAY or now - self._heard_at < _REPEAT_GAP
+        )
+        self._key, self._heard_at = key, now
+        if is_held or now - self._shown_at < GLANCE:
+            return False
+        self._accepted_at = now
+        return True

@@ -1,4 +1,10 @@
-"""Figures as text. A Braille character holds 2 by 4 dots."""
+"""Text on the screen: `plain` lines, figures in Braille, and blocks `beside` each other.
+
+A Braille character holds 2 by 4 dots.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 import numpy as np
 from rich.text import Text
@@ -10,6 +16,7 @@ from datc.labelling.drawing.ticks import SPAN, Ticks
 _STYLES = {"a": "cyan", "b": "yellow", "member": "", "spread": "green"}
 _BRAILLE = 0x2800
 _DOT_BITS = np.array([[1, 8], [2, 16], [4, 32], [64, 128]])
+GAP = 2  # columns
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -89,3 +96,17 @@ def _dots(line: Line, width: int, height: int) -> np.ndarray:
 def _cells(dots: np.ndarray) -> np.ndarray:
     blocks = dots.reshape(len(dots) // 4, 4, -1, 2)
     return np.einsum("rycx,yx->rc", blocks.astype(int), _DOT_BITS)
+
+
+def fitted(rows: list[Text], height: int) -> list[Text]:
+    return (rows + [Text()] * height)[: max(height, 0)]
+
+
+def beside(blocks: Iterable[list[Text]], widths: Sequence[int]) -> list[Text]:
+    rows = []
+    for parts in zip_longest(*blocks, fillvalue=Text()):
+        cells = [part.copy() for part in parts]
+        for cell, width in zip(cells, widths, strict=False):
+            cell.truncate(width, overflow="ellipsis", pad=True)
+        rows.append(Text(" " * GAP).join(cells))
+    return rows

@@ -8,8 +8,7 @@ from datc._support.wording import counted, interval, quoted
 from datc.labelling.desk import Json
 from datc.labelling.terminal.body import draw_body, size_of
 from datc.labelling.terminal.dialogue import Dialogue
-from datc.labelling.terminal.layout import GAP, fitted
-from datc.labelling.terminal.plots import plain
+from datc.labelling.terminal.plots import GAP, fitted, plain
 
 _SMALLEST = 50, 16
 

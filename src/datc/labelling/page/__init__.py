@@ -1,1 +1,0 @@
-"""The front end in a browser, served on loopback."""
