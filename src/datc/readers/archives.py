@@ -14,7 +14,7 @@ from datc.data.series import SeriesData, channel_names, row_numbers, stack, trim
 from datc.data.times import TimeAxes, unit_of
 from datc.readers.columns import numbered, role_of
 from datc.readers.loading import texts_of
-from datc.readers.options import Options
+from datc.readers.options import ReadOptions
 from datc.readers.placing import Readings, as_labels, place
 from datc.readers.stamps import Stamps
 from datc.readers.text import TextFile, format_suffix
@@ -25,7 +25,7 @@ _FREQUENCIES = {"yearly": "1Y", "quarterly": "3M", "monthly": "1M", "weekly": "1
 _FREQUENCIES |= {"hourly": "1h", "half_hourly": "30min", "10_minutes": "10min", "minutely": "1min"}
 
 
-def read_archive(path: Path, options: Options, notes: list[str]) -> SeriesData:
+def read_archive(path: Path, options: ReadOptions, notes: list[str]) -> SeriesData:
     suffix = format_suffix(path)
     with TextFile(path, options, notes).open() as file:
         lines = [text for line in file if (text := line.strip()) and text[0] not in "%#"]
@@ -39,7 +39,9 @@ def read_archive(path: Path, options: Options, notes: list[str]) -> SeriesData:
         raise ValueError(f"It is not a valid {suffix} file ({error}). Correct it.") from None
 
 
-def _read_ts(head: list[str], rows: list[str], options: Options, notes: list[str]) -> SeriesData:
+def _read_ts(
+    head: list[str], rows: list[str], options: ReadOptions, notes: list[str]
+) -> SeriesData:
     from sktime.datasets import load_from_tsfile_to_dataframe
 
     # sktime reads only plain UTF-8, and no comments among the data.
@@ -59,7 +61,9 @@ def _read_ts(head: list[str], rows: list[str], options: Options, notes: list[str
     return data
 
 
-def _read_arff(head: list[str], rows: list[str], options: Options, notes: list[str]) -> SeriesData:
+def _read_arff(
+    head: list[str], rows: list[str], options: ReadOptions, notes: list[str]
+) -> SeriesData:
     """The attributes' types and names say which are the class and the id, wherever they stand."""
     outer = re.sub(r"(?is)(\srelational\n).*?@end.*?\n", r"\1", "\n".join(head))
     attributes = _ATTRIBUTE.findall(outer)
@@ -89,7 +93,9 @@ def _read_arff(head: list[str], rows: list[str], options: Options, notes: list[s
     return data
 
 
-def _read_tsf(head: list[str], rows: list[str], options: Options, notes: list[str]) -> SeriesData:
+def _read_tsf(
+    head: list[str], rows: list[str], options: ReadOptions, notes: list[str]
+) -> SeriesData:
     """Each row gives the attributes and then the values, with colons between."""
     header = "\n".join(head)
     types = [kind.lower() for _, kind in _ATTRIBUTE.findall(header)]

@@ -10,7 +10,7 @@ from datc._support.wording import listed, quoted, spell
 from datc.data.limits import check_values
 from datc.data.series import SeriesData, channel_names, row_numbers, stack
 from datc.readers import refusals
-from datc.readers.options import Options
+from datc.readers.options import ReadOptions
 from datc.readers.placing import without_padding
 from datc.windows.intervals import with_rate
 
@@ -25,11 +25,11 @@ def map_npy(path: Path) -> np.ndarray:
         raise ValueError(f"It is not a whole array of plain numbers ({error}). {_RESAVE}") from None
 
 
-def read_npy(path: Path, options: Options, notes: list[str]) -> SeriesData:
+def read_npy(path: Path, options: ReadOptions, notes: list[str]) -> SeriesData:
     return _from_array(map_npy(path), options.for_arrays("layout"), notes)
 
 
-def read_npz(path: Path, options: Options, notes: list[str]) -> SeriesData:
+def read_npz(path: Path, options: ReadOptions, notes: list[str]) -> SeriesData:
     refusals.check_zip(path)
     with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
         key = _choose(archive.files, archive.files, options)
@@ -41,7 +41,7 @@ def read_npz(path: Path, options: Options, notes: list[str]) -> SeriesData:
     return _with_extras(data, arrays, notes)
 
 
-def read_mat(path: Path, options: Options, notes: list[str]) -> SeriesData:
+def read_mat(path: Path, options: ReadOptions, notes: list[str]) -> SeriesData:
     from scipy.io import matlab
 
     try:
@@ -73,7 +73,7 @@ def _role(key: str) -> str | None:
     return _ROLES.get(key.rpartition(".")[2].lower())
 
 
-def _choose(keys: list[str], large: list[str], options: Options) -> str:
+def _choose(keys: list[str], large: list[str], options: ReadOptions) -> str:
     """The array of the series: the one asked for, or X, or the only one without another role."""
     named = [name for name in (options.for_arrays("value_columns"), "X", "x") if name in keys]
     found = named[:1] or [key for key in large if _role(key) is None] or large

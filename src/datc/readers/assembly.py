@@ -15,14 +15,14 @@ from datc._support.wording import counted, listed, quoted, spell
 from datc.data.series import SeriesData, channel_names
 from datc.readers.cells import Kind, kinds_in, numbers_in, start_of
 from datc.readers.columns import are_periods, numbered, seconds_in
-from datc.readers.layout import MEANINGS, READINGS_PER_DAY, Plan
+from datc.readers.layout import MEANINGS, READINGS_PER_DAY, TablePlan
 from datc.readers.loading import Loaded, Loader
-from datc.readers.options import ROLES, Options
+from datc.readers.options import ROLES, ReadOptions
 from datc.readers.parquet import ParquetTable
 from datc.readers.pieces import load_pieces
 from datc.readers.placing import Readings, as_labels, place
 from datc.readers.stamps import Spelling, Stamps, likeliest
-from datc.readers.table import Table
+from datc.readers.table import RawTable
 from datc.readers.text import TextTable
 from datc.readers.workbook import SheetTable
 
@@ -31,13 +31,15 @@ TABLES |= dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), SheetTable)
 _GAP_CODE = re.compile(r"(-99|-[67]999|999)9*(\.9+)?|-32768|32767|65535|-999\.25|\S+e\+3[68]")
 
 
-def open_table(path: Path, options: Options, notes: list[str]) -> Table:
+def open_table(path: Path, options: ReadOptions, notes: list[str]) -> RawTable:
     return TABLES.get(path.suffix.lower(), TextTable)(path, options, notes)
 
 
-def read_table(path: Path, options: Options, size: float, notes: list[str]) -> Iterator[SeriesData]:
+def read_table(
+    path: Path, options: ReadOptions, size: float, notes: list[str]
+) -> Iterator[SeriesData]:
     """The series, about `size` values at a time. `notes` are about the piece last given."""
-    plan = Plan(open_table(path, options, notes), options)
+    plan = TablePlan(open_table(path, options, notes), options)
     n_notes, n_series, loader, found = len(notes), 0, Loader(plan), options.found
     for loaded in load_pieces(loader, size):
         del notes[n_notes:]
@@ -102,7 +104,7 @@ def read_rows(loader: Loader, loaded: Loaded, notes: list[str]) -> Readings:
     return readings
 
 
-def _described(plan: Plan) -> list[str]:
+def _described(plan: TablePlan) -> list[str]:
     roles = {"ids": plan.ids, "channels": plan.field, "times": plan.time, "labels": plan.label}
     titles = {role: " and ".join(c.title for c in columns) for role, columns in roles.items()}
     notes = [f"{role} from column {title}" for role, title in titles.items() if title]
@@ -110,7 +112,7 @@ def _described(plan: Plan) -> list[str]:
     return [MEANINGS[plan.layout], *notes] + [f"left out column {listed(unused)}"] * bool(unused)
 
 
-def _clear_gap_codes(values: np.ndarray, plan: Plan, notes: list[str]) -> None:
+def _clear_gap_codes(values: np.ndarray, plan: TablePlan, notes: list[str]) -> None:
     """A number such as -9999 is a gap where no other value comes half as far from zero."""
     for code in numbers_in(given := plan.options.gap_words):
         values[values == code] = np.nan
@@ -124,7 +126,7 @@ def _clear_gap_codes(values: np.ndarray, plan: Plan, notes: list[str]) -> None:
     notes += [f"took {code} for a gap ({spell('missing', 'none')} keeps it)" for code in found]
 
 
-def _by_field(plan: Plan, loaded: Loaded) -> Loaded:
+def _by_field(plan: TablePlan, loaded: Loaded) -> Loaded:
     """A row for each id and time, and a column for each field. A repeat keeps its own row."""
     fields = loaded.texts[plan.field[0]]
     keys = [loaded.ids(plan.ids).codes, likeliest(loaded.times)]
@@ -135,7 +137,7 @@ def _by_field(plan: Plan, loaded: Loaded) -> Loaded:
     return replace(loaded[np.unique(rows, return_index=True)[1]], values=values)
 
 
-def _from_rows(readings: Readings, plan: Plan, notes: list[str]) -> SeriesData:
+def _from_rows(readings: Readings, plan: TablePlan, notes: list[str]) -> SeriesData:
     values, ids, labels = readings.values, readings.ids, readings.labels
     if ids is not None and len(ids.categories) < len(values):
         firsts = np.unique(ids.codes, return_index=True)[1]

@@ -14,9 +14,9 @@ from datc.data.limits import check_values
 from datc.data.series import SeriesData, channel_names
 from datc.readers.arrays import as_floats, map_npy
 from datc.readers.assembly import TABLES, open_table, read_rows
-from datc.readers.layout import Plan
+from datc.readers.layout import TablePlan
 from datc.readers.loading import Loader
-from datc.readers.options import Options
+from datc.readers.options import ReadOptions
 from datc.readers.pieces import load_pieces
 from datc.readers.placing import Readings, as_labels, place
 from datc.readers.refusals import MAX_FILES, check_limit, errors_naming
@@ -25,7 +25,7 @@ from datc.readers.text import format_suffix
 _SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".npy", *TABLES)
 
 
-def read_folder(folder: Path, options: Options, notes: list[str]) -> SeriesData:
+def read_folder(folder: Path, options: ReadOptions, notes: list[str]) -> SeriesData:
     files = _series_files(folder, notes)
     names = [file.relative_to(folder).as_posix() for file in files]
     parts, file_notes, n_values = list[Readings](), list[str](), 0
@@ -64,7 +64,7 @@ def _series_files(folder: Path, notes: list[str]) -> list[Path]:
     return sorted(files, key=lambda p: (re.sub(r"\d+", lambda n: n[0].zfill(20), str(p)), p))
 
 
-def _read_file(file: Path, options: Options, notes: list[str]) -> Readings:
+def _read_file(file: Path, options: ReadOptions, notes: list[str]) -> Readings:
     if file.suffix.lower() == ".npy":
         values = np.atleast_2d(np.array(as_floats(map_npy(file)), dtype=float)).T
         if values.ndim > 2:
@@ -72,7 +72,7 @@ def _read_file(file: Path, options: Options, notes: list[str]) -> Readings:
         return Readings(values, channel_names(values.shape[1]))
     table = open_table(file, options, notes)
     table.is_archive = False
-    loader = Loader(plan := Plan(table, options.but(layout="long")))
+    loader = Loader(plan := TablePlan(table, options.but(layout="long")))
     readings = read_rows(loader, next(load_pieces(loader, math.inf)), notes)
     if readings.ids is not None and len(readings.ids.categories) > 1 and plan.ids[0].is_named_id:
         raise ValueError("It holds several ids. Read it alone, or split it into a file for each.")

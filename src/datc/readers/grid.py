@@ -15,7 +15,7 @@ from datc.data.times import (
     number_ticks,
     unit_of,
 )
-from datc.readers.options import Options
+from datc.readers.options import ReadOptions
 from datc.readers.stamps import Stamps
 from datc.windows.intervals import Span, parse_span
 
@@ -29,7 +29,7 @@ def in_order(series: np.ndarray, stamps: Stamps | None) -> np.ndarray:
 
 
 def by_time(
-    series: np.ndarray, stamps: Stamps, values: np.ndarray, options: Options, notes: list[str]
+    series: np.ndarray, stamps: Stamps, values: np.ndarray, options: ReadOptions, notes: list[str]
 ) -> tuple[np.ndarray, TimeAxes, bool]:
     """Each reading's step, the axes, and whether an empty last step is a gap or mere padding."""
     ticks, unit = _ticks(series, stamps, options, notes)
@@ -81,7 +81,7 @@ def extremes(series: np.ndarray, numbers: np.ndarray) -> tuple[np.ndarray, np.nd
 
 
 def _ticks(
-    series: np.ndarray, stamps: Stamps, options: Options, notes: list[str]
+    series: np.ndarray, stamps: Stamps, options: ReadOptions, notes: list[str]
 ) -> tuple[np.ndarray, str | float]:
     """Times as integers, in which steps are exact, and their unit as `TimeAxes` takes it."""
     if not stamps.are_dates:

@@ -8,7 +8,7 @@ import pandas as pd
 from datc.data.times import DAY, in_time_order
 from datc.readers.cells import Kind
 from datc.readers.columns import PLACES, Column, words
-from datc.readers.layout import Plan
+from datc.readers.layout import TablePlan
 from datc.readers.loading import Loaded
 from datc.readers.stamps import likeliest
 from datc.windows.intervals import is_duration
@@ -18,7 +18,7 @@ _MOST_CHANNELS = 64
 _CLOCK_UNITS = np.array([1, 60, 3600, 86400, 1 / 60, 1 / 3600, 1 / 86400])
 
 
-def settle(plan: Plan, loaded: Loaded, is_all: bool) -> None:
+def settle(plan: TablePlan, loaded: Loaded, is_all: bool) -> None:
     options, times = plan.options, likeliest(loaded.times) if plan.time else None
     found = sorted(_ids(plan, loaded, times), key=plan.columns.index)
     if set(found) & set(plan.dates) or not (is_all or plan.ids):  # later rows may need the date
@@ -48,7 +48,7 @@ def settle(plan: Plan, loaded: Loaded, is_all: bool) -> None:
     plan.ids, plan.candidates = [column for column in ids if column not in plan.field], []
 
 
-def _are_channels(plan: Plan) -> bool:
+def _are_channels(plan: TablePlan) -> bool:
     """Whether windows are to span the columns: a sensor's axes, or a few cut as a signal is."""
     options, names = plan.options, {words(column.name) for column in plan.values}
     has_axes = any({name.replace("x", y) for y in "yz"} <= names - {name} for name in names)
@@ -57,7 +57,7 @@ def _are_channels(plan: Plan) -> bool:
     return len(names) <= _MOST_CHANNELS and ((has_axes and options.cuts) or is_signal)
 
 
-def _ids(plan: Plan, loaded: Loaded, times: np.ndarray | None) -> list[Column]:
+def _ids(plan: TablePlan, loaded: Loaded, times: np.ndarray | None) -> list[Column]:
     """The fewest candidates that tell apart the rows of one time, and those of separate runs."""
     n_rows, candidates = len(loaded.rows), plan.candidates
     if times is not None and n_rows > 2:  # a key of each row names no series
@@ -87,7 +87,9 @@ def _ids(plan: Plan, loaded: Loaded, times: np.ndarray | None) -> list[Column]:
     return ids
 
 
-def _names_runs(column: Column, plan: Plan, loaded: Loaded, ids: list, times: np.ndarray) -> bool:
+def _names_runs(
+    column: Column, plan: TablePlan, loaded: Loaded, ids: list, times: np.ndarray
+) -> bool:
     """Whether a column that no time needs is an id still, as its series do not fill one grid."""
     texts, ids = loaded.texts[column], plan.ids + ids
     leads = column.is_named_id or (not ids and column.position <= plan.values[0].position)

@@ -7,8 +7,8 @@ from typing import NoReturn
 from datc._support.wording import spell
 from datc.readers.cells import COMPACT_DAY, MONTH, Kind, is_even, kind_of
 from datc.readers.columns import Column, is_key, n_distinct, numbered, often_repeats, time_parts
-from datc.readers.options import ROLES, ColumnNames, Options, positions_of
-from datc.readers.table import Table
+from datc.readers.options import ROLES, ColumnNames, ReadOptions, positions_of
+from datc.readers.table import RawTable
 
 MEANINGS = {
     "rows": "a row per series",
@@ -18,13 +18,13 @@ MEANINGS = {
 READINGS_PER_DAY = (24, 48, 96, 144, 288)
 
 
-class Plan:
+class TablePlan:
     """The choices that a table is read by: as the options say, else as names and cells suggest.
 
     Which of the `candidates` are ids takes all rows to tell, so `keys.settle` completes it.
     """
 
-    def __init__(self, table: Table, options: Options) -> None:
+    def __init__(self, table: RawTable, options: ReadOptions) -> None:
         self.table, self.options = table, options
         self.columns = [
             Column(i, table.names[i], cells, is_corner=table.has_header and not i)

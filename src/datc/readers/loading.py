@@ -17,7 +17,7 @@ from datc._support.wording import quoted, spell
 from datc.data.limits import check_values
 from datc.readers.cells import Kind, decimal_mark, kind_of, parse_number, split_unit, start_of
 from datc.readers.columns import TIME_PARTS, Column, role_of, words
-from datc.readers.layout import Plan
+from datc.readers.layout import TablePlan
 from datc.readers.stamps import Spelling, is_unread
 
 ROW_COST = 3  # the memory that a row's time, series and step take, in values
@@ -79,7 +79,7 @@ class Loaded:
 
 
 class Loader:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: TablePlan) -> None:
         self.plan, self.table, self.options = plan, plan.table, plan.options
         # In 10:00-05:00, the end of a range changes from row to row, and a UTC offset does not.
         ends = {cell.removeprefix(start_of(cell)) for c in plan.time for cell in c.cells}

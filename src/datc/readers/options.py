@@ -28,7 +28,7 @@ _CHOICES = {
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
-class Options(SimpleNamespace):
+class ReadOptions(SimpleNamespace):
     """The keywords of `read_series`, as attributes. None leaves a matter to be detected.
 
     In `found`, detection notes the choices that the next such file may leave open.
@@ -56,8 +56,8 @@ class Options(SimpleNamespace):
             fix = f"Pass a name such as {spell('timezone', 'Europe/Paris')}."
             raise ValueError(f"Unknown time zone {self.timezone!r}. {fix}") from None
 
-    def but(self, **changes: Any) -> "Options":
-        return Options(**vars(self) | changes)
+    def but(self, **changes: Any) -> "ReadOptions":
+        return ReadOptions(**vars(self) | changes)
 
     def keywords(self) -> dict[str, Any]:
         """Those found and those set, as JSON takes them. `cut_windows` notes its own."""

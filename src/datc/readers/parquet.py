@@ -10,12 +10,12 @@ import pandas as pd
 from datc.data.limits import check_values
 from datc.readers import refusals
 from datc.readers.stamps import database
-from datc.readers.table import Table
+from datc.readers.table import RawTable
 
 _NUMERIC = r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?|FLOAT|DOUBLE|DECIMAL\(.*"
 
 
-class ParquetTable(Table):
+class ParquetTable(RawTable):
     def __init__(self, path: Path, *_: object) -> None:
         # Absolute and escaped, so that DuckDB takes no name for a URL or a pattern.
         self.path = glob.escape(str(path.resolve()))

@@ -11,7 +11,7 @@ import pandas as pd
 
 from datc.readers.grid import overlap
 from datc.readers.keys import settle
-from datc.readers.layout import Plan
+from datc.readers.layout import TablePlan
 from datc.readers.loading import ROW_COST, Loaded, Loader
 from datc.readers.stamps import is_unread, likeliest
 
@@ -36,7 +36,7 @@ def load_pieces(loader: Loader, size: float) -> Iterator[Loaded]:
             yield from _regrouped(every, plan, size, Path(folder))
 
 
-def _regrouped(batches: Iterator, plan: Plan, size: float, folder: Path) -> Iterator[Loaded]:
+def _regrouped(batches: Iterator, plan: TablePlan, size: float, folder: Path) -> Iterator[Loaded]:
     """A series' rows may lie anywhere, so each batch waits on disk, sorted by series."""
     known: dict[str, int] = {}
     saved, failures, counts, firsts, lasts = [], np.array(0), pd.Series(dtype=int), None, None

@@ -14,7 +14,7 @@ from datc.data.series import SeriesData, channel_names, row_numbers, stack, trim
 from datc.data.times import DAY, TimeAxes, lay_out
 from datc.readers.cells import BLANKS
 from datc.readers.grid import by_time, extremes, in_order
-from datc.readers.options import Options
+from datc.readers.options import ReadOptions
 from datc.readers.stamps import Locate, Stamps, localised
 
 # Between them, these zones have the clock changes of nearly every place that has any.
@@ -37,7 +37,7 @@ class Readings:
 
 
 def place(
-    readings: Readings, options: Options, notes: list[str], by_column: bool = False
+    readings: Readings, options: ReadOptions, notes: list[str], by_column: bool = False
 ) -> SeriesData:
     """A series for each id, with a channel for each column, or else a series `by_column`."""
     values, ids = readings.values, readings.ids
@@ -120,7 +120,11 @@ def _average_shared(
 
 
 def _why_shared(
-    shared: np.ndarray, slots: np.ndarray, readings: Any, axes: TimeAxes | None, options: Options
+    shared: np.ndarray,
+    slots: np.ndarray,
+    readings: Any,
+    axes: TimeAxes | None,
+    options: ReadOptions,
 ) -> str:
     """Say why readings are averaged, or refuse if there is no reason."""
     if options.repeats or options.step is not None:

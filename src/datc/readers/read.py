@@ -17,7 +17,7 @@ from datc.readers.archives import read_archive
 from datc.readers.arrays import read_mat, read_npy, read_npz
 from datc.readers.assembly import read_table
 from datc.readers.folder import read_folder
-from datc.readers.options import CUTTING, ColumnName, ColumnNames, Options
+from datc.readers.options import CUTTING, ColumnName, ColumnNames, ReadOptions
 from datc.readers.refusals import errors_naming
 from datc.readers.signals import read_signals, records_at
 from datc.readers.text import format_suffix
@@ -105,7 +105,7 @@ def read_series(
     >>> data.ids.tolist(), data.X[:, 0].tolist()
     (['007', '008'], [[1.5, nan, 2.5], [nan, 4.0, 5.0]])
     """
-    [data] = _pieces(Options(**locals()), math.inf)
+    [data] = _pieces(ReadOptions(**locals()), math.inf)
     if not quiet:
         print(data.description, file=sys.stderr)
     return data
@@ -119,10 +119,10 @@ def read_pieces(path: str | os.PathLike[str], **options: Any) -> Iterator[Series
     """
     arguments = inspect.signature(read_series).bind(path, **options)
     arguments.apply_defaults()
-    return _pieces(Options(**arguments.arguments), _PIECE_VALUES)
+    return _pieces(ReadOptions(**arguments.arguments), _PIECE_VALUES)
 
 
-def _pieces(options: Options, size: float) -> Iterator[SeriesData]:
+def _pieces(options: ReadOptions, size: float) -> Iterator[SeriesData]:
     path = Path(options.path).expanduser()
     path.stat()  # so that a missing file is an OSError in every format
     notes: list[str] = []
@@ -142,7 +142,7 @@ def _pieces(options: Options, size: float) -> Iterator[SeriesData]:
             yield data
 
 
-def _read(path: Path, options: Options, size: float, notes: list[str]) -> Iterator[SeriesData]:
+def _read(path: Path, options: ReadOptions, size: float, notes: list[str]) -> Iterator[SeriesData]:
     if records := records_at(path):
         options.value_columns = options.for_arrays("value_columns")
         yield read_signals(records, options.value_columns, notes)

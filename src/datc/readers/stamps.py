@@ -12,7 +12,7 @@ import pandas as pd
 
 from datc._support.wording import quoted, spell
 from datc.readers.cells import ANY_DATE, DATES, MONTH, Kind, kinds_in
-from datc.readers.options import Options
+from datc.readers.options import ReadOptions
 
 Locate = Callable[[int], tuple[str, str]]  # a reading's place in the file, and its time's text
 
@@ -57,7 +57,7 @@ class Spelling:
     wall clock and UTC. There is none for plain numbers.
     """
 
-    def __init__(self, sample: Sequence[str], options: Options) -> None:
+    def __init__(self, sample: Sequence[str], options: ReadOptions) -> None:
         sample = [text for text in dict.fromkeys(sample) if text]
         kinds, self.found = kinds_in(sample), options.found
         self.found.setdefault("day_first", options.like.get("day_first"))  # until a column shows it
@@ -155,7 +155,7 @@ def _strptime(forms: list[tuple[str, str]], day_first: bool) -> str:
         ELSE try_strptime(t, {possible or seen}) END)"""
 
 
-def localised(stamps: Stamps, options: Options) -> Stamps:
+def localised(stamps: Stamps, options: ReadOptions) -> Stamps:
     """Numbers as dates where they are ones, and the wall clock of the zone asked for."""
     if not stamps.are_dates and not stamps.is_clock:
         low, high = stamps.wall.min(), stamps.wall.max()

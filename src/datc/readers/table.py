@@ -14,7 +14,7 @@ from datc.data.limits import check_padding
 from datc.readers import refusals
 from datc.readers.cells import Kind, is_even, kind_of, kinds_in, numbers_in
 from datc.readers.columns import role_of
-from datc.readers.options import Options
+from datc.readers.options import ReadOptions
 
 Row = list[str]
 _MAX_TITLE_ROWS, _MAX_HEADER_ROWS, _TELLING_COLUMNS = 100, 6, 500
@@ -23,7 +23,7 @@ _DATA = (Kind.NUMBER, Kind.AMOUNT, *_TIMES)
 _SAMPLE_CELLS, _MIN_SAMPLE_ROWS, _MAX_SAMPLE_ROWS = 20_000, 20, 2_000
 
 
-class Table(ABC):
+class RawTable(ABC):
     names: Row  # empty strings where there is no header
     units: Sequence[str] = ()
     has_header = True
@@ -47,7 +47,7 @@ class Table(ABC):
         """The number of filled cells in the longest row past the sample."""
         return max((extent(cells) for _, cells in rest), default=0)
 
-    def find_data(self, head: Iterator[tuple[int, Row]], options: Options, notes: Row) -> None:
+    def find_data(self, head: Iterator[tuple[int, Row]], options: ReadOptions, notes: Row) -> None:
         """Find the header and the sample among numbered rows that may start with titles."""
         numbers, rows = self.take_sample(head)
         top, start, names, self.units = _find_header(rows, options)
@@ -86,7 +86,7 @@ def extent(cells: Row) -> int:
     return next((i for i in range(len(cells), 0, -1) if cells[i - 1].strip()), 0)
 
 
-def _find_header(rows: list[Row], options: Options) -> tuple[int, int, Row, Row]:
+def _find_header(rows: list[Row], options: ReadOptions) -> tuple[int, int, Row, Row]:
     """Where the header and the data start among stripped rows, and any names and units."""
     body, top = _Body(rows), 0
     if options.skip_rows is None:

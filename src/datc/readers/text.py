@@ -17,8 +17,8 @@ from datc._support.wording import spell
 from datc.data.limits import check_padding
 from datc.readers import refusals
 from datc.readers.cells import Kind, is_missing, kind_of
-from datc.readers.options import Options
-from datc.readers.table import Row, Table
+from datc.readers.options import ReadOptions
+from datc.readers.table import RawTable, Row
 
 _BLOCK = 2**22
 _SEPARATORS = "\t;|, "  # a comma may be a decimal mark and a space part of a date: they come last
@@ -36,7 +36,7 @@ def format_suffix(path: Path) -> str:
 class TextFile:
     """A text file that is within the limits of size, and its encoding."""
 
-    def __init__(self, path: Path, options: Options, notes: list[str]) -> None:
+    def __init__(self, path: Path, options: ReadOptions, notes: list[str]) -> None:
         self.path, self.n_lines = path, 1
         self._open: Any = gzip.open if path.suffix.lower() == ".gz" else open
         stored, n_bytes = path.stat().st_size, 0
@@ -79,8 +79,8 @@ class TextFile:
             raise ValueError(f"Unknown encoding {self.encoding!r}. {fix}") from None
 
 
-class TextTable(Table):
-    def __init__(self, path: Path, options: Options, notes: list[str]) -> None:
+class TextTable(RawTable):
+    def __init__(self, path: Path, options: ReadOptions, notes: list[str]) -> None:
         self.file = TextFile(path, options, notes)
         top = (options.skip_rows or 0) + 1
         self.separator = options.separator or _find_separator(self.file, top, options)
@@ -169,7 +169,7 @@ def _check_quotes(text: str, separator: str, first_row: int) -> None:
             raise ValueError(f"Row {number} has a stray quote. {fix}") from None
 
 
-def _find_separator(file: TextFile, top: int, options: Options) -> str:
+def _find_separator(file: TextFile, top: int, options: ReadOptions) -> str:
     """The first separator that leaves about the most text in cells of numbers or times."""
     with file.open() as text:
         filled = (line[:1000].strip("\n") for line in islice(text, top - 1, None) if line.strip())

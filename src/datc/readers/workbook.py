@@ -13,12 +13,12 @@ from python_calamine import CalamineWorkbook, CellError
 
 from datc._support.wording import listed, quoted, spell
 from datc.readers import refusals
-from datc.readers.options import Options, positions_of
-from datc.readers.table import Table
+from datc.readers.options import ReadOptions, positions_of
+from datc.readers.table import RawTable
 
 
-class SheetTable(Table):
-    def __init__(self, path: Path, options: Options, notes: list[str]) -> None:
+class SheetTable(RawTable):
+    def __init__(self, path: Path, options: ReadOptions, notes: list[str]) -> None:
         if zipfile.is_zipfile(path):
             refusals.check_zip(path)
             _check_extents(path)
@@ -52,7 +52,7 @@ def _check_extents(path: Path) -> None:
                 )
 
 
-def _choose_sheet(workbook: CalamineWorkbook, options: Options) -> str:
+def _choose_sheet(workbook: CalamineWorkbook, options: ReadOptions) -> str:
     names = workbook.sheet_names
     if options.sheet is not None:
         return names[positions_of([options.sheet], names, "sheet")[0]]
