@@ -12,7 +12,7 @@ from sklearn.utils import check_array
 
 from datc._support.wording import counted
 from datc.data.frames import unpack
-from datc.data.series import SeriesData, channel_names
+from datc.data.series import Series, SeriesData, Survey, channel_names, survey_series
 from datc.data.window_array import WindowArray
 
 MAX_SERIES = 20_000_000
@@ -31,7 +31,7 @@ NO_IDS = (
 class Panel:
     """Series of shape (channels, length). Windows and memory maps are read only in pieces."""
 
-    series: np.ndarray | list[np.ndarray] | WindowArray
+    series: Series | WindowArray
     lengths: np.ndarray  # without the NaN that pad an array's shorter series
     has_gaps: np.ndarray
     index: pd.Index | None = None
@@ -106,19 +106,13 @@ def check_panel(X: Any) -> Panel:
             X, index, channels, _ = unpack(X)
     if isinstance(X, np.ndarray) and X.dtype == object and X.ndim == 1:
         X = list(X)
-    is_table = False
-    series: np.ndarray | list[np.ndarray] | WindowArray
-    if isinstance(X, WindowArray):
-        series = X
-    elif isinstance(X, list | tuple):
-        series = check_list(X)
-    else:
-        array = _check_array(X)
-        is_table = array.ndim == 2
-        series = array[:, None] if is_table else array
-    _check_size(series)
-    # A list needs no padding, so there NaN at the end is a gap.
-    lengths, has_gaps, is_empty = _survey(series, index, is_padded=isinstance(series, np.ndarray))
+    if isinstance(X, list | tuple):
+        X = check_list(X)
+    elif not isinstance(X, WindowArray):
+        X = _check_array(X)
+    is_table = isinstance(X, np.ndarray) and X.ndim == 2
+    series = X[:, None] if is_table else X
+    lengths, has_gaps, is_empty, _ = _survey(series, index, is_padded=True)
     if is_empty.any():
         raise ValueError(
             f"{_name(int(is_empty.argmax()), index)} of X has no values: it is empty or all NaN. "
@@ -167,11 +161,10 @@ def rows_look_like_steps(table: np.ndarray) -> bool:
 def _check_data(data: SeriesData) -> Panel:
     if not len(data):
         raise ValueError("X holds no series. Pass at least one.")
-    _check_size(data.X)
     index = pd.Index(data.ids)
     # On a time axis and in a window, NaN at the end is a missed reading.
-    is_padded = isinstance(data.X, np.ndarray) and data.times is None and data.windows is None
-    lengths, has_gaps, is_unusable = _survey(data.X, index, is_padded)
+    is_padded = data.times is None and data.windows is None
+    lengths, has_gaps, is_unusable, _ = _survey(data.X, index, is_padded)
     spans = None
     if windows := data.windows:
         is_unusable |= windows.sparse
@@ -225,7 +218,7 @@ def check_list(X: list | tuple) -> list[np.ndarray]:
     return series
 
 
-def _check_size(series: np.ndarray | list[np.ndarray] | WindowArray) -> None:
+def _check_size(series: Series | WindowArray) -> None:
     channels = len(series[0])
     steps = max(s.shape[1] for s in series) if isinstance(series, list) else series.shape[2]
     order = "The order of axes is (series, channels, length)"
@@ -244,41 +237,13 @@ def _check_size(series: np.ndarray | list[np.ndarray] | WindowArray) -> None:
         )
 
 
-def _survey(
-    series: np.ndarray | list[np.ndarray] | WindowArray, index: pd.Index | None, is_padded: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each series' length, whether it has gaps, and whether it is empty; refuses infinity."""
-    if isinstance(series, WindowArray):
-        n_present, has_gaps, is_infinite = series.contents
-        lengths, is_empty = np.full(len(series), series.length), n_present == 0
-    elif isinstance(series, list):
-        lengths = np.array([one.shape[1] for one in series])
-        has_gaps = np.array([not (one.size and np.isfinite(one).all()) for one in series])
-        is_empty, is_infinite = np.zeros((2, len(series)), bool)
-        for row in np.flatnonzero(has_gaps):
-            is_empty[row] = np.isnan(series[row]).all()
-            is_infinite[row] = np.isinf(series[row]).any()
-    else:
-        chunks = row_chunks(len(series), series[0].size)
-        found = [_survey_block(series[rows[0] : rows[-1] + 1], is_padded) for rows in chunks]
-        lengths, has_gaps, is_empty, is_infinite = map(np.concatenate, zip(*found, strict=True))
-    if is_infinite.any():
-        name = _name(int(is_infinite.argmax()), index)
+def _survey(series: Series | WindowArray, index: pd.Index | None, is_padded: bool) -> Survey:
+    """Refuses a size past the limits, and infinity."""
+    _check_size(series)
+    if (found := survey_series(series, is_padded)).is_infinite.any():
+        name = _name(int(found.is_infinite.argmax()), index)
         raise ValueError(f"{name} of X has an infinite value. Replace it with NaN, a gap.")
-    return lengths, has_gaps, is_empty
-
-
-def _survey_block(block: np.ndarray, is_padded: bool) -> tuple[np.ndarray, ...]:
-    lengths = np.full(len(block), block.shape[2])
-    has_gaps = ~np.isfinite(block).all((1, 2))
-    is_empty, is_infinite = np.zeros((2, len(block)), bool)
-    rows = np.flatnonzero(has_gaps)
-    missing = np.isnan(block[rows])
-    is_empty[rows], is_infinite[rows] = missing.all((1, 2)), np.isinf(block[rows]).any((1, 2))
-    if is_padded:
-        lengths[rows] -= missing.all(1)[:, ::-1].argmin(1)
-        has_gaps[rows] = missing.any(1).argmax(1) < lengths[rows]
-    return lengths, has_gaps, is_empty, is_infinite
+    return found
 
 
 def _name(row: int, index: pd.Index | None) -> str:

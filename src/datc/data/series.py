@@ -1,6 +1,5 @@
 """Series with their ids, names and times, and the place of windows in their recordings."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,10 +8,9 @@ import numpy as np
 
 from datc._support.wording import quoted
 from datc.data.times import TimeAxes
-from datc.data.window_array import WindowArray
+from datc.data.window_array import WindowArray, blocks
 
 Series = np.ndarray | list[np.ndarray]
-_BLOCK_VALUES = 2**22
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,11 +137,7 @@ class SeriesData:
         So where those are missing readings, as in a window or on a time axis, `X` is a list.
         """
         X = self.X
-        if isinstance(X, WindowArray):
-            is_infinite = X.contents.has_infinity
-        else:
-            is_infinite = _for_each(X, lambda part: np.isinf(part).any(axis=(1, 2)))
-        if is_infinite.any():
+        if (is_infinite := survey_series(X).is_infinite).any():
             raise ValueError(
                 f"Series {quoted(str(self.ids[is_infinite.argmax()]))} has an infinite value. "
                 "Replace it with NaN, a gap."
@@ -187,17 +181,39 @@ class SeriesData:
     @cached_property
     def has_values(self) -> np.ndarray:
         """Boolean mask of the series that have at least one value."""
-        if isinstance(self.X, WindowArray):
-            return self.X.contents.n_present > 0
-        return _for_each(self.X, lambda part: ~np.isnan(part).all(axis=(1, 2)))
+        return ~survey_series(self.X).is_empty
 
 
-def _for_each(X: Series, test: Callable[[np.ndarray], Any]) -> np.ndarray:
-    """Apply a test of 3-D arrays in blocks, so that a memory-mapped X is never held whole."""
+class Survey(NamedTuple):
+    """For each series."""
+
+    lengths: np.ndarray
+    has_gaps: np.ndarray
+    is_empty: np.ndarray
+    is_infinite: np.ndarray
+
+
+def survey_series(X: Series | WindowArray, is_padded: bool = False) -> Survey:
+    """NaN at the end of a series is a gap, unless X is an array that `is_padded`."""
+    if isinstance(X, WindowArray):
+        n_present, has_gaps, is_infinite = X.contents
+        return Survey(np.full(len(X), X.length), has_gaps, n_present == 0, is_infinite)
+    is_empty, is_infinite = np.zeros((2, len(X)), bool)
     if isinstance(X, list):
-        return np.concatenate([test(series[np.newaxis]) for series in X])
-    rows = max(1, _BLOCK_VALUES // X[0].size)
-    return np.concatenate([test(X[start : start + rows]) for start in range(0, len(X), rows)])
+        has_gaps = np.array([not (one.size and np.isfinite(one).all()) for one in X])
+        for row in np.flatnonzero(has_gaps):
+            is_empty[row], is_infinite[row] = np.isnan(X[row]).all(), np.isinf(X[row]).any()
+        return Survey(np.array([one.shape[1] for one in X]), has_gaps, is_empty, is_infinite)
+    lengths, has_gaps = np.full(len(X), X.shape[2]), np.zeros(len(X), bool)
+    for part in blocks(len(X), X[0].size):
+        has_gaps[part] = ~np.isfinite(X[part]).all((1, 2))
+        rows = part.start + np.flatnonzero(has_gaps[part])
+        missing = np.isnan(block := X[rows])
+        is_empty[rows], is_infinite[rows] = missing.all((1, 2)), np.isinf(block).any((1, 2))
+        if is_padded:
+            lengths[rows] -= missing.all(1)[:, ::-1].argmin(1)
+            has_gaps[rows] = missing.any(1).argmax(1) < lengths[rows]
+    return Survey(lengths, has_gaps, is_empty, is_infinite)
 
 
 def trimmed(series: np.ndarray) -> np.ndarray:

@@ -53,7 +53,7 @@ class WindowArray:
         return f"WindowArray(shape={self.shape}, dtype={self.dtype})"
 
     def __iter__(self) -> Iterator[np.ndarray]:
-        for rows in self._blocks():
+        for rows in blocks(len(self), len(self.channels) * self.length):
             yield from self[rows]
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
@@ -70,7 +70,7 @@ class WindowArray:
             return self[wanted][(places, *within)]  # several index arrays go in step
         chosen = self.take(rows)
         values = np.empty(chosen.shape, self.dtype)
-        for block in chosen._blocks():
+        for block in blocks(len(chosen), len(self.channels) * self.length):
             chosen.take(block)._read(values[block])
         return values[(slice(None) if np.ndim(self.owner[rows]) else 0, *within)]
 
@@ -87,10 +87,6 @@ class WindowArray:
     def contents(self) -> Contents:
         return survey(self.recordings, self.owner, self.first, self.first + self.length)
 
-    def _blocks(self) -> Iterator[slice]:
-        size = max(1, _BLOCK_VALUES // (len(self.channels) * self.length))
-        return (slice(start, start + size) for start in range(0, len(self), size))
-
     def _read(self, into: np.ndarray) -> None:
         channels = np.array(self.channels)[:, None]
         for index, rows in rows_by_owner(self.owner):
@@ -101,6 +97,12 @@ class WindowArray:
                 into[rows[inside]] = every[channels, first[inside]].transpose(1, 0, 2)
             for row, start in zip(rows[~inside], first[~inside], strict=True):
                 into[row] = padded(recording, start, start + self.length)[channels[:, 0]]
+
+
+def blocks(n: int, values_each: int) -> Iterator[slice]:
+    """Slices of `n` things, so small that a memory-mapped array is never held whole."""
+    size = max(1, _BLOCK_VALUES // max(values_each, 1))
+    return (slice(start, start + size) for start in range(0, n, size))
 
 
 def padded(recording: np.ndarray, first: int, stop: int) -> np.ndarray:
@@ -123,14 +125,12 @@ def rows_by_owner(owner: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
 def odd_steps(recording: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The steps with no value at all, those with a gap in any channel, and those with infinity."""
     found = [[np.empty(0, int)] for _ in range(3)]
-    size = max(1, _BLOCK_VALUES // len(recording))
-    for start in range(0, recording.shape[1], size):
-        block = recording[:, start : start + size]
-        if not np.isfinite(block).all():
+    for part in blocks(recording.shape[1], len(recording)):
+        if not np.isfinite(block := recording[:, part]).all():
             gaps = np.isnan(block)
             masks = gaps.all(axis=0), gaps.any(axis=0), np.isinf(block).any(axis=0)
             for steps, mask in zip(found, masks, strict=True):
-                steps.append(start + np.flatnonzero(mask))
+                steps.append(part.start + np.flatnonzero(mask))
     empty, with_gap, infinite = map(np.concatenate, found)
     return empty, with_gap, infinite
 
