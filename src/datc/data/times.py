@@ -8,10 +8,9 @@ import pandas as pd
 
 from datc.data.limits import check_padding
 
-DAY = 86_400 * 10**6
-_UNITS = {"D": DAY, "h": 3_600 * 10**6, "min": 60 * 10**6, "s": 10**6}
+MINUTE, HOUR, DAY = 60 * 10**6, 3_600 * 10**6, 86_400 * 10**6
+_UNITS = {"D": DAY, "h": HOUR, "min": MINUTE, "s": 10**6}
 _RATE_UNIT = 1e9
-MINUTE = 60 * 10**6
 _QUICK_ROWS = 100_000  # they nearly always show the step, which saves sorting the rest
 
 
@@ -112,10 +111,6 @@ def floor_to(ticks: np.ndarray, span: int, unit: str | float) -> np.ndarray:
     """The start of the period that each tick is in. Weeks start on Monday."""
     first_monday = 4 * DAY if unit == "us" and span % (7 * DAY) == 0 else 0
     return ticks - (ticks - first_monday) % span
-
-
-def unit_of(span: np.timedelta64) -> str:
-    return np.datetime_data(span.dtype)[0]
 
 
 def number_ticks(numbers: np.ndarray, unit: float | None = None) -> tuple[np.ndarray, float]:

@@ -135,6 +135,17 @@ def odd_steps(recording: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray
     return empty, with_gap, infinite
 
 
+def runs_of_values(recording: np.ndarray, least: float) -> tuple[np.ndarray, np.ndarray]:
+    """The first step of each run between gaps of `least` steps or more, and that after its last."""
+    # With a long gap added at either end, the gaps that are there already join it.
+    empty = np.concatenate([[-1], odd_steps(recording)[0], [recording.shape[1]]])
+    breaks = np.flatnonzero(np.diff(empty) > 1)
+    gap_firsts, gap_stops = empty[np.append(0, breaks + 1)], empty[np.append(breaks, -1)] + 1
+    is_long = gap_stops - gap_firsts >= least
+    is_long[[0, -1]] = True
+    return gap_stops[is_long][:-1], gap_firsts[is_long][1:]
+
+
 def count_within(steps: np.ndarray, first: np.ndarray, stop: np.ndarray) -> np.ndarray:
     """How many of the sorted `steps` lie in each stretch."""
     return np.searchsorted(steps, stop) - np.searchsorted(steps, first)

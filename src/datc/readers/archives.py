@@ -11,7 +11,7 @@ import pandas as pd
 
 from datc._support.wording import quoted
 from datc.data.series import SeriesData, channel_names, row_numbers, stack, trimmed
-from datc.data.times import TimeAxes, unit_of
+from datc.data.times import TimeAxes
 from datc.readers.columns import numbered, role_of
 from datc.readers.loading import texts_of
 from datc.readers.options import ReadOptions
@@ -106,11 +106,10 @@ def _read_tsf(
             data.ids = np.array(ids, object)
     frequency = re.search(r"@frequency\s+(\w+)", header)
     step = parse_span("step", _FREQUENCIES.get(frequency[1] if frequency else ""))
-    if "date" in types and isinstance(step, np.timedelta64):
-        unit = unit_of(step)
+    if "date" in types and step:
         dates = [re.sub(r"( ..)-(..)-", r"\1:\2:", row[types.index("date")]) for row in cells]
-        starts = np.array(dates, "datetime64[us]").astype(f"datetime64[{unit}]").view(np.int64)
-        data.times = TimeAxes(starts, data.lengths, int(step.astype(np.int64)), unit)
+        starts = np.array(dates, "datetime64[us]").astype(f"datetime64[{step.unit}]")
+        data.times = TimeAxes(starts.view(np.int64), data.lengths, step.size, step.unit)
     return data
 
 

@@ -13,7 +13,6 @@ from datc.data.times import (
     is_monthly,
     nearest_steps,
     number_ticks,
-    unit_of,
 )
 from datc.readers.options import ReadOptions
 from datc.readers.stamps import Stamps
@@ -87,9 +86,9 @@ def _ticks(
     if not stamps.are_dates:
         return number_ticks(stamps.wall, 36e8 if stamps.is_clock else None)
     wall, ticks, span = stamps.wall, stamps.wall.view(np.int64), parse_span("step", options.step)
-    if unit_of(span) == "M" if isinstance(span, np.timedelta64) else is_monthly(series, wall):
+    if span.unit == "M" if span and span.unit else is_monthly(series, wall):
         return wall.astype("datetime64[M]").view(np.int64), "M"
-    shortest = first_gaps(series, ticks).min() if span is None else np.array(span).astype(np.int64)
+    shortest = first_gaps(series, ticks).min() if span is None else span.size
     is_utc = stamps.utc is not None and not options.timezone and (wall == stamps.utc).all()
     if is_utc and options.has_calendar_window:
         notes.append(f"windows in UTC (for local ones, pass {spell('timezone', 'ZONE')})")
@@ -112,11 +111,9 @@ def _without_strays(series: np.ndarray, ticks: np.ndarray, is_empty: np.ndarray)
 
 
 def _given_step(span: Span, unit: str | float, seconds: float) -> int:
-    if isinstance(span, np.timedelta64) and isinstance(unit, str):
-        return int(span.astype(np.int64))
-    if isinstance(span, np.timedelta64) and unit_of(span) == "us":
-        span = int(span.astype(np.int64)) / 1e6 / seconds
-    if isinstance(span, float) and isinstance(unit, float):
-        return max(1, round(span * unit))
+    if span.unit and isinstance(unit, str):
+        return int(span.size)
+    if span.unit != "M" and isinstance(unit, float):
+        return max(1, round((span.size / 1e6 / seconds if span.unit else span.size) * unit))
     kind, example = ("dates", "15min") if isinstance(unit, str) else ("plain numbers", 10)
     raise ValueError(f"The times are {kind}, so give the step like {spell('step', example)}.")

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from datc._support.wording import listed, quoted, spell
+from datc.data.times import HOUR
 from datc.windows.intervals import is_duration, parse_span
 
 ColumnName = str | int
@@ -83,8 +84,8 @@ class ReadOptions(SimpleNamespace):
     @property
     def has_calendar_window(self) -> bool:
         """Whether windows are hours or longer, which people read off a clock on the wall."""
-        length: Any = is_duration(self.window) and parse_span("window", self.window)
-        return bool(length and (length.dtype == "m8[M]" or length >= np.timedelta64(1, "h")))
+        span = parse_span("window", self.window) if is_duration(self.window) else None
+        return span is not None and (span.unit == "M" or span.size >= HOUR)
 
 
 def positions_of(wanted: ColumnNames | None, names: Sequence[str], noun: str) -> list[int]:

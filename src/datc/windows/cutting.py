@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from datc._support.wording import spell
 from datc.data.frames import unpack
 from datc.data.limits import check_padding
 from datc.data.panel import MAX_CHANNELS, check_list
 from datc.data.series import SeriesData, Windows, channel_names
 from datc.data.window_array import WindowArray, count_within, padded, rows_by_owner, survey
 from datc.windows import events as at_events
-from datc.windows.intervals import Places, at_intervals, is_duration, parse_span, with_rate
+from datc.windows.intervals import Places, at_intervals, is_duration, with_rate
 
 _CUTTING_KEYS = ("window", "stride", "at", "min_coverage")
 _NEAR = 0.2  # of the usual time between events: an annotation within it marks the same event
@@ -72,7 +71,7 @@ def cut_windows(
     given = as_recordings(recordings)
     source = with_rate(given, rate)
     if at is None:
-        events, places = None, _regular_places(source, window, stride)
+        events, places = None, at_intervals(source, window, stride)
         where = "" if stride is None else f" every {stride}"
     else:
         if stride is not None:
@@ -121,20 +120,6 @@ def cut_alike(recordings: Any, reading: dict[str, Any]) -> SeriesData:
     source = as_recordings(recordings)
     options = {key: reading[key] for key in _CUTTING_KEYS if key in reading}
     return cut_windows(source, rate=None if source.times else reading.get("rate"), **options)
-
-
-def _regular_places(source: SeriesData, window: Any, stride: Any) -> list[Places]:
-    if np.ndim(window) or "," in str(window):
-        raise ValueError(
-            f"A window of two lengths lies before and after an event. Pass {spell('at', 'peaks')} "
-            "as well, or one length."
-        )
-    if (length := parse_span("window", window)) is None:
-        raise ValueError(
-            f"Give the length of the windows, such as {spell('window', 128)}, or the events to "
-            f"cut them around, such as {spell('at', 'peaks')}."
-        )
-    return at_intervals(source, length, parse_span("stride", stride))
 
 
 def _windows(

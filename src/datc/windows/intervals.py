@@ -10,30 +10,33 @@ import numpy as np
 from datc._support.wording import spell
 from datc.data.panel import MAX_SERIES
 from datc.data.series import SeriesData
-from datc.data.times import DAY, TimeAxes, floor_to, unit_of
-from datc.data.window_array import odd_steps
+from datc.data.times import DAY, HOUR, MINUTE, TimeAxes, floor_to
+from datc.data.window_array import runs_of_values
 
-Span = float | np.timedelta64
-
-_MICROSECONDS = {"ms": 1e3, "s": 1e6, "min": 6e7, "h": 36e8, "d": 864e8, "w": 6048e8}
-
+_MICROSECONDS = {"ms": 1000, "s": 10**6, "min": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 _MONTHS = {"M": 1, "Y": 12, "y": 12}
-_PRECISIONS = {"D": DAY, "m": 60 * 10**6, "s": 10**6, "ms": 1000, "us": 1}
+_PRECISIONS = {"D": DAY, "m": MINUTE, "s": 10**6, "ms": 1000, "us": 1}
+
+
+class Span(NamedTuple):
+    """A plain number, or a duration in whole microseconds ("us") or months ("M")."""
+
+    size: float
+    unit: str = ""
 
 
 def parse_span(name: str, given: str | float | None) -> Span | None:
-    """A plain number as a float, or a duration in microseconds or in months."""
     if given is None:
         return None
     match = re.fullmatch(r"(\d{1,9}(?:\.\d+)?)?\s*([A-Za-z]*)", str(given).strip())
     if match and match[0] and (count := float(match[1] or 1)) > 0:
         unit = match[2]
         if not unit:
-            return count
+            return Span(count)
         if unit in _MONTHS and count.is_integer() and count < 1e4:
-            return np.timedelta64(int(count) * _MONTHS[unit], "M")
+            return Span(int(count) * _MONTHS[unit], "M")
         if 1 <= (length := count * _MICROSECONDS.get(unit.lower(), 0)) < 1e17:
-            return np.timedelta64(round(length), "us")
+            return Span(round(length), "us")
     raise ValueError(
         f"{name} must be a positive number or a duration such as 30s, 15min, 6h, 1D, 1W, 1M "
         f"(a month) or 1Y, not {given!r}."
@@ -42,33 +45,33 @@ def parse_span(name: str, given: str | float | None) -> Span | None:
 
 def is_duration(given: Any) -> bool:
     """Whether a window is one length of time, and not a number of steps or a pair."""
-    is_one = isinstance(given, str) and "," not in given
-    return is_one and isinstance(parse_span("window", given), np.timedelta64)
+    span = parse_span("window", given) if isinstance(given, str) and "," not in given else None
+    return bool(span and span.unit)
 
 
 def in_steps(name: str, span: Span, times: TimeAxes | None) -> float:
     """The length of a span in steps. That of a duration need not be whole."""
-    if not isinstance(span, np.timedelta64):
-        if span % 1:
+    size, unit = span
+    if not unit:
+        if size % 1:
             raise ValueError(
-                f"{name} must be whole steps or a duration such as {span:g}s, not {span:g}."
+                f"{name} must be whole steps or a duration such as {size:g}s, not {size:g}."
             )
-        return span
+        return size
     if times is None:
         raise ValueError(
             f"A {name} given as a duration needs times, and none were found. Pass the steps a "
             f"second as {spell('rate', 50)}, a column as {spell('time_column')}, or a number of "
             f"steps such as {spell(name, 96)}."
         )
-    count = int(span.astype(np.int64))
-    if unit_of(span) == times.unit:
-        return count / times.step
-    if unit_of(span) == "M" or times.rate is None:
+    if unit == times.unit:
+        return size / times.step
+    if unit == "M" or times.rate is None:
         raise ValueError(
             f"This {name} does not go with steps of {times.describe_step()}. Months and years "
             "need dates; for monthly data, give it in months or years."
         )
-    return count / 1e6 * times.rate
+    return size / 1e6 * times.rate
 
 
 def with_rate(data: SeriesData, rate: float | None) -> SeriesData:
@@ -98,10 +101,20 @@ class Places(NamedTuple):
     starts: np.ndarray  # as `Windows.starts` gives them
 
 
-def at_intervals(data: SeriesData, window: Span, stride: Span | None) -> list[Places]:
+def at_intervals(data: SeriesData, given_window: Any, given_stride: Any) -> list[Places]:
     """From each recording's first value to its last. No value is left out at either end."""
-    times, interval = data.times, window if stride is None else stride
-    length, hop = _steps("window", window, times, 2), _steps("stride", interval, times, 1)
+    if np.ndim(given_window) or "," in str(given_window):
+        raise ValueError(
+            f"A window of two lengths lies before and after an event. Pass {spell('at', 'peaks')} "
+            "as well, or one length."
+        )
+    if (window := parse_span("window", given_window)) is None:
+        raise ValueError(
+            f"Give the length of the windows, such as {spell('window', 128)}, or the events to "
+            f"cut them around, such as {spell('at', 'peaks')}."
+        )
+    times, stride = data.times, parse_span("stride", given_stride) or window
+    length, hop = _steps("window", window, times, 2), _steps("stride", stride, times, 1)
     if (count := data.lengths.sum() / hop) > MAX_SERIES:
         raise ValueError(
             f"That would be {count:,.0f} windows, past the limit of {MAX_SERIES:,}. "
@@ -109,15 +122,13 @@ def at_intervals(data: SeriesData, window: Span, stride: Span | None) -> list[Pl
         )
     extents = [_extent(recording) for recording in data.X]
     if times and isinstance(times.unit, str):
-        if isinstance(window, np.timedelta64) and isinstance(interval, np.timedelta64):
-            return [_by_calendar(times, *each, window, interval) for each in enumerate(extents)]
-        if any(
-            isinstance(s, np.timedelta64) and unit_of(s) != times.unit for s in (window, interval)
-        ):
+        if window.unit and stride.unit:
+            return [_by_calendar(times, *each, window, stride) for each in enumerate(extents)]
+        if (window.unit or stride.unit) not in ("", times.unit):
             raise ValueError(
                 "Months differ in length, so give both window and stride as durations."
             )
-    elif isinstance(window, np.timedelta64) and length > data.lengths.max():
+    elif window.unit and length > data.lengths.max():
         raise ValueError(
             f"The window is {length:,.0f} steps, more than any recording has. A window by the "
             "calendar needs dates; plain numbers are taken as seconds. Pass "
@@ -128,12 +139,12 @@ def at_intervals(data: SeriesData, window: Span, stride: Span | None) -> list[Pl
 
 
 def _steps(name: str, span: Span, times: TimeAxes | None, least: int) -> float:
-    if times and times.unit == "us" and isinstance(span, np.timedelta64) and unit_of(span) == "M":
-        span = np.timedelta64(int(span.astype(np.int64)) * 28 * DAY, "us")  # the shortest
+    if times and times.unit == "us" and span.unit == "M":
+        span = Span(span.size * 28 * DAY, "us")  # the shortest
     steps = in_steps(name, span, times)
     if steps > least - 1e-6:
         return steps
-    if times is None or not isinstance(span, np.timedelta64):
+    if times is None or not span.unit:
         raise ValueError(f"{name} must be {least} or more whole steps, not {steps:g}.")
     fix = "Choose a longer one."
     if not isinstance(times.unit, str):
@@ -146,11 +157,8 @@ def _steps(name: str, span: Span, times: TimeAxes | None, least: int) -> float:
 
 def _extent(recording: np.ndarray) -> tuple[int, int]:
     """The first step that has a value and the last; of an empty recording, 0 and 0."""
-    n, empty = recording.shape[1], odd_steps(recording)[0]
-    if len(empty) == n:
-        return 0, 0
-    ranks = np.arange(len(empty))
-    return int((empty == ranks).sum()), int(n - 1 - (empty[::-1] == n - 1 - ranks).sum())
+    firsts, stops = runs_of_values(recording, np.inf)
+    return (int(firsts[0]), int(stops[0]) - 1) if len(firsts) else (0, 0)
 
 
 def _by_steps(first: int, last: int, length: int, hop: float) -> Places:
@@ -165,25 +173,20 @@ def _needed(first: np.ndarray, stop: np.ndarray, last: int) -> np.ndarray:
 
 
 def _by_calendar(
-    times: TimeAxes,
-    index: int,
-    extent: tuple[int, int],
-    window: np.timedelta64,
-    stride: np.timedelta64,
+    times: TimeAxes, index: int, extent: tuple[int, int], window: Span, stride: Span
 ) -> Places:
-    unit, span = unit_of(stride), int(stride.astype(np.int64))
-    if unit_of(window) == "M" and unit != "M":
+    unit, hop = stride.unit, int(stride.size)
+    if window.unit == "M" and unit != "M":
         raise ValueError("A window of months or years needs a stride of months or years.")
     periods = f"datetime64[{unit}]"
-    low, high = floor_to(times.at(index, extent).astype(periods).astype(np.int64), span, unit)
-    bounds = np.arange(low, high + 1, span).astype(periods)
-    first, stop = times.steps_at(index, bounds), times.steps_at(index, bounds + window)
-    if unit_of(window) == "us" and (stop[:-1] != first[1:]).any():
+    low, high = floor_to(times.at(index, extent).astype(periods).astype(np.int64), hop, unit)
+    bounds = np.arange(low, high + 1, hop).astype(periods)
+    ends = bounds + np.array(window.size, f"timedelta64[{window.unit}]")
+    first, stop = times.steps_at(index, bounds), times.steps_at(index, ends)
+    if window.unit == "us" and (stop[:-1] != first[1:]).any():
         # One length, so that overlapping windows need not be held one by one.
         stop = first + round(in_steps("window", window, times))
     kept = _needed(first, stop, extent[1])
-    precision = (
-        "M" if unit == "M" else next(p for p, size in _PRECISIONS.items() if span % size == 0)
-    )
+    precision = "M" if unit == "M" else next(p for p, n in _PRECISIONS.items() if hop % n == 0)
     names = bounds[kept].astype(f"datetime64[{precision}]").astype(str).astype(object)
     return Places(first[kept], stop[kept], names)

@@ -25,7 +25,7 @@ _WIDEST = 2  # a ventricular beat is about that much wider than the usual one
 _FAINT, _LOW, _CLEAR = 0.15, 0.3, 0.55  # of the height of the peaks nearby
 _CALENDAR = {"1D": DAY, "1W": 7 * DAY, "1Y": 365.25 * DAY}
 _PERIODS_IN_WINDOW = 2.5
-_LEAST_STEPS, _LEAST_WINDOWS = 16, 4
+_LEAST_WINDOWS = 4
 
 
 def main_period(recording: np.ndarray) -> int | None:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from datc.data.series import SeriesData, Windows
 from datc.data.times import TimeAxes
-from datc.data.window_array import odd_steps, rows_by_owner
+from datc.data.window_array import rows_by_owner, runs_of_values
 
 NO_WINDOWS = (
     "Stretches are made of windows, and these series were not cut from recordings. Pass what "
@@ -159,7 +159,7 @@ def _where_recorded(found: Stretches, windows: Windows) -> Stretches:
     least = _LONG_GAP * np.min(windows.stop - windows.first)
     parts = [found.take(np.empty(0, int))]
     for index, rows in rows_by_owner(found.owner):
-        begins, ends = _runs_of_values(windows.source.X[index], least)
+        begins, ends = runs_of_values(windows.source.X[index], least)
         low = np.searchsorted(ends, found.first[rows], side="right")
         counts = (np.searchsorted(begins, found.stop[rows]) - low).clip(min=0)
         if windows.events is not None:  # only the run that the event is in, or next to
@@ -170,14 +170,3 @@ def _where_recorded(found: Stretches, windows: Windows) -> Stretches:
         first, stop = np.maximum(part.first, begins[runs]), np.minimum(part.stop, ends[runs])
         parts.append(part._replace(first=first, stop=stop).take(first < stop))
     return Stretches(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _runs_of_values(recording: np.ndarray, least: float) -> tuple[np.ndarray, np.ndarray]:
-    """The first step of each run between gaps of `least` steps or more, and that after its last."""
-    # With a long gap added at either end, the gaps that are there already join it.
-    empty = np.concatenate([[-1], odd_steps(recording)[0], [recording.shape[1]]])
-    breaks = np.flatnonzero(np.diff(empty) > 1)
-    gap_firsts, gap_stops = empty[np.append(0, breaks + 1)], empty[np.append(breaks, -1)] + 1
-    is_long = gap_stops - gap_firsts >= least
-    is_long[[0, -1]] = True
-    return gap_stops[is_long][:-1], gap_firsts[is_long][1:]
