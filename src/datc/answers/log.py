@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from datc.answers.events import KINDS, LABELS, PERSON, Event, Transaction
 from datc.answers.marks import Mark
-from datc.answers.migration import APPLICATION_ID, FORMAT_VERSION, create_tables, migrate_from_1
+from datc.answers.migration import APPLICATION_ID, FORMAT_VERSION, upgrade
 from datc.answers.sheet import Entry, entries_of, standing_entries, write_sheet
 from datc.answers.standing import Standing, in_force
 
@@ -130,7 +130,7 @@ class AnswerLog:
             if (version := self._format(db)) < FORMAT_VERSION:  # reading must not change the file
                 copy = stack.enter_context(closing(sqlite3.connect(":memory:")))
                 db.backup(copy)
-                _upgrade(db := copy, version)
+                upgrade(db := copy, version)
             yield db
 
     @contextmanager
@@ -138,7 +138,7 @@ class AnswerLog:
         with self._connected() as db:
             db.execute("PRAGMA synchronous = EXTRA")
             db.execute("BEGIN IMMEDIATE")
-            _upgrade(db, self._format(db))
+            upgrade(db, self._format(db))
             yield db
             db.execute("COMMIT")
 
@@ -181,13 +181,6 @@ def given_by(transactions: Iterable[Transaction], who: str) -> bool:
 def without_simulated(transactions: Iterable[Transaction]) -> list[Transaction]:
     kept = ((token, tuple(e for e in events if e.who != LABELS)) for token, events in transactions)
     return [Transaction(token, events) for token, events in kept if events]
-
-
-def _upgrade(db: sqlite3.Connection, version: int) -> None:
-    if version == 0:
-        create_tables(db)
-    elif version == 1:
-        migrate_from_1(db)
 
 
 def _pack(event: Event) -> tuple[str, str, str, str]:

@@ -31,14 +31,17 @@ _SCHEMA = (
 _SAME = {"same": True, "different": False, "unsure": None}
 
 
-def create_tables(db: sqlite3.Connection) -> None:
-    for statement in _SCHEMA:
-        db.execute(statement)
+def upgrade(db: sqlite3.Connection, version: int) -> None:
+    """Bring a log of this format to the present one. An empty file has format 0."""
+    if version in (0, 1):
+        for statement in _SCHEMA:
+            db.execute(statement)
+    if version == 1:
+        _migrate_from_1(db)
 
 
-def migrate_from_1(db: sqlite3.Connection) -> None:
+def _migrate_from_1(db: sqlite3.Connection) -> None:
     """Format 1 had pair answers only, did not say who gave them, and tied a name to one series."""
-    create_tables(db)
     entries = db.execute(
         "SELECT number, a_key, b_key, verdict, certain, time FROM entries ORDER BY number"
     ).fetchall()
