@@ -1,38 +1,24 @@
 """`datc cluster`: from a file to labels, with no person at the keyboard."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from datc.cli.files import default_log
-from datc.cli.fit_job import FitJob, earlier_model
-from datc.cli.options import Answers, Earlier, File, Fitting, Outputs, Reading, Redetect, Save
+from datc.cli.fit_job import FitJob
+from datc.cli.options import in_panel
 from datc.cli.terminal import note, say
 
 OracleColumn = Annotated[
     str | None,
-    typer.Option(
-        metavar="NAME",
-        help="Answer the questions from this column of labels, by default for 10% of the series.",
-        rich_help_panel="Clustering",
+    in_panel(
+        "Clustering",
+        "NAME",
+        "Answer the questions from this column of labels, by default for 10% of the series.",
     ),
 ]
 
 
-def cluster(
-    file: File,
-    *,
-    outputs: Outputs,
-    save: Save = None,
-    fitting: Fitting,
-    oracle_column: OracleColumn = None,
-    answers: Answers = None,
-    earlier: Earlier = None,
-    reading: Reading,
-    redetect: Redetect = False,
-) -> None:
+def cluster(job: FitJob, oracle_column: OracleColumn = None) -> None:
     """Cluster the series of a file, and write a label for each.
 
     It asks you nothing: answers come from a log that datc label kept, or from a column.
@@ -44,36 +30,37 @@ def cluster(
       datc cluster gestures.csv --oracle-column kind --question group --budget 30
     """
     if oracle_column is None:
-        _check_answers(file, answers, fitting)
-        earlier = earlier_model(earlier, answers)
-    elif earlier is not None:
+        _check_answers(job)
+        job.recall_earlier()
+    elif job.earlier is not None:
         raise ValueError("--from goes on from a person's answers, so leave out --oracle-column.")
-    elif reading.label_column not in (None, oracle_column):
+    elif job.reading.label_column not in (None, oracle_column):
         raise ValueError("--oracle-column names the labels, so leave out --label-column.")
     else:
-        reading = replace(reading, label_column=oracle_column)
+        job.reading = replace(job.reading, label_column=oracle_column)
 
-    job = FitJob(file, reading, redetect, fitting, earlier, answers, outputs, save)
+    job.check()
     job.read()
     if oracle_column is not None and job.data.y is None:
-        raise ValueError(f"{file}: It has no labels for --oracle-column to answer from.")
-    if earlier is not None:
+        raise ValueError(f"{job.file}: It has no labels for --oracle-column to answer from.")
+    if job.earlier is not None:
         model = job.interview().finish()
     else:
         model = job.model(oracle=None if oracle_column is None else "labels")
-        model.fit(job.data, log=answers)
-    if oracle_column is not None or answers is not None:
+        model.fit(job.data, log=job.answers)
+    if oracle_column is not None or job.answers is not None:
         from datc._support.wording import counted
 
         say(f"Used {counted(model.n_queries_, 'answer')}.")
     job.write(model)
 
 
-def _check_answers(file: Path, answers: Path | None, fitting: Fitting) -> None:
+def _check_answers(job: FitJob) -> None:
     """Where no column answers."""
+    answers, fitting = job.answers, job.fitting
     if answers is not None and not answers.exists():
         raise ValueError(f"There is no answer log {answers}. datc label starts one.")
-    if answers is None and (log := default_log(file)).exists():
+    if answers is None and (log := default_log(job.file)).exists():
         from datc._support.wording import as_options
 
         note(f"To use the answers that datc label kept, add {as_options({'answers': log})}")

@@ -40,7 +40,7 @@ def demo(
     say("GunPoint (UCR archive): a hand's movement as someone draws a gun, or only points.")
 
     with importing():
-        from datc.cli.results import Tally, say_fitted, write_report_of
+        from datc.cli.results import say_fitted, write_report_of
         from datc.plots.grouping import Grouping
 
         data = _load()
@@ -50,27 +50,24 @@ def demo(
     guided = fitting.model(oracle="labels").fit(data)
     _show_questions(guided)
     grouping = Grouping(guided, data, fitted_here=True)
-    say_fitted(guided, Tally.of(grouping))
+    say_fitted(grouping)
     _show_scores(data.y, {"without answers": alone, f"with {guided.n_queries_} answers": guided})
     _show_strangers(guided, data.X, seed)
     write_files(
-        [
-            (csv, partial(_write_table, data)),
-            (report, partial(write_report_of, Path("GunPoint"), grouping)),
-        ]
+        (csv, partial(_write_table, data)),
+        (report, partial(write_report_of, Path("GunPoint"), grouping)),
     )
     say("Next, with a file of your own: datc label FILE, and then datc predict for new ones.")
 
 
 def _load() -> Any:
+    import numpy as np
     from sktime.datasets import load_gunpoint
 
     from datc.data.series import SeriesData, channel_names, row_numbers
 
     X, y = load_gunpoint(return_type="numpy3D")
-    kinds = y.astype(object)
-    for code, kind in _KINDS.items():
-        kinds[y == code] = kind
+    kinds = np.array([_KINDS[code] for code in y], object)
     return SeriesData(X, row_numbers(len(X)), channel_names(1), kinds)
 
 

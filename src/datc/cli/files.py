@@ -5,13 +5,12 @@
 """
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from datc._support.output import is_database, replacing
 from datc.cli.terminal import describe_error, note, say
 
-_LOG = "--answers"
 Writer = Callable[[Path], object]
 
 
@@ -25,7 +24,7 @@ def check_paths(inputs: Mapping[str, Path | None], outputs: Mapping[str, Path | 
         source.stat()  # a missing input is the first thing to say
     for name, path in outputs.items():
         if path is not None:
-            if fault := _clash(path, taken) or _obstacle(path) or _log_in_place(name, path):
+            if fault := _clash(path, taken) or _obstacle(name, path):
                 raise ValueError(f"{name} {path} {fault}. Give {name} another path.")
             taken[name] = path
             if _is_held_open(path):
@@ -52,7 +51,7 @@ def _same(first: Path, second: Path) -> bool:
     return first.resolve() == second.resolve()
 
 
-def _obstacle(path: Path) -> str | None:
+def _obstacle(name: str, path: Path) -> str | None:
     folder = path.resolve().parent
     if path.exists() and not path.is_file():
         return "is a folder" if path.is_dir() else "is not an ordinary file"
@@ -60,11 +59,9 @@ def _obstacle(path: Path) -> str | None:
         return "is in a folder that does not exist"
     if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
         return "is not writable"
+    if name != "--answers" and is_database(path):
+        return "is an answer log or another database"
     return None
-
-
-def _log_in_place(name: str, path: Path) -> str | None:
-    return "is an answer log or another database" if name != _LOG and is_database(path) else None
 
 
 def _is_held_open(path: Path) -> bool:
@@ -76,7 +73,7 @@ def _is_held_open(path: Path) -> bool:
     return False
 
 
-def write_files(files: Iterable[tuple[Path | None, Writer]]) -> list[str]:
+def write_files(*files: tuple[Path | None, Writer]) -> list[str]:
     """Write each file that has a path. One that fails does not hold up the others.
 
     Returns the lines that say where older files went.

@@ -1,52 +1,53 @@
 """The steps from a file to a fit's results, which `datc cluster` and `datc label` share."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from datc.cli.files import check_paths
-from datc.cli.options import Fitting, Outputs, Reading
+from datc.cli.files import check_paths, write_files
+from datc.cli.options import Answers, Earlier, File, Fitting, Outputs, Reading, Redetect, Save
 from datc.cli.startup import importing
 from datc.cli.terminal import note
 
 _EARLIER = "start_from"  # the log's note of --from, without which a resumed run would lose groups
 
 
-def earlier_model(given: Path | None, log: Path | None) -> Path | None:
-    """The model to go on from: that of `--from`, or else the one that the log went on from."""
-    if given is not None or log is None or not log.is_file():
-        return given
-    with importing():
-        from datc.answers.log import AnswerLog
-
-    if (noted := AnswerLog(log).notes().get(_EARLIER)) is None:
-        return None
-    if not Path(noted).is_file():
-        raise ValueError(
-            f"The answers in {log} go on from the model {noted}, which is gone. Say where it is "
-            "now, with --from MODEL."
-        )
-    note(f"Going on from {noted}, as {log} did.")
-    return Path(noted)
-
-
-@dataclass
+@dataclass(kw_only=True)
 class FitJob:
-    """Making one checks its paths. Then `read`, fit or interview, and `write`."""
+    """The options of both commands, and the steps: `check`, `read`, fit or interview, `write`."""
 
-    file: Path
-    reading: Reading
-    redetect: bool
-    fitting: Fitting
-    earlier: Path | None
-    log: Path | None
+    file: File
     outputs: Outputs
-    save: Path | None
+    save: Save = None
+    fitting: Fitting
+    answers: Answers = None
+    earlier: Earlier = None
+    reading: Reading
+    redetect: Redetect = False
 
-    def __post_init__(self) -> None:
+    def recall_earlier(self) -> None:
+        """Without `--from`, go on from the model that the log went on from."""
+        log = self.answers
+        if self.earlier is not None or log is None or not log.is_file():
+            return
+        with importing():
+            from datc.answers.log import AnswerLog
+
+        if (noted := AnswerLog(log).notes().get(_EARLIER)) is None:
+            return
+        if not Path(noted).is_file():
+            raise ValueError(
+                f"The answers in {log} go on from the model {noted}, which is gone. Say where it "
+                "is now, with --from MODEL."
+            )
+        note(f"Going on from {noted}, as {log} did.")
+        self.earlier = Path(noted)
+
+    def check(self) -> None:
         check_paths(
             {"the input": self.file, "--from": self.earlier},
-            {"--answers": self.log, **self.outputs.by_option, "--save": self.save},
+            {"--answers": self.answers, **self.outputs.by_option, "--save": self.save},
         )
 
     def read(self) -> None:
@@ -55,7 +56,7 @@ class FitJob:
             from datc.cli.inputs import Reader, check_for_fit
 
             self._start = self.earlier and datc.load(self.earlier)
-        reader = Reader.of(self.reading, self.redetect, self.log, self._start, self.earlier)
+        reader = Reader(self.reading, self.redetect, self._start, self.earlier, self.answers)
         self.data = reader.read(self.file)
         check_for_fit(self.data, self.file, self.fitting.n_clusters, self.outputs)
 
@@ -65,22 +66,34 @@ class FitJob:
             return self.fitting.model(**inherited | params)
 
     def interview(self, **options: Any) -> Any:
-        model = self.model(budget=None)
+        model, log = self.model(budget=None), self.answers
 
         from datc import AnswerLog, Interview
 
-        interview = Interview(model, self.data, log=self.log, start_from=self._start, **options)
-        if self.log and self.earlier:
-            AnswerLog(self.log).put_note(_EARLIER, str(self.earlier.resolve()))
+        interview = Interview(model, self.data, log=log, start_from=self._start, **options)
+        if log and self.earlier:
+            AnswerLog(log).put_note(_EARLIER, str(self.earlier.resolve()))
         return interview
 
     def write(self, fitted: Any) -> list[str]:
         """Returns lines that say where the results are, and where older ones went."""
         with importing():
-            from datc.cli.results import write_results
+            from datc.cli.results import say_fitted, write_report_of
+            from datc.cli.tables import label_columns, open_tables, segment_columns
+            from datc.plots.grouping import Grouping
 
-        outputs = self.outputs
-        moves = write_results(fitted, self.data, self.file, outputs, self.save)
+        outputs, grouping = self.outputs, Grouping(fitted, self.data, fitted_here=True)
+        say_fitted(grouping)
+        with open_tables(outputs.out) as (labels, segments):
+            labels.add(label_columns(grouping))
+            if outputs.segments:
+                segments.add(segment_columns(grouping))
+            moves = write_files(  # the most valuable first
+                (outputs.out, labels.write),
+                (self.save, fitted.save),
+                (outputs.segments, segments.write),
+                (outputs.report, partial(write_report_of, self.file, grouping)),
+            )
         files = {
             "Labels": outputs.out,
             "Stretches": outputs.segments,

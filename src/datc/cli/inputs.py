@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -24,40 +23,37 @@ _LONG_RECORDING = 5000  # steps
 _CHOSEN = ("window", "stride", "at", "rate", "timezone", "step", "align", "repeats", "missing")
 
 
-@dataclass
 class Reader:
-    """`like` is how an earlier file was read, `origin` what kept that, and `step` its seconds."""
+    """`like` is how an earlier file was read, `origin` what kept that, and `step` its seconds.
 
-    given: dict[str, Any]
-    like: dict[str, Any] = field(default_factory=dict)
-    origin: Path | None = None
-    step: float | None = None
+    A log that has read this file before knows it better than a model does.
+    """
 
-    @classmethod
-    def of(
-        cls,
+    def __init__(
+        self,
         reading: Reading,
         redetect: bool,
+        model: Any,
+        model_path: Path | None,
         log: Path | None = None,
-        model: Any = None,
-        model_path: Path | None = None,
-    ) -> "Reader":
-        """A log that has read this file before knows it better than a model does."""
-        reader = cls(reading.given)
-        if redetect:
-            return reader
-        if model is not None and model.reading_:
-            reader = cls(
-                reading.given, model.reading_["options"], model_path, model.reading_["step"]
-            )
-        if log is not None and log.exists():
+    ) -> None:
+        self.given = reading.given
+        self.like, self.origin, self.step = {}, None, None
+        if not redetect and model is not None and (kept := model.reading_):
+            self.like, self.origin, self.step = kept["options"], model_path, kept["step"]
+        if not redetect and log is not None and log.exists():
             from datc.answers.log import AnswerLog
 
             if like := AnswerLog(log).reading():
-                reader = cls(reading.given, like, log)
-        if inherited := reader._inherited():
-            note(f"From {reader.origin}: {as_options(inherited)}")
-        return reader
+                self.like, self.origin, self.step = like, log, None
+        replaced = set(self.given)
+        if replaced & {"stride", "at"}:
+            replaced |= {"stride", "at"}
+        self.inherited = {
+            k: self.like[k] for k in _CHOSEN if self.like.get(k) and k not in replaced
+        }
+        if self.inherited:
+            note(f"From {self.origin}: {as_options(self.inherited)}")
 
     def read(self, path: Path) -> SeriesData:
         """Read the file whole, and say how."""
@@ -78,23 +74,16 @@ class Reader:
                 yield ahead.popleft()
             yield from pieces
 
-    def _inherited(self) -> dict[str, Any]:
-        replaced = {
-            *self.given,
-            *(("stride", "at") if self.given.keys() & {"stride", "at"} else ()),
-        }
-        return {k: self.like[k] for k in _CHOSEN if self.like.get(k) and k not in replaced}
-
     @contextmanager
     def _explaining(self) -> Iterator[None]:
         """An error may be about an option that the user did not type."""
         try:
             yield
         except ValueError as error:
-            if not (inherited := self._inherited()):
+            if not self.inherited:
                 raise
             raise ValueError(
-                f"{error} It was read with {as_options(inherited)} from {self.origin}; "
+                f"{error} It was read with {as_options(self.inherited)} from {self.origin}; "
                 "--redetect sets that aside."
             ) from error
 
@@ -102,7 +91,7 @@ class Reader:
         """At another rate, windows of so many steps must still last as long as the model's."""
         if not (self.step and data.windows and data.times and data.times.rate):
             return data
-        factor, inherited = self.step * data.times.rate, self._inherited()
+        factor, inherited = self.step * data.times.rate, self.inherited
         spans: dict[str, Any] = {
             name: _scaled(inherited[name], factor)
             for name in ("window", "stride")

@@ -2,43 +2,28 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from datc.cli.files import default_log
-from datc.cli.fit_job import FitJob, earlier_model
-from datc.cli.options import Answers, Earlier, File, Fitting, Outputs, Reading, Redetect, Save
+from datc.cli.fit_job import FitJob
+from datc.cli.options import in_panel
 from datc.cli.startup import importing
 from datc.cli.terminal import note
 
+_asking = partial(in_panel, "Asking")
 
-def _asking(text: str, *names: str, **more: Any) -> Any:
-    return typer.Option(*names, help=text, rich_help_panel="Asking", **more)
-
-
-Terminal = Annotated[bool, _asking("Ask in the terminal, not in a browser.", "--terminal")]
+Terminal = Annotated[bool, _asking(None, "Ask in the terminal, not in a browser.", "--terminal")]
 Port = Annotated[
     int | None,
-    _asking("The page's port on 127.0.0.1; by default a free one.", metavar="P", min=0, max=65535),
+    _asking("P", "The page's port on 127.0.0.1; by default a free one.", min=0, max=65535),
 ]
-NoBrowser = Annotated[bool, _asking("Only print the page's address.", "--no-browser")]
+NoBrowser = Annotated[bool, _asking(None, "Only print the page's address.", "--no-browser")]
 
 
 def label(
-    file: File,
-    *,
-    terminal: Terminal = False,
-    port: Port = None,
-    no_browser: NoBrowser = False,
-    outputs: Outputs,
-    save: Save = None,
-    fitting: Fitting,
-    answers: Answers = None,
-    earlier: Earlier = None,
-    reading: Reading,
-    redetect: Redetect = False,
+    *, terminal: Terminal = False, port: Port = None, no_browser: NoBrowser = False, job: FitJob
 ) -> None:
     """Say which group a few series are in, and correct the groups until they are right.
 
@@ -55,18 +40,19 @@ def label(
     """
     if terminal and port is not None:
         raise ValueError("--terminal starts no page, so leave out --port.")
-    out, answers = outputs.out, answers or default_log(file)
-    outputs = replace(outputs, report=outputs.report or out.parent / f"{out.stem}-report.html")
-    earlier = earlier_model(earlier, answers)
-    save = save or _default_model(file, out, earlier)
-    job = FitJob(file, reading, redetect, fitting, earlier, answers, outputs, save)
+    outputs, out = job.outputs, job.outputs.out
+    job.outputs = replace(outputs, report=outputs.report or out.parent / f"{out.stem}-report.html")
+    job.answers = job.answers or default_log(job.file)
+    job.recall_earlier()
+    job.save = job.save or _default_model(job.file, out, job.earlier)
+    job.check()
     try:
         if terminal:
             _ask_in_terminal(job)
         else:
             _ask_in_page(job, port or 0, open_browser=not no_browser)
     except KeyboardInterrupt:
-        _note_answers(answers)
+        _note_answers(job.answers)
         raise
 
 
@@ -84,9 +70,9 @@ def _open_desk(job: FitJob, interview: Any, deliver: Callable[[Any], list[str]] 
         from datc.labelling.interview_desk import InterviewDesk
 
     if interview.n_queries:
-        note(f"Resuming from {counted(interview.n_queries, 'answer')} in {job.log}.")
+        note(f"Resuming from {counted(interview.n_queries, 'answer')} in {job.answers}.")
     else:
-        note(f"Each answer is saved in {job.log}.")
+        note(f"Each answer is saved in {job.answers}.")
     return InterviewDesk(interview, deliver, title=job.file.resolve().name)
 
 
@@ -122,7 +108,7 @@ def _ask_in_terminal(job: FitJob) -> None:
     try:
         job.write(interview.finish())
     except OSError:
-        _note_answers(job.log)
+        _note_answers(job.answers)
         raise
 
 

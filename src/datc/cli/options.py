@@ -1,7 +1,7 @@
 """The options that the commands share, each declared once.
 
-A command takes a whole group by naming its dataclass as the type of one parameter.
-`flatten_groups` spells the groups out for typer, and `Command` lists the options in the help.
+A command takes a whole group by naming its dataclass as the type of one parameter, and so may
+another group. `flatten_groups` spells them out for typer, and `Command` lists them in the help.
 """
 
 import inspect
@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
-from typer.core import TyperArgument, TyperCommand
+from typer.core import TyperArgument, TyperCommand, TyperOption
 
 FORMATS = "CSV or other text, Excel, Parquet, NumPy, MATLAB, .ts, .arff, WFDB, EDF, or a folder."
 _NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".html", ".npy", ".npz", ".tsv", ".gz")
@@ -196,21 +196,22 @@ def flatten_groups(command: Callable[..., Any]) -> Callable[..., Any]:
     """The command as typer needs it, with the fields of each group as options of its own."""
     own = inspect.signature(command, eval_str=True).parameters
     groups = {
-        name: inspect.signature(parameter.annotation).parameters
+        name: flatten_groups(parameter.annotation)
         for name, parameter in own.items()
         if is_dataclass(parameter.annotation) and isinstance(parameter.annotation, type)
     }
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
-    @wraps(command)
+    @wraps(command, updated=())
     def flat(**given: Any) -> Any:
-        for name, fields in groups.items():
-            given[name] = own[name].annotation(**{field: given.pop(field) for field in fields})
+        for name, group in groups.items():
+            given[name] = group(**{field: given.pop(field) for field in fields[name]})
         return command(**given)
 
     parameters = [
         parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
         for name in own
-        for parameter in (groups[name].values() if name in groups else [own[name]])
+        for parameter in (fields[name].values() if name in groups else [own[name]])
     ]
     flat.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     flat.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -222,7 +223,7 @@ class Command(TyperCommand):
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
         sections = defaultdict(list)
-        for parameter in self.get_params(ctx):
+        for parameter in sorted(self.get_params(ctx), key=lambda one: isinstance(one, TyperOption)):
             usual = "Arguments" if isinstance(parameter, TyperArgument) else "Options"
             if record := parameter.get_help_record(ctx):
                 sections[getattr(parameter, "rich_help_panel", None) or usual].append(record)

@@ -48,7 +48,7 @@ def predict(
         fitted = load(model).set_params(device=device, verbose=False)
     if reason := fitted.why_no_familiarity():
         note(f"warning: {reason}")
-    reader = Reader.of(reading, redetect, model=fitted, model_path=model)
+    reader = Reader(reading, redetect, fitted, model)
     with open_tables(outputs.out) as tables:
         prediction = Prediction(fitted, model.name, files, reader, outputs, *tables)
         prediction.label(jobs, scheduler)

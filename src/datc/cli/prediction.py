@@ -10,15 +10,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from datc._support.workers import spread
 from datc.assessment import Assessment
 from datc.cli.files import write_files
 from datc.cli.inputs import Reader, check_segments
 from datc.cli.options import Outputs
 from datc.cli.results import Tally, say_predicted, write_report_of
-from datc.cli.tables import Columns, CsvTable, label_columns, segment_columns
+from datc.cli.tables import CsvTable, label_columns, segment_columns
 from datc.cli.terminal import describe_error, note, show_warning
 from datc.data.series import SeriesData
 from datc.plots.grouping import Grouping
@@ -32,12 +30,7 @@ class _Piece(NamedTuple):
     data: SeriesData
 
 
-class _Labelled(NamedTuple):
-    assessment: Assessment
-    warnings: list[str]
-
-
-def _assess(model: Any, piece: _Piece) -> _Labelled | ValueError:
+def _assess(model: Any, piece: _Piece) -> tuple[Assessment, list[str]] | ValueError:
     """Runs on a worker, so what is to be said about the file is handed back."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
@@ -45,7 +38,7 @@ def _assess(model: Any, piece: _Piece) -> _Labelled | ValueError:
             assessment = model.assess(piece.data)
         except ValueError as error:
             return ValueError(_about(piece.file, error))
-    return _Labelled(assessment, [_about(piece.file, one.message) for one in caught])
+    return assessment, [_about(piece.file, one.message) for one in caught]
 
 
 def _about(file: Path, message: object) -> str:
@@ -76,42 +69,36 @@ class Prediction:
             if isinstance(found, ValueError):
                 self._fail(piece.file, found)
             else:
-                self._take(piece, found)
+                self._take(piece, *found)
             n_series += len(piece.data)
             if time.monotonic() > news_at:
                 note(f"{n_series:,} series so far...")
                 news_at = time.monotonic() + _NEWS_SECONDS
+        for file in self.failed:
+            self._tallies.pop(file, None)
 
     def write(self) -> None:
-        tallies = [tally for file, tally in self._tallies.items() if file not in self.failed]
-        if not tallies:
+        if not self._tallies:
             raise ValueError("None of the files could be labelled.")
-        say_predicted(self.model, sum(tallies, Tally()))
+        say_predicted(self.model, sum(self._tallies.values(), Tally()))
         report = partial(write_report_of, self.files[0], self._drawn, model_name=self.model_name)
         write_files(
-            [
-                (self.outputs.out, partial(self.labels.write, without=self.failed)),
-                (self.outputs.segments, partial(self.segments.write, without=self.failed)),
-                (self.outputs.report, report),
-            ]
+            (self.outputs.out, partial(self.labels.write, without=self.failed)),
+            (self.outputs.segments, partial(self.segments.write, without=self.failed)),
+            (self.outputs.report, report),
         )
 
     def strangest_file(self) -> Path | None:
         """Of the files with many unfamiliar series, that with the most."""
-        many = {
-            file: tally.n_unfamiliar
-            for file, tally in self._tallies.items()
-            if tally.has_many_unfamiliar and file not in self.failed
-        }
-        return max(many, key=many.__getitem__, default=None)
+        many = [file for file, tally in self._tallies.items() if tally.has_many_unfamiliar]
+        return max(many, key=lambda file: self._tallies[file].n_unfamiliar, default=None)
 
     def _pieces(self) -> Iterator[_Piece]:
         for file in self.files:
             try:
                 # A report draws the series, so it needs them all at hand.
-                for data in (
-                    [self.reader.read(file)] if self.outputs.report else self.reader.pieces(file)
-                ):
+                is_whole = self.outputs.report is not None
+                for data in [self.reader.read(file)] if is_whole else self.reader.pieces(file):
                     if file in self.failed:
                         break
                     check_segments(data, self.outputs)
@@ -119,21 +106,18 @@ class Prediction:
             except (ValueError, OSError) as error:
                 self._fail(file, error)
 
-    def _take(self, piece: _Piece, found: _Labelled) -> None:
-        for warning in found.warnings:
+    def _take(self, piece: _Piece, assessment: Assessment, warned: list[str]) -> None:
+        for warning in warned:
             if warning not in self._warned:
                 self._warned.add(warning)
                 show_warning(warning)
-        grouping = Grouping(self.model, piece.data, fitted_here=False, assessment=found.assessment)
+        grouping = Grouping(self.model, piece.data, fitted_here=False, assessment=assessment)
         self._drawn = self.outputs.report and grouping
         self._tallies[piece.file] += Tally.of(grouping)
-        self.labels.add(self._with_file(label_columns(grouping), piece.file), piece.file)
+        file = piece.file if len(self.files) > 1 else None
+        self.labels.add(label_columns(grouping), file)
         if self.outputs.segments:
-            self.segments.add(self._with_file(segment_columns(grouping), piece.file), piece.file)
-
-    def _with_file(self, columns: Columns, file: Path) -> Columns:
-        name = np.array(str(file) if len(self.files) > 1 else None, object)
-        return columns | {"file": np.broadcast_to(name, len(columns["cluster"]))}
+            self.segments.add(segment_columns(grouping), file)
 
     def _fail(self, file: Path, error: Exception) -> None:
         if len(self.files) == 1:

@@ -1,23 +1,14 @@
-"""What a command says and writes of its result.
-
-A `Tally` counts the series, which `say_fitted` and `say_predicted` put into words. `write_results`
-then writes a fit's labels, model, stretches and report.
-"""
+"""What a command says of its result, from a `Tally` of the series, and its report."""
 
 from collections import Counter
 from dataclasses import dataclass, field, fields
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from datc._support.wording import counted, estimate, interval
 from datc.assessment import count_off, describe_unfamiliar
-from datc.cli.files import write_files
-from datc.cli.options import Outputs
 from datc.cli.startup import importing
-from datc.cli.tables import label_columns, open_tables, segment_columns
 from datc.cli.terminal import say
-from datc.data.series import SeriesData
 from datc.plots.grouping import Grouping, cluster_title
 
 _LISTED_CLUSTERS = 12
@@ -60,12 +51,13 @@ class Tally:
         return self.n_unfamiliar > expected + 2 * expected**0.5
 
 
-def say_fitted(model: Any, tally: Tally) -> None:
+def say_fitted(grouping: Grouping) -> None:
+    model, tally = grouping.model, Tally.of(grouping)
     _say_sizes(model, tally, model.cluster_accuracy_)
     if tally.n_unfamiliar:
         say(f"Odd within their cluster: {tally.n_unfamiliar:,} series, marked as unfamiliar.")
     if model.accuracy_interval_:
-        accuracy = describe_accuracy(model.estimated_accuracy_, *model.accuracy_interval_)
+        accuracy = _describe_accuracy(model.estimated_accuracy_, *model.accuracy_interval_)
         say(f"Estimated accuracy: {accuracy}.")
 
 
@@ -77,7 +69,7 @@ def say_predicted(model: Any, tally: Tally) -> None:
             say("Check that the file has the units that the model's had.")
 
 
-def describe_accuracy(likeliest: float, low: float, high: float) -> str:
+def _describe_accuracy(likeliest: float, low: float, high: float) -> str:
     return f"{estimate(likeliest)}, likely {interval(low, high)}"
 
 
@@ -87,33 +79,13 @@ def _say_sizes(model: Any, tally: Tally, accuracies: Any = None) -> None:
     heading = f"{tally.sizes.total():,} series in {counted(len(clusters), 'cluster')}"
     say(f"{heading if clusters else 'No series is in a cluster'}:")
     for cluster in clusters[:_LISTED_CLUSTERS]:
-        accuracy = f"; accuracy {describe_accuracy(*accuracies[cluster])}" if accuracies else ""
+        accuracy = f"; accuracy {_describe_accuracy(*accuracies[cluster])}" if accuracies else ""
         title = cluster_title(cluster, names and names[cluster])
         say(f"  {title}: {tally.sizes[cluster]:,} series{accuracy}")
     if len(clusters) > _LISTED_CLUSTERS:
         say(f"  and {len(clusters) - _LISTED_CLUSTERS} more")
     for reason, count in tally.left_out.items():
         say(f"  No cluster, {reason}: {count:,} series")
-
-
-def write_results(
-    model: Any, data: SeriesData, file: Path, outputs: Outputs, save: Path | None
-) -> list[str]:
-    """The most valuable first. Returns the lines that say where older files went."""
-    grouping = Grouping(model, data, fitted_here=True)
-    say_fitted(model, Tally.of(grouping))
-    with open_tables(outputs.out) as (labels, segments):
-        labels.add(label_columns(grouping))
-        if outputs.segments:
-            segments.add(segment_columns(grouping))
-        return write_files(
-            [
-                (outputs.out, labels.write),
-                (save, model.save),
-                (outputs.segments, segments.write),
-                (outputs.report, partial(write_report_of, file, grouping)),
-            ]
-        )
 
 
 def write_report_of(file: Path, grouping: Grouping, path: Path, **more: Any) -> None:

@@ -69,25 +69,28 @@ class CsvTable:
         self._n_parts, self._filled = 0, dict[str, bool]()
         self._is_ascii, self._has_separators = True, False
 
-    def add(self, columns: Columns, source: object = None) -> None:
-        """`source` marks the rows, for `write` to leave them out."""
-        n_rows = len(next(iter(columns.values())))
+    def add(self, columns: Columns, file: Path | None = None) -> None:
+        """`file` gets a column, and marks the rows for `write` to leave them out."""
+        n_rows, source = len(columns["cluster"]), np.array(file and str(file), object)
+        columns = columns | {"file": np.broadcast_to(source, n_rows)}
         for start in range(0, max(n_rows, 1), _ROWS_AT_ONCE):
             part = {
                 name: self._noted(name, column[start : start + _ROWS_AT_ONCE].tolist())
                 for name, column in columns.items()
             }
-            pickle.dump((source, part), self._scratch)
+            pickle.dump((file, part), self._scratch)
             self._n_parts += 1
 
-    def write(self, path: Path, without: Collection[object] = ()) -> None:
+    def write(self, path: Path, without: Collection[Path] = ()) -> None:
         header = [name for name, filled in self._filled.items() if filled or name in self._always]
         # Excel needs the mark to see UTF-8, and in many countries it ends a bare cell at a ";".
         encoding = "utf-8" if self._is_ascii else "utf-8-sig"
         quoting: Any = csv.QUOTE_NONNUMERIC if self._has_separators else csv.QUOTE_MINIMAL
         with path.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
             csv.writer(file).writerow(header)
-            for source, part in self._parts():
+            self._scratch.seek(0)
+            for _ in range(self._n_parts):
+                source, part = pickle.load(self._scratch)
                 if source not in without:
                     rows = zip(*map(part.get, header), strict=True)
                     csv.writer(file, quoting=quoting).writerows(rows)
@@ -99,10 +102,6 @@ class CsvTable:
         self._is_ascii &= joined.isascii()
         self._has_separators |= ";" in joined or "\t" in joined
         return list(map(texts.get, cells, cells)) if texts else cells
-
-    def _parts(self) -> Iterator[tuple[object, dict[str, Any]]]:
-        self._scratch.seek(0)
-        return (pickle.load(self._scratch) for _ in range(self._n_parts))
 
 
 @contextmanager
