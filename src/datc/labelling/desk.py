@@ -15,7 +15,7 @@ STALE = (
     "Nothing was recorded: the answers changed elsewhere, perhaps in another tab. "
     "This is how they stand now."
 )
-_ANY_TURN = ("name", "channels", "finish")  # these mean the same whatever was answered meanwhile
+_ANY_TURN = ("refresh", "name", "channels", "finish")  # the same whatever was answered meanwhile
 
 _revisions = itertools.count(1)
 
@@ -77,7 +77,7 @@ class Desk(ABC):
             actions = self._actions() | {"refresh": lambda: None}
             if action not in actions:
                 raise ValueError(f"There is no action {action!r}.")
-            if action not in ("refresh", *_ANY_TURN) and turn != self._turn():
+            if action not in _ANY_TURN and turn != self._turn():
                 return {"problem": STALE}
             return actions[action](**arguments) or {}
 

@@ -1,6 +1,7 @@
 """The desk for a whole interview. Its view is the open question; all else is read on request."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from datc._support.wording import counted, quoted
@@ -8,7 +9,7 @@ from datc.data.panel import id_at
 from datc.labelling.desk import Desk, Job, Json, card, stamped
 from datc.labelling.drawing.catalogue import Catalogue
 from datc.labelling.listings import Listings
-from datc.labelling.roster import Labeller, Roster
+from datc.labelling.roster import Roster
 from datc.labelling.summary import action_words, group_entries, summarise
 from datc.labelling.timeline import Timeline
 
@@ -40,10 +41,9 @@ class InterviewDesk(Desk):
         super().__init__(Catalogue.of(interview.panel, interview.ids, channels, times))
         interview.who = "person"
         self._interview, self._deliver, self._title = interview, deliver, title
-        self._roster = Roster()
-        self._labeller = Labeller(interview, self._roster)
-        self._listings = Listings(interview, self._roster, self.catalogue, self._labeller)
-        self._timeline = Timeline(interview, self.catalogue, self._labeller)
+        self._roster = Roster(interview)
+        self._listings = Listings(interview, self._roster, self.catalogue)
+        self._timeline = Timeline(interview, self._roster, self.catalogue)
         self._seen, self._n_turns = interview.version, 0
         self._outcome: Json = {}
         self.view = self._describe()
@@ -71,7 +71,7 @@ class InterviewDesk(Desk):
             **super()._reads(),
             "summarise": self._summarise,
             "review": lambda number: {"review": self._asking(self._answered(number).rows)},
-            "label": self._labeller.label_all,
+            "label": self._roster.label_all,
             "list": self._listings.make,
             "members": self._listings.screen,
             "track": self._timeline.track,
@@ -86,7 +86,7 @@ class InterviewDesk(Desk):
 
     def _version(self) -> str:
         """Changes with anything that a summary or a screen of members shows."""
-        channel, n_runs = self.catalogue.sketches.first_channel, self._labeller.n_runs
+        channel, n_runs = self.catalogue.sketches.first_channel, self._roster.n_runs
         return f"{self._key}:{self._interview.version}:{channel}:{n_runs}"
 
     def _is_behind(self) -> bool:
@@ -174,12 +174,8 @@ class InterviewDesk(Desk):
     def _summarise(self) -> Job:
         interview = self._interview
         version, snapshot, actions = self._version(), interview.snapshot(), interview.history()
-        return lambda: {
-            "summary": {
-                "version": version,
-                **summarise(snapshot, actions, self._roster, self.catalogue),
-            }
-        }
+        work = partial(summarise, snapshot, actions, self._roster, self.catalogue)
+        return lambda: {"summary": {"version": version, **work()}}
 
     def _describe(self) -> Json:
         if self.finished:
@@ -187,15 +183,9 @@ class InterviewDesk(Desk):
         interview = self._interview
         turn, version, question = self._turn(), self._version(), interview.ask()
         is_spent = interview.budget is not None and interview.n_queries >= interview.budget
-        idle: Json = {
-            "asking": interview.question,
-            "question": None,
-            "candidates": [],
-            "peers": None,
-        }
         return stamped(
             {
-                **(self._asking(_rows(question.rows)) if question else idle),
+                **self._asking(_rows(question.rows) if question else []),
                 "turn": turn,
                 "version": version,
                 "title": self._title,
@@ -211,34 +201,25 @@ class InterviewDesk(Desk):
         )
 
     def _asking(self, rows: list[int]) -> Json:
-        """The series of a question, with the groups that help to judge them."""
-        found = self._interview.candidates(id_at(self._interview.ids, rows[-1]))
-        labels, sketches = self._roster.enrol(found), self.catalogue.sketches
-        shown: Json = {"question": self.catalogue.figures(rows), "candidates": [], "peers": None}
+        """The series of a question, if there is one, with the groups that help to judge them."""
+        interview, catalogue = self._interview, self.catalogue
+        shown: Json = {"question": None, "candidates": [], "peers": None}
+        if not rows:
+            return shown | {"asking": interview.question}
+        found = interview.candidates(id_at(interview.ids, rows[-1]))
+        labels = self._roster.enrol(found)
+        shown["question"] = catalogue.figures(rows)
         if len(rows) == 2:
-            others = [row for row in found[0].examples if row not in rows] if found else []
-            peers = others and {
-                "group": labels[0]["title"],
-                "members": self._members(others[:_PEERS]),
-            }
-            return {**shown, "asking": "pair", "peers": peers or None}
-        candidates = [
-            {
-                **label,
-                "lanes": sketches.group(one.examples, rows[0], brief=rank >= _CANDIDATES_IN_FULL),
-                "members": self._members(one.examples[: _MEMBERS * (rank < _CANDIDATES_IN_FULL)]),
-            }
-            for rank, (one, label) in enumerate(zip(found, labels, strict=True))
-        ]
-        return {**shown, "asking": "group", "candidates": candidates}
-
-    def _members(self, rows: list[int]) -> list[Json]:
-        catalogue = self.catalogue
-        shown = rows, catalogue.short_titles(rows, _LONGEST_ID), catalogue.sketches.many(rows)
-        return [
-            {"title": catalogue.title(row), "short": short, "lanes": lanes}
-            for row, short, lanes in zip(*shown, strict=True)
-        ]
+            if found and (others := [row for row in found[0].examples if row not in rows]):
+                members = catalogue.members(others[:_PEERS], _LONGEST_ID)
+                shown["peers"] = {"group": labels[0]["title"], "members": members}
+            return shown | {"asking": "pair"}
+        for rank, (one, label) in enumerate(zip(found, labels, strict=True)):
+            is_brief = rank >= _CANDIDATES_IN_FULL
+            lanes = catalogue.sketches.group(one.examples, rows[0], is_brief)
+            members = [] if is_brief else catalogue.members(one.examples[:_MEMBERS], _LONGEST_ID)
+            shown["candidates"].append({**label, "lanes": lanes, "members": members})
+        return shown | {"asking": "group"}
 
 
 def _rows(question: Sequence[int | None]) -> list[int]:

@@ -10,7 +10,7 @@ from datc.answers.answer import Answers
 from datc.data.series import Windows
 from datc.labelling.desk import Job, Json
 from datc.labelling.drawing.catalogue import Catalogue
-from datc.labelling.roster import Labeller, Roster, placed_rows
+from datc.labelling.roster import Roster
 from datc.windows.segments import windows_of
 
 if TYPE_CHECKING:
@@ -33,10 +33,7 @@ class Listing(NamedTuple):
 
 
 class Listings:
-    def __init__(
-        self, interview: "BaseInterview", roster: Roster, catalogue: Catalogue, labeller: Labeller
-    ) -> None:
-        self._labeller = labeller
+    def __init__(self, interview: "BaseInterview", roster: Roster, catalogue: Catalogue) -> None:
         self._interview, self._roster, self._catalogue = interview, roster, catalogue
         self._kept: dict[int, Listing] = {}
         self._tokens = itertools.count(1)
@@ -59,7 +56,7 @@ class Listings:
         find_rows = self._finder(snapshot, **of)
 
         def job() -> Json:
-            clusters, confidence, groups, extent = self._labeller.at_hand(snapshot)
+            clusters, confidence, groups, extent = self._roster.at_hand(snapshot)
             rows = np.asarray(find_rows(), int)
             token = next(self._tokens)
             self._kept[token] = Listing(rows, clusters[rows], confidence[rows], groups, said)
@@ -72,14 +69,12 @@ class Listings:
     def screen(self, listing: int, start: int = 0, one_scale: bool = False) -> Json:
         found, part = self._listing(listing), slice(start, start + SCREEN)
         rows = found.rows[part].tolist()
-        titles = self._catalogue.short_titles(rows, _LONGEST_ID)
-        pictures = self._catalogue.sketches.many(rows, one_scale)
-        placed, excluded = placed_rows(self._interview), self._interview.said().excluded
-        members, left = [], self.rows_left(listing)
-        usable = self._interview.panel.usable
+        members = self._catalogue.members(rows, _LONGEST_ID, one_scale)
+        placed, excluded = self._roster.placed_rows(), self._interview.said().excluded
+        left, usable = self.rows_left(listing), self._interview.panel.usable
         shown_left = set(np.intersect1d(rows, left).tolist())
-        for row, short, lanes, cluster, confidence in zip(
-            rows, titles, pictures, found.clusters[part], found.confidence[part], strict=True
+        for member, row, cluster, confidence in zip(
+            members, rows, found.clusters[part], found.confidence[part], strict=True
         ):
             said, group = None, found.groups.get(cluster)
             identity, is_certain = placed.get(row, (None, False))
@@ -87,17 +82,14 @@ class Listings:
                 said, group = "junk", None
             elif identity and (is_certain or (group and group["ref"] == identity)):  # not doubted
                 said, group = "placed", self._label(identity)
-            member = {"row": row, "title": self._catalogue.title(row), "short": short}
-            about = {"group": group, "said": said, "confidence": float(confidence)}
-            members.append(
-                {
-                    **member,
-                    **about,
-                    "is_left": row in shown_left,
-                    "is_usable": bool(usable[row]),
-                    "lanes": lanes,
-                }
-            )
+            member |= {
+                "row": row,
+                "group": group,
+                "said": said,
+                "confidence": float(confidence),
+                "is_left": row in shown_left,
+                "is_usable": bool(usable[row]),
+            }
         return {"members": members, "n_left": len(left)}
 
     def _label(self, identity: str) -> Json:

@@ -79,11 +79,8 @@ class BrowserOracle(PersonOracle):
         On 127.0.0.1; 0 takes any free one.
     open_browser : bool, default=True
         Either way the address is printed, on standard error.
-    channels : sequence of str, optional
-        The channels' names. By default those of the `SeriesData`, or a frame's columns.
-    times : array or sequence of arrays, optional
-        A number or a date for each step: one axis for all series, or one for each. By default
-        those of the `SeriesData`.
+    channels, times : optional
+        The channels' names and the steps' times, as in `InterviewWidget`.
 
     Examples
     --------
@@ -126,11 +123,8 @@ class TerminalOracle(PersonOracle):
 
     Parameters
     ----------
-    channels : sequence of str, optional
-        The channels' names. By default those of the `SeriesData`, or a frame's columns.
-    times : array or sequence of arrays, optional
-        A number or a date for each step: one axis for all series, or one for each. By default
-        those of the `SeriesData`.
+    channels, times : optional
+        The channels' names and the steps' times, as in `InterviewWidget`.
     """
 
     def _serve(self, desk: Desk) -> None:

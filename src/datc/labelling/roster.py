@@ -1,7 +1,7 @@
 """Groups, and the series in them, as a front end knows them.
 
-The `Roster` gives each group a reference, a key, a colour and a title. The `Labeller` has labels to
-show at once: of a large X, labelling every series takes seconds or minutes.
+The `Roster` gives each group a reference, a key, a colour and a title. It also has labels to show
+at once: of a large X, labelling every series takes seconds or minutes.
 """
 
 from collections.abc import Sequence
@@ -19,10 +19,25 @@ if TYPE_CHECKING:
 KEYS = "1234567890abeiklmpqrtvw"  # the other letters are commands, here or in the terminal
 
 
+class Labels(NamedTuple):
+    """Of every series, with the label of each cluster's group.
+
+    `extent` is "all" if they follow from the answers as they stand, "earlier" if those outside the
+    pool follow from earlier answers, and "sample" if those have none yet.
+    """
+
+    clusters: np.ndarray
+    confidence: np.ndarray
+    groups: dict[int, Json]
+    extent: str
+
+
 class Roster:
     """Remembers every group that was shown, so that a request can refer to it."""
 
-    def __init__(self) -> None:
+    def __init__(self, interview: "BaseInterview") -> None:
+        self._interview = interview
+        self.n_runs = 0  # of `label_all`
         self._shown: dict[str, Group | Candidate] = {}
 
     def __contains__(self, ref: str) -> bool:
@@ -57,31 +72,6 @@ class Roster:
             "title": group.name or _stand_in_title(group),
         }
 
-
-def _stand_in_title(group: "Group | Candidate") -> str:
-    if group.number is not None:
-        return f"Group {group.number}"
-    return f"Cluster {group.cluster}" if hasattr(group, "cluster") else "Unnamed cluster"
-
-
-class Labels(NamedTuple):
-    """Of every series, with the label of each cluster's group.
-
-    `extent` is "all" if they follow from the answers as they stand, "earlier" if those outside the
-    pool follow from earlier answers, and "sample" if those have none yet.
-    """
-
-    clusters: np.ndarray
-    confidence: np.ndarray
-    groups: dict[int, Json]
-    extent: str
-
-
-class Labeller:
-    def __init__(self, interview: "BaseInterview", roster: Roster) -> None:
-        self._interview, self._roster = interview, roster
-        self.n_runs = 0
-
     def label_all(self) -> Job:
         snapshot = self._interview.snapshot()
 
@@ -98,15 +88,20 @@ class Labeller:
         extent = "all"
         if any(group.size_is_estimate for group in groups):
             extent = "earlier" if self.n_runs else "sample"
-        labels = zip((group.cluster for group in groups), self._roster.enrol(groups), strict=True)
+        labels = zip((group.cluster for group in groups), self.enrol(groups), strict=True)
         return Labels(clusters, confidence, dict(labels), extent)
 
+    def placed_rows(self) -> dict[int, tuple[str, bool]]:
+        """The series that someone put into a group, with its id and whether that is certain."""
+        said = self._interview.said()
+        return {
+            row: (group, certain)
+            for row, group, certain in said.groups
+            if group is not None and row not in said.guessed
+        }
 
-def placed_rows(interview: "BaseInterview") -> dict[int, tuple[str, bool]]:
-    """The series that someone put into a group, with its id and whether that is certain."""
-    said = interview.said()
-    return {
-        row: (group, certain)
-        for row, group, certain in said.groups
-        if group is not None and row not in said.guessed
-    }
+
+def _stand_in_title(group: "Group | Candidate") -> str:
+    if group.number is not None:
+        return f"Group {group.number}"
+    return f"Cluster {group.cluster}" if hasattr(group, "cluster") else "Unnamed cluster"

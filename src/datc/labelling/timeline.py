@@ -8,10 +8,10 @@ import numpy as np
 
 from datc.labelling.desk import Job, Json
 from datc.labelling.drawing.catalogue import Catalogue
-from datc.labelling.drawing.figure import Figure, envelope, figure, lanes
+from datc.labelling.drawing.figure import Figure, envelope, figure, lanes, runs
 from datc.labelling.drawing.signals import Clock
 from datc.labelling.drawing.ticks import SPAN, describe_period, time_ticks
-from datc.labelling.roster import Labeller, Labels, placed_rows
+from datc.labelling.roster import Labels, Roster
 from datc.windows.segments import Stretches, find_stretches, windows_of
 
 if TYPE_CHECKING:
@@ -23,10 +23,8 @@ _COLUMNS = 2000  # the colour is looked up at this many steps, however many stre
 
 
 class Timeline:
-    def __init__(
-        self, interview: "BaseInterview", catalogue: Catalogue, labeller: Labeller
-    ) -> None:
-        self._interview, self._catalogue, self._labeller = interview, catalogue, labeller
+    def __init__(self, interview: "BaseInterview", roster: Roster, catalogue: Catalogue) -> None:
+        self._interview, self._roster, self._catalogue = interview, roster, catalogue
         self._stretches = lru_cache(maxsize=1)(self._find_stretches)
 
     @property
@@ -37,13 +35,13 @@ class Timeline:
     def track(self, recording: int, steps: Sequence[int] | None) -> Job:
         """One recording's figure, with the `stretches` of each group and what was `given`."""
         windows, snapshot = windows_of(self._interview.data), self._interview.snapshot()
-        placed = np.array(list(placed_rows(self._interview)), int)
+        placed = np.array(list(self._roster.placed_rows()), int)
         placed = placed[windows.owner[placed] == recording]
 
         def job() -> Json:
             length = int(windows.source.X[recording].shape[1])
             first, stop = steps or (0, length)
-            found, labels = self._stretches(snapshot, self._labeller.n_runs)
+            found, labels = self._stretches(snapshot, self._roster.n_runs)
             at = first + (np.arange(_COLUMNS) + 0.5) * (stop - first) / _COLUMNS
             clusters = _clusters_at(found.take(np.flatnonzero(found.owner == recording)), at)
             stretches = [
@@ -83,7 +81,7 @@ class Timeline:
 
     def _find_stretches(self, snapshot: "Snapshot", n_runs: int) -> tuple[Stretches, Labels]:
         """`n_runs` is there for the cache."""
-        labels = self._labeller.at_hand(snapshot)
+        labels = self._roster.at_hand(snapshot)
         return find_stretches(self._interview.data, labels.clusters, labels.confidence), labels
 
 
@@ -100,12 +98,9 @@ def _covered(first: np.ndarray, stop: np.ndarray, steps: np.ndarray) -> np.ndarr
     is_seen = (stop > steps[0]) & (first <= steps[-1])
     begins = np.searchsorted(steps, first[is_seen])
     ends = np.maximum(np.searchsorted(steps, stop[is_seen]), begins + 1)
-    size = len(steps) + 1
-    return (
-        np.cumsum(np.bincount(begins, minlength=size) - np.bincount(ends, minlength=size))[:-1] > 0
-    )
+    opened, closed = (np.bincount(at, minlength=len(steps) + 1) for at in (begins, ends))
+    return np.cumsum(opened - closed)[:-1] > 0
 
 
 def _ranges(mask: np.ndarray) -> list[list[float]]:
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
-    return (edges * SPAN / len(mask)).reshape(-1, 2).tolist()
+    return (runs(mask) * SPAN / len(mask)).tolist()

@@ -11,7 +11,7 @@ from datc._support.wording import counted, shortened
 from datc.data.panel import Panel
 from datc.data.series import Windows, channel_names
 from datc.labelling.drawing.figure import Figure, envelope, figure, lanes
-from datc.labelling.drawing.signals import Signals, WindowSignals
+from datc.labelling.drawing.signals import Signals
 from datc.labelling.drawing.sketches import Sketches
 from datc.labelling.drawing.ticks import SPAN, describe_period, weekday
 
@@ -46,9 +46,7 @@ class Catalogue:
     ) -> None:
         self._ids, self._n_series = ids, len(series)
         self._channels = _lane_names(len(series[0]), channels, units)
-        self._signals = (
-            WindowSignals(series, windows) if windows and times is None else Signals(series, times)
-        )
+        self._signals = Signals(series, times, windows if times is None else None)
         self.sketches = Sketches(series, self._channels)
 
     @classmethod
@@ -79,6 +77,16 @@ class Catalogue:
             f"{text} {self._weekday(row)}".rstrip() for text, row in zip(titles, rows, strict=True)
         ]
 
+    def members(
+        self, rows: Sequence[int], most: int, one_scale: bool = False
+    ) -> list[dict[str, Any]]:
+        """Each series as a sketch, with its title and that in about `most` characters."""
+        shown = rows, self.short_titles(rows, most), self.sketches.many(rows, one_scale)
+        return [
+            {"title": self.title(row), "short": short, "lanes": drawn}
+            for row, short, drawn in zip(*shown, strict=True)
+        ]
+
     def find(self, text: str) -> np.ndarray:
         """The rows whose id holds the text, in either case. That very id comes first."""
         rows = np.flatnonzero(self._titles.str.contains(text, case=False, regex=False))
@@ -95,20 +103,17 @@ class Catalogue:
         """Of one or two series, for some of their channels and a stretch of their steps."""
         rows = self.checked(rows)
         channels = slice(first_channel, first_channel + min(most_channels, MOST_CHANNELS))
-        drawn = {
-            role: self._figure(role, row, channels, steps, surroundings)
-            for role, row in zip("ab", rows, strict=False)
-        }
         found = Figures(
             rows=rows,
-            a=drawn["a"],
+            a=self._figure("a", rows[0], channels, steps, surroundings),
             first_channel=first_channel,
             n_channels=len(self._channels),
             named=any(self._channels),
             steps=list(steps) if steps else None,
         )
         if len(rows) == 2:
-            found["b"], found["both"] = drawn["b"], self._overlay(rows, channels, steps)
+            found["b"] = self._figure("b", rows[1], channels, steps, surroundings)
+            found["both"] = self._overlay(rows, channels, steps)
         return found
 
     @cached_property
@@ -144,7 +149,7 @@ class Catalogue:
         return found
 
     def _subtitle(self, row: int, steps: tuple[int, int], values: np.ndarray) -> str:
-        if self._signals.clock.has_dates or isinstance(self._signals, WindowSignals):
+        if self._signals.clock.has_dates or self._signals.windows:
             period = describe_period(self._signals.times(row, *steps))
         else:
             period = counted(values.shape[1], "step")

@@ -150,9 +150,8 @@ def _line(role: str, one: Envelope, channel: int, low: float, high: float, n_ste
     end = round(SPAN * max(one.n_steps - 1, 0) / max(n_steps - 1, 1))
     gaps = []
     if one.has_gap[channel].any():
-        edges = np.flatnonzero(np.diff(one.has_gap[channel], prepend=False, append=False))
-        places = np.clip((edges - 0.5) * end / max(one.low.shape[1] - 1, 1), 0, end)
-        gaps = np.rint(places).astype(int).reshape(-1, 2).tolist()
+        places = (runs(one.has_gap[channel]) - 0.5) * end / max(one.low.shape[1] - 1, 1)
+        gaps = np.rint(places.clip(0, end)).astype(int).tolist()
     return Line(
         role=role,
         end=end,
@@ -160,3 +159,8 @@ def _line(role: str, one: Envelope, channel: int, low: float, high: float, n_ste
         high=None if one.high is None else heights(one.high[channel]),
         gaps=gaps,
     )
+
+
+def runs(mask: np.ndarray) -> np.ndarray:
+    """Where each run of true values starts and stops: shape (runs, 2)."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)

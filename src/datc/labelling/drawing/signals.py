@@ -1,7 +1,6 @@
 """The values and times of series by row.
 
-A `Clock` has the times of the steps, however they were given. `Signals` adds the values, and
-`WindowSignals` reaches beyond a window's ends in its recording.
+A `Clock` has the times of the steps, however they were given. `Signals` adds the values.
 """
 
 from typing import Any
@@ -51,55 +50,43 @@ class Clock:
 
 
 class Signals:
-    """Series that stand alone. Steps count from each one's first."""
+    """Steps count from each series' first.
 
-    def __init__(self, series: Any, times: Any) -> None:
-        self._series = series
-        self.clock = Clock(times, len(series))
+    With `windows`, the series are in the times of their recordings and have surroundings. Without,
+    each is a recording of its own.
+    """
+
+    def __init__(self, series: Any, times: Any, windows: Windows | None) -> None:
+        self._series, self.windows = series, windows
+        self._recordings = windows.source.X if windows else series
+        self.clock = Clock(windows.source.times if windows else times, len(self._recordings))
 
     def length(self, row: int) -> int:
         return self._series[row].shape[1]
 
     def values(self, row: int, channels: slice, first: int, stop: int) -> np.ndarray:
-        return self._series[row][channels, first:stop]
+        owner, start = self._place(row)
+        return padded(self._recordings[owner][channels], start + first, start + stop)
 
     def times(self, row: int, first: int, stop: int) -> np.ndarray:
-        return self.clock.between(row, first, stop)
+        owner, start = self._place(row)
+        return self.clock.between(owner, start + first, start + stop)
 
     def reach(self, row: int) -> tuple[int, int]:
         """The first step that is worth drawing, and that after the last."""
-        return 0, self.length(row)
-
-    def event(self, row: int) -> int | None:
-        """The step that the series was cut around."""
-        return None
-
-
-class WindowSignals(Signals):
-    """Windows, in the times of their recordings and with their surroundings."""
-
-    def __init__(self, series: Any, windows: Windows) -> None:
-        self._series, self._windows = series, windows
-        self.clock = Clock(windows.source.times, len(windows.source))
-
-    def values(self, row: int, channels: slice, first: int, stop: int) -> np.ndarray:
-        start = self._windows.first[row]
-        return padded(self._recording(row)[channels], start + first, start + stop)
-
-    def times(self, row: int, first: int, stop: int) -> np.ndarray:
-        start = self._windows.first[row]
-        return self.clock.between(self._windows.owner[row], start + first, start + stop)
-
-    def reach(self, row: int) -> tuple[int, int]:
-        start, length = int(self._windows.first[row]), self.length(row)
+        (owner, start), length = self._place(row), self.length(row)
         # An event is judged by its neighbours too: an early beat looks like any other.
-        margin = length if self._windows.around_events else length // 2
-        n_after = self._recording(row).shape[1] - start - length
+        margin = length // 2 if self.event(row) is None else length
+        n_after = self._recordings[owner].shape[1] - start - length
         return -min(margin, max(start, 0)), length + min(margin, max(n_after, 0))
 
     def event(self, row: int) -> int | None:
-        events = self._windows.events
-        return None if events is None else int(events[row] - self._windows.first[row])
+        """The step that the series was cut around."""
+        if not self.windows or self.windows.events is None:
+            return None
+        return int(self.windows.events[row] - self.windows.first[row])
 
-    def _recording(self, row: int) -> np.ndarray:
-        return self._windows.source.X[self._windows.owner[row]]
+    def _place(self, row: int) -> tuple[int, int]:
+        """The series' recording, and its first step there."""
+        windows = self.windows
+        return (int(windows.owner[row]), int(windows.first[row])) if windows else (row, 0)

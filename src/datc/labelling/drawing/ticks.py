@@ -22,7 +22,7 @@ _CLOCK_STEPS = np.array(
 
 
 def value_ticks(low: float, high: float, most: int) -> Ticks:
-    values = _round_numbers(low, high, MaxNLocator(most, steps=[1, 2, 5, 10]))
+    values = _round_numbers(low, high, most)
     return _placed(values, _spelled(values), np.array([low, high]))
 
 
@@ -34,8 +34,7 @@ def time_ticks(times: np.ndarray, most: int = 5) -> Ticks:
         return _date_ticks(times, most + 2)
     if times.dtype.kind == "m":
         return _duration_ticks(times / np.timedelta64(1, "s"), most)
-    locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=times.dtype.kind in "iu")
-    values = _round_numbers(times[0], times[-1], locator)
+    values = _round_numbers(times[0], times[-1], most, integer=times.dtype.kind in "iu")
     return _placed(values, _spelled(values), times)
 
 
@@ -87,8 +86,7 @@ def _duration_ticks(seconds: np.ndarray, most: int) -> Ticks:
         values = np.arange(math.ceil(first / step), last // step + 1) * step
     else:
         size = _DAY if least > _DAY else 1
-        locator = MaxNLocator(most, steps=[1, 2, 5, 10])
-        values = _round_numbers(first / size, last / size, locator) * size
+        values = _round_numbers(first / size, last / size, most) * size
     name = next((name for name, size in _SECONDS_IN.items() if not (values % size).any()), "s")
     if last <= _MOST_OF[name] * _SECONDS_IN[name]:
         labels = [f"{label} {name}" for label in _spelled(values / _SECONDS_IN[name])]
@@ -114,7 +112,8 @@ def _last_digit(values: np.ndarray) -> int:
     return math.floor(math.log10(values[1] - values[0]) + 0.1)
 
 
-def _round_numbers(low: float, high: float, locator: MaxNLocator) -> np.ndarray:
+def _round_numbers(low: float, high: float, most: int, integer: bool = False) -> np.ndarray:
+    locator = MaxNLocator(most, steps=[1, 2, 5, 10], integer=integer)
     values = np.asarray(locator.tick_values(low, high))
     return values[(values >= low) & (values <= high)] + 0.0  # no negative zero
 

@@ -4,7 +4,6 @@ from typing import Any
 
 from rich.text import Text
 
-from datc._support.wording import interval
 from datc.labelling.desk import Json
 from datc.labelling.drawing.catalogue import MOST_CHANNELS
 from datc.labelling.drawing.figure import Lane
@@ -166,7 +165,7 @@ def _group(group: Json, name: Text, width: int) -> list[Text]:
     facts = [f"{size_of(group)} series, {group['n_confirmed']:,} confirmed"]
     if accuracy := group["accuracy"]:
         weak = ": weak" if group["is_weak"] else ""
-        facts.append(f"accuracy {interval(accuracy['low'], accuracy['high'])}{weak}")
+        facts.append(f"accuracy {accuracy['interval']}{weak}")
     text = [name, *(plain(f"  {fact}", "dim") for fact in facts)]
     each = min(width - _GROUP_TEXT - GAP, 2 * _CARD)
     band = _sketch(group["lanes"], "spread", each, _SKETCH + 1)

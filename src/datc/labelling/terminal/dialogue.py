@@ -31,6 +31,7 @@ class Dialogue:
 
     def __init__(self, desk: Desk, redraw: Callable[[], None] = lambda: None) -> None:
         self._desk = desk
+        self.is_interview = "version" in desk.view  # and not one pair on its own
         self.reader, self.pace = DeskReader(desk, redraw), Pace()
         self.mode: Mode = "question"
         self.cursor: int | None = None  # in `listed`
@@ -85,26 +86,24 @@ class Dialogue:
                 self._type(character)
 
     def _command(self, key: str) -> None:
-        is_interview = "version" in self.view
         if key == "o":
             self.overlaid = not self.overlaid
         elif key == "c":
             self.reader.next_channels(one_by_one=self.subject.get("asking") == "group")
         elif key == "f":
             self._enter("finish")  # asked for twice, as F lies beside D
-        elif key == "g" and is_interview:
+        elif key == "g" and self.is_interview:
             self._enter("groups")
             self._point_at(0)
-        elif key == "h" and is_interview:
+        elif key == "h" and self.is_interview:
             self._enter("history")
             doubted = (at for at, entry in enumerate(self.listed) if entry["against"] is not None)
             self._point_at(next(doubted, 0))
         elif key == "z" and self.view.get("last") and not self.reviewed:
             self._record(key, "undo")
         elif key == "tab" and self.view.get("can_switch") and not self.reviewed:
-            self._record(
-                key, "switch", asking="pair" if self.view["asking"] == "group" else "group"
-            )
+            other = "pair" if self.view["asking"] == "group" else "group"
+            self._record(key, "switch", asking=other)
         elif self.subject.get("question") and self.subject.get("asking"):
             self._judge(key)
 

@@ -4,7 +4,7 @@ from textwrap import wrap
 
 from rich.text import Text
 
-from datc._support.wording import counted, interval, quoted
+from datc._support.wording import counted, quoted
 from datc.labelling.desk import Json
 from datc.labelling.terminal.body import draw_body, size_of
 from datc.labelling.terminal.dialogue import Dialogue
@@ -26,8 +26,7 @@ def draw_screen(dialogue: Dialogue, width: int, height: int) -> list[Text]:
 def _standing(view: Json, summary: Json) -> Text:
     facts = [counted(view["n_queries"], "answer")] if "n_queries" in view else []
     if accuracy := summary.get("accuracy"):
-        ends = interval(accuracy["low"], accuracy["high"])
-        facts += [f"accuracy {ends}", summary["advice"]["headline"]]
+        facts += [f"accuracy {accuracy['interval']}", summary["advice"]["headline"]]
     line = " · ".join(filter(None, [*facts, view["title"]]))
     return Text.assemble(("datc", "bold"), "  ", plain(line, "dim"))
 
@@ -53,7 +52,7 @@ def _heading(dialogue: Dialogue, width: int) -> Text:
     else:
         is_pair = view["asking"] == "pair"
         words = "Are A and B of the same kind?" if is_pair else "Which group is this?"
-        if "n_queries" in view:
+        if dialogue.is_interview:
             limit = f" of {view['budget']:,}" if view["budget"] else ""
             words = f"Question {view['n_queries'] + 1:,}{limit}. {words}"
     return plain(words, "bold")
@@ -62,7 +61,7 @@ def _heading(dialogue: Dialogue, width: int) -> Text:
 def _footnotes(dialogue: Dialogue, summary: Json, width: int) -> list[Text]:
     """The groups, and one message. Their lines are always there, so figures keep their size."""
     rows = []
-    if "version" in dialogue.view and dialogue.mode != "groups":
+    if dialogue.is_interview and dialogue.mode != "groups":
         groups = summary.get("groups", [])
         sizes = " · ".join(f"{group['title']}: {size_of(group)}" for group in groups)
         rows.append(plain(sizes and f"{counted(len(groups), 'group')}  {sizes}"))
@@ -119,7 +118,7 @@ def _keys(dialogue: Dialogue) -> dict[str, str]:
         }[dialogue.mode] | back
     if question and view["asking"] == "group":
         keys = ({"↑↓ Enter": "choose"} if view["candidates"] else {}) | keys | {"J": "junk"}
-    if "version" in view:
+    if dialogue.is_interview:
         keys |= {"Z": "undo", "H": "history", "G": "groups"}
     if view.get("can_switch"):
         keys["Tab"] = "ask pairs" if view["asking"] == "group" else "ask groups"
