@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,7 +15,7 @@ from datc.baselines.autoencoders import pretrained_dense
 from datc.baselines.base import Baseline
 from datc.baselines.graph import Graph, graph_plan
 from datc.baselines.objective import Job, Objective
-from datc.baselines.schedule import Plan, Schedule
+from datc.baselines.schedule import Plan
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, UNIT_INTERVAL
 from datc.networks.clustering import ClusterNetwork, VotingNetwork, nearest_voters, tally
 from datc.networks.dense import WIDTHS
@@ -28,7 +28,7 @@ _WARM_UP_SHARE = 0.1  # of the steps; until then the score, and so the split, me
 _MIN_VOTERS = 5
 
 
-@dataclass(repr=False, eq=False)
+@dataclass(repr=False, eq=False, kw_only=True)
 class AutoCB(Baseline):
     """Deep clustering with core and boundary samples (Li, Qian, Ma et al. 2023), reconstructed.
 
@@ -42,7 +42,6 @@ class AutoCB(Baseline):
 
     Parameters
     ----------
-    n_clusters : int, default=2
     widths : sequence of int, default=(500, 500, 2000, 10)
         Of the encoder's layers; the last is the latent.
     n_neighbors : int, default=5
@@ -57,21 +56,12 @@ class AutoCB(Baseline):
         The weight of the clustering term.
     core_weight, boundary_weight : float, default=0.01
         The weights of drawing core series to their centre, and the others to their voters.
-    schedule : Schedule, optional
-        Steps, batch sizes and learning rates.
-    normalize : bool, default=True
-        Z-normalise each channel of each series.
-    device : str or torch.device, default="auto"
-    random_state : int, RandomState or None, default=None
-    verbose : bool or "auto", default="auto"
+    n_clusters, schedule, normalize, device, random_state, verbose
+        See `Baseline`, which also has the attributes that all methods share.
 
     Attributes
     ----------
-    labels_ : ndarray of shape (n_series,)
-    n_clusters_ : int
     cluster_centers_ : ndarray of shape (n_clusters, widths[-1])
-    history_ : list of dict
-        The phase, step and loss terms of every training step.
     core_mask_, boundary_mask_ : ndarray of bool, of shape (n_series,)
         The boundary series are the doubtful ones. A series outside the sample that was trained
         on is in neither.
@@ -80,6 +70,7 @@ class AutoCB(Baseline):
 
     Examples
     --------
+    >>> from datc.baselines import Schedule
     >>> y = np.arange(20) % 2
     >>> X = np.sin(np.outer(1 + y, np.linspace(0, 9, 32)))
     >>> X += np.random.default_rng(0).normal(0, 0.05, X.shape)
@@ -91,8 +82,6 @@ class AutoCB(Baseline):
     2
     """
 
-    n_clusters: int = 2
-    _: KW_ONLY
     widths: Sequence[int] = WIDTHS
     n_neighbors: int = 5
     split: bool = True
@@ -101,11 +90,6 @@ class AutoCB(Baseline):
     gamma: float = 0.1
     core_weight: float = 0.01
     boundary_weight: float = 0.01
-    schedule: Schedule | None = None
-    normalize: bool = True
-    device: str | torch.device = "auto"
-    random_state: int | np.random.RandomState | None = None
-    verbose: bool | str = "auto"
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **Baseline._parameter_constraints,

@@ -1,9 +1,11 @@
 """The `fit` of every baseline: check, sample, build the objective, train, publish."""
 
 from abc import ABC, abstractmethod
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import torch
 
 from datc.baselines.objective import Callback, Job, Objective
 from datc.baselines.schedule import Plan, Schedule
@@ -18,8 +20,53 @@ MAX_VALUES = 500_000  # channels × length
 _POOL_VALUES = 2**26
 
 
+@dataclass(repr=False, eq=False)
 class Baseline(SeriesClusterer, ABC):
-    """Base of the unsupervised methods. A subclass supplies its defaults and its objective."""
+    """What the unsupervised methods share. A subclass supplies its defaults and its objective.
+
+    Parameters
+    ----------
+    n_clusters : int, default=2
+    schedule : Schedule, optional
+        Steps, batch sizes and learning rates.
+    normalize : bool, default=True
+        Z-normalise each channel of each series.
+    device : str or torch.device, default="auto"
+    random_state : int, RandomState or None, default=None
+    verbose : bool or "auto", default="auto"
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_series,)
+    n_clusters_ : int
+    history_ : list of dict
+        The phase, step and loss terms of every training step.
+
+    Examples
+    --------
+    >>> from datc.baselines import DEC, DTC, DTCR, IDEC, SDCN, Schedule
+    >>> y = np.arange(20) % 2
+    >>> X = np.sin(np.outer(1 + y, np.linspace(0, 9, 32)))
+    >>> X += np.random.default_rng(0).normal(0, 0.05, X.shape)
+    >>> brief = Schedule(pretrain_steps=5, steps=5)
+    >>> models = [
+    ...     DEC(2, schedule=brief, random_state=0),
+    ...     IDEC(2, schedule=brief, random_state=0),
+    ...     DTC(2, similarity="cor", schedule=brief, random_state=0),
+    ...     DTCR(2, schedule=Schedule(steps=5), random_state=0),
+    ...     SDCN(2, schedule=Schedule(pretrain_steps=5, steps=30), random_state=0),
+    ... ]
+    >>> [model.fit(X).score(X, y) for model in models]
+    [1.0, 1.0, 1.0, 1.0, 1.0]
+    """
+
+    n_clusters: int = 2
+    _: KW_ONLY
+    schedule: Schedule | None = None
+    normalize: bool = True
+    device: str | torch.device = "auto"
+    random_state: int | np.random.RandomState | None = None
+    verbose: bool | str = "auto"
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **SeriesClusterer._parameter_constraints,
@@ -28,8 +75,6 @@ class Baseline(SeriesClusterer, ABC):
     }
 
     _labels_rest_on_graph = False  # and so differ from what `predict` says of the same series
-
-    schedule: Schedule | None
 
     def fit(self, X: Any, y: Any = None, *, callback: Callback | None = None) -> Self:
         """Cluster the series.

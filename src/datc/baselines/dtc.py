@@ -1,7 +1,7 @@
 """Deep temporal clustering."""
 
 import math
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,7 +11,7 @@ from torch import Tensor
 
 from datc.baselines.base import Baseline
 from datc.baselines.objective import Job, JointTraining
-from datc.baselines.schedule import Plan, Schedule
+from datc.baselines.schedule import Plan
 from datc.data.panel import row_chunks
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
 from datc.networks.dtc import SIMILARITIES, DTCDecoder, DTCEncoder, DTCNetwork
@@ -20,7 +20,7 @@ _MIN_LATENT_STEPS = 24  # with fewer, the reconstruction errs by more than simil
 _MAX_LINKED = 2000  # series in the linkage, which holds all their distances
 
 
-@dataclass(repr=False, eq=False)
+@dataclass(repr=False, eq=False, kw_only=True)
 class DTC(Baseline):
     """Deep temporal clustering (Madiraju, Sadat, Fisher and Karimabadi 2018).
 
@@ -30,7 +30,6 @@ class DTC(Baseline):
 
     Parameters
     ----------
-    n_clusters : int, default=2
     similarity : "eucl", "cid", "cor" or "acf", default="eucl"
         Euclidean, complexity-invariant, correlation or autocorrelation distance.
     pooling : int, default=8
@@ -42,45 +41,19 @@ class DTC(Baseline):
         k-means. The paper's complete linkage tends to give an outlier a cluster of its own.
     gamma : float, default=1.0
         The weight of the clustering term.
-    schedule : Schedule, optional
-        Steps, batch sizes and learning rates.
-    normalize : bool, default=True
-        Z-normalise each channel of each series.
-    device : str or torch.device, default="auto"
-    random_state : int, RandomState or None, default=None
-    verbose : bool or "auto", default="auto"
+    n_clusters, schedule, normalize, device, random_state, verbose
+        See `Baseline`, which also has the attributes that all methods share.
 
     Attributes
     ----------
-    labels_ : ndarray of shape (n_series,)
-    n_clusters_ : int
     cluster_centers_ : ndarray of shape (n_clusters, latent steps × latent_width)
-    history_ : list of dict
-        The phase, step and loss terms of every training step.
-
-    Examples
-    --------
-    >>> y = np.arange(20) % 2
-    >>> X = np.sin(np.outer(1 + y, np.linspace(0, 9, 32)))
-    >>> X += np.random.default_rng(0).normal(0, 0.05, X.shape)
-    >>> brief = Schedule(pretrain_steps=5, steps=5)
-    >>> model = DTC(2, similarity="cor", schedule=brief, random_state=0).fit(X)
-    >>> model.score(X, y)
-    1.0
     """
 
-    n_clusters: int = 2
-    _: KW_ONLY
     similarity: str = "eucl"
     pooling: int = 8
     latent_width: int = 1
     init: str = "ward"
     gamma: float = 1.0
-    schedule: Schedule | None = None
-    normalize: bool = True
-    device: str | torch.device = "auto"
-    random_state: int | np.random.RandomState | None = None
-    verbose: bool | str = "auto"
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **Baseline._parameter_constraints,

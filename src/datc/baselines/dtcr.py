@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,7 +12,7 @@ from torch.nn import functional as F
 
 from datc.baselines.base import Baseline
 from datc.baselines.objective import Job, Objective
-from datc.baselines.schedule import Plan, Schedule
+from datc.baselines.schedule import Plan
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
 from datc.networks.clustering import ClusterNetwork, squared_distances
 from datc.networks.dilated_gru import DilatedGRUEncoder, GRUDecoder
@@ -23,7 +23,7 @@ _AUTO_STEPS = 24  # enough for the dilation of 16 to join two steps
 _SHUFFLED_SHARE = 0.2
 
 
-@dataclass(repr=False, eq=False)
+@dataclass(repr=False, eq=False, kw_only=True)
 class DTCR(Baseline):
     """Deep temporal clustering representation (Ma, Zheng, Li and Cottrell 2019).
 
@@ -34,7 +34,6 @@ class DTCR(Baseline):
 
     Parameters
     ----------
-    n_clusters : int, default=2
     widths : sequence of int, default=(50, 30, 30)
         Units of the layers, whose dilations are 1, 4, 16 and so on. A layer is left out if its
         dilation spans the whole series.
@@ -45,44 +44,18 @@ class DTCR(Baseline):
         The weight of telling real from fake; 0 switches it off.
     kmeans_weight : float, default=0.1
         λ, the weight of the k-means term; 0 switches it off.
-    schedule : Schedule, optional
-        Steps, batch sizes and learning rates.
-    normalize : bool, default=True
-        Z-normalise each channel of each series.
-    device : str or torch.device, default="auto"
-    random_state : int, RandomState or None, default=None
-    verbose : bool or "auto", default="auto"
+    n_clusters, schedule, normalize, device, random_state, verbose
+        See `Baseline`, which also has the attributes that all methods share.
 
     Attributes
     ----------
-    labels_ : ndarray of shape (n_series,)
-    n_clusters_ : int
     cluster_centers_ : ndarray of shape (n_clusters, 2 × the units of all layers)
-    history_ : list of dict
-        The phase, step and loss terms of every training step.
-
-    Examples
-    --------
-    >>> y = np.arange(20) % 2
-    >>> X = np.sin(np.outer(1 + y, np.linspace(0, 9, 32)))
-    >>> X += np.random.default_rng(0).normal(0, 0.05, X.shape)
-    >>> brief = Schedule(steps=5)
-    >>> model = DTCR(2, schedule=brief, random_state=0).fit(X)
-    >>> model.score(X, y)
-    1.0
     """
 
-    n_clusters: int = 2
-    _: KW_ONLY
     widths: Sequence[int] = (50, 30, 30)
     stride: int | str = "auto"
     fake_weight: float = 1.0
     kmeans_weight: float = 0.1
-    schedule: Schedule | None = None
-    normalize: bool = True
-    device: str | torch.device = "auto"
-    random_state: int | np.random.RandomState | None = None
-    verbose: bool | str = "auto"
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **Baseline._parameter_constraints,

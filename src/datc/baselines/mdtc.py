@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, cast
 
 import numpy as np
@@ -10,7 +10,7 @@ import torch
 
 from datc.baselines.base import Baseline
 from datc.baselines.objective import Job, JointTraining
-from datc.baselines.schedule import Plan, Schedule
+from datc.baselines.schedule import Plan
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
 from datc.networks.mdtc import ATTENTIONS, MDTCDecoder, MDTCEncoder, MDTCNetwork
 from datc.training.inputs import Inputs
@@ -29,7 +29,7 @@ class Gates(NamedTuple):
     period_logits: np.ndarray  # (n_series, length), what MCBAM adds to the logit of `steps`
 
 
-@dataclass(repr=False, eq=False)
+@dataclass(repr=False, eq=False, kw_only=True)
 class MDTC(Baseline):
     """Deep clustering of multivariate series (Zhang, Zhang, Quan and Nan 2023), reconstructed.
 
@@ -39,7 +39,6 @@ class MDTC(Baseline):
 
     Parameters
     ----------
-    n_clusters : int, default=2
     attention : "none", "se", "cbam" or "mcbam", default="mcbam"
     attention_in : "encoder" or "decoder", default="encoder"
         The paper's introduction says decoder, where it reaches the latent only by its gradient.
@@ -54,24 +53,18 @@ class MDTC(Baseline):
         that leaves at most 64.
     gamma : float, default=0.1
         The weight of the clustering term.
-    schedule : Schedule, optional
-        Steps, batch sizes and learning rates.
     normalize : bool, default=True
         Scale each channel of each series to [−2, 2], which erases its level and amplitude.
-    device : str or torch.device, default="auto"
-    random_state : int, RandomState or None, default=None
-    verbose : bool or "auto", default="auto"
+    n_clusters, schedule, device, random_state, verbose
+        See `Baseline`, which also has the attributes that all methods share.
 
     Attributes
     ----------
-    labels_ : ndarray of shape (n_series,)
-    n_clusters_ : int
     cluster_centers_ : ndarray of shape (n_clusters, pooled steps × latent_width)
-    history_ : list of dict
-        The phase, step and loss terms of every training step.
 
     Examples
     --------
+    >>> from datc.baselines import Schedule
     >>> y = np.arange(20) % 2
     >>> X = np.sin(np.outer(1 + y, np.linspace(0, 9, 32)))
     >>> X += np.random.default_rng(0).normal(0, 0.05, X.shape)
@@ -83,8 +76,6 @@ class MDTC(Baseline):
     (3, 32)
     """
 
-    n_clusters: int = 2
-    _: KW_ONLY
     attention: str = "mcbam"
     attention_in: str = "encoder"
     window: int | str = "auto"
@@ -92,11 +83,6 @@ class MDTC(Baseline):
     latent_width: int = 32
     pooling: int | str = "auto"
     gamma: float = 0.1
-    schedule: Schedule | None = None
-    normalize: bool = True
-    device: str | torch.device = "auto"
-    random_state: int | np.random.RandomState | None = None
-    verbose: bool | str = "auto"
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **Baseline._parameter_constraints,

@@ -1,7 +1,7 @@
 """The structural deep clustering network."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, ClassVar, cast
 
@@ -14,7 +14,7 @@ from datc.baselines.autoencoders import pretrained_dense
 from datc.baselines.base import Baseline
 from datc.baselines.graph import Graph, graph_plan
 from datc.baselines.objective import Job, SelfTraining
-from datc.baselines.schedule import Plan, Schedule
+from datc.baselines.schedule import Plan
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
 from datc.networks.clustering import ClusterNetwork
 from datc.networks.dense import WIDTHS, DenseDecoder, DenseEncoder
@@ -23,7 +23,7 @@ from datc.training.loop import Terms
 from datc.training.losses import clustering_loss, target_distribution
 
 
-@dataclass(repr=False, eq=False)
+@dataclass(repr=False, eq=False, kw_only=True)
 class SDCN(Baseline):
     """The structural deep clustering network (Bo, Wang, Shi, Zhu, Lu and Cui 2020).
 
@@ -36,7 +36,6 @@ class SDCN(Baseline):
 
     Parameters
     ----------
-    n_clusters : int, default=2
     widths : sequence of int, default=(500, 500, 2000, 10)
         Of the encoder's layers; the last is the latent.
     n_neighbors : int, default=5
@@ -46,45 +45,19 @@ class SDCN(Baseline):
         β, the weight of the graph network's.
     labels_from : "graph" or "autoencoder", default="graph"
         "autoencoder" takes `labels_` from q too: the paper's variant SDCN_Q.
-    schedule : Schedule, optional
-        Steps, batch sizes and learning rates.
-    normalize : bool, default=True
-        Z-normalise each channel of each series.
-    device : str or torch.device, default="auto"
-    random_state : int, RandomState or None, default=None
-    verbose : bool or "auto", default="auto"
+    n_clusters, schedule, normalize, device, random_state, verbose
+        See `Baseline`, which also has the attributes that all methods share.
 
     Attributes
     ----------
-    labels_ : ndarray of shape (n_series,)
-    n_clusters_ : int
     cluster_centers_ : ndarray of shape (n_clusters, widths[-1])
-    history_ : list of dict
-        The phase, step and loss terms of every training step.
-
-    Examples
-    --------
-    >>> y = np.arange(20) % 2
-    >>> X = np.sin(np.outer(1 + y, np.linspace(0, 9, 32)))
-    >>> X += np.random.default_rng(0).normal(0, 0.05, X.shape)
-    >>> brief = Schedule(pretrain_steps=5, steps=30)
-    >>> model = SDCN(2, schedule=brief, random_state=0).fit(X)
-    >>> model.score(X, y)
-    1.0
     """
 
-    n_clusters: int = 2
-    _: KW_ONLY
     widths: Sequence[int] = WIDTHS
     n_neighbors: int = 5
     gamma: float = 0.1
     graph_weight: float = 0.01
     labels_from: str = "graph"
-    schedule: Schedule | None = None
-    normalize: bool = True
-    device: str | torch.device = "auto"
-    random_state: int | np.random.RandomState | None = None
-    verbose: bool | str = "auto"
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **Baseline._parameter_constraints,
