@@ -149,8 +149,8 @@ def test_names_a_bad_parameter(model, message):
 
 def test_a_nested_option_leaves_the_other_defaults():
     model = clone(DEC(3).set_params(schedule__steps=7))
-    plan = model._job(*model._start(shapes()[0]))[1].plan
-    assert (plan.steps, plan.pretrain_steps, plan.centre_learning_rate) == (7, 300, 1e-2)
+    full = model._job(*model._start(shapes()[0]))[1].schedule
+    assert (full.steps, full.pretrain_steps, full.centre_learning_rate) == (7, 300, 1e-2)
 
 
 @pytest.mark.parametrize("phases", [{"pretrain_steps": 0}, {"steps": 0}])

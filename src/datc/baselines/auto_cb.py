@@ -13,9 +13,9 @@ from torch.nn import functional as F
 
 from datc.baselines.autoencoders import pretrained_dense
 from datc.baselines.base import Baseline
-from datc.baselines.graph import Graph, graph_plan
+from datc.baselines.graph import Graph, graph_schedule
 from datc.baselines.objective import Job, Objective
-from datc.baselines.schedule import Plan
+from datc.baselines.schedule import FullSchedule
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, UNIT_INTERVAL
 from datc.networks.clustering import ClusterNetwork, VotingNetwork, nearest_voters, tally
 from datc.networks.dense import WIDTHS
@@ -104,9 +104,9 @@ class AutoCB(Baseline):
     }
     _labels_rest_on_graph = True
 
-    def _defaults(self, n_series: int) -> Plan:
+    def _defaults(self, n_series: int) -> FullSchedule:
         # The graph network moves the features quickly, and a centre left behind loses its members.
-        return replace(graph_plan(n_series), centre_learning_rate=1e-2)
+        return replace(graph_schedule(n_series), centre_learning_rate=1e-2)
 
     def _objective(self, job: Job) -> "AutoCBObjective":
         encoder, decoder, h = pretrained_dense(job, self.widths)
@@ -182,7 +182,7 @@ class AutoCBObjective(Objective):
 
     def terms(self) -> Terms:
         options = self.options
-        rows, adjacency = self.graph.draw_patch(self.job.plan.batch_size)
+        rows, adjacency = self.graph.draw_patch(self.job.schedule.batch_size)
         x, index = self.job.inputs.batch(rows).values, self.job.run.tensor(rows)
         h = self.encoder(x)
         u, logits = self.branch(h, adjacency)
@@ -195,7 +195,7 @@ class AutoCBObjective(Objective):
         if options.split:
             terms |= self._split_terms(u, logits, index)
             loss = loss + _SCORE_WEIGHT * terms["score"]
-            if self._steps_done >= _WARM_UP_SHARE * self.job.plan.steps:
+            if self._steps_done >= _WARM_UP_SHARE * self.job.schedule.steps:
                 loss = loss + options.core_weight * terms["core"]
                 loss = loss + options.boundary_weight * terms["boundary"]
         self._steps_done += 1

@@ -7,7 +7,7 @@ import numpy as np
 from torch import Tensor, nn
 
 from datc.baselines.objective import Job
-from datc.baselines.schedule import Plan
+from datc.baselines.schedule import FullSchedule
 from datc.networks.clustering import ClusterNetwork
 from datc.networks.conv_lstm import ConvLSTMDecoder, ConvLSTMEncoder
 from datc.networks.dense import WIDTHS, DenseDecoder, DenseEncoder
@@ -17,14 +17,16 @@ AUTOENCODERS = ("conv_lstm", "dense")
 MAX_DENSE_VALUES = 50_000  # each one costs 1,000 weights, and Adam three more copies of those
 
 
-def default_plan(autoencoder: str, n_series: int) -> Plan:
+def default_schedule(autoencoder: str, n_series: int) -> FullSchedule:
     if autoencoder == "conv_lstm":  # the schedule of DATC-CT
-        return Plan(pretrain_learning_rate=2e-3, centre_learning_rate=1e-2, refresh_steps=10)
+        return FullSchedule(
+            pretrain_learning_rate=2e-3, centre_learning_rate=1e-2, refresh_steps=10
+        )
     # The published 30 passes, with smaller batches where 256 would make them too few steps.
     batch_size = int(np.clip(n_series // 10, 32, 256))
     steps = int(np.clip(math.ceil(30 * n_series / batch_size), 300, 1200))
     # Adam's first full steps would undo the pretraining, and its last would leave noise.
-    return Plan(
+    return FullSchedule(
         pretrain_steps=steps, pretrain_batch_size=batch_size, batch_size=batch_size, ramp=0.2
     )
 

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from datc.baselines.objective import Callback, Job, Objective
-from datc.baselines.schedule import Plan, Schedule
+from datc.baselines.schedule import FullSchedule, Schedule
 from datc.data.panel import Panel
 from datc.data.parameters import POSITIVE_COUNT
 from datc.model.base import SeriesClusterer
@@ -129,7 +129,7 @@ class Baseline(SeriesClusterer, ABC):
                 raise ValueError(f"{name}={sizes!r} must hold one or more positive int values.")
 
     @abstractmethod
-    def _defaults(self, n_series: int) -> Plan:
+    def _defaults(self, n_series: int) -> FullSchedule:
         """The method's own schedule."""
 
     @abstractmethod

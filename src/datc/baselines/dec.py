@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from datc.baselines.autoencoders import AUTOENCODERS, default_plan, pretrained_network
+from datc.baselines.autoencoders import AUTOENCODERS, default_schedule, pretrained_network
 from datc.baselines.base import Baseline
 from datc.baselines.objective import Job, SelfTraining
-from datc.baselines.schedule import Plan
+from datc.baselines.schedule import FullSchedule
 from datc.data.parameters import one_of
 
 
@@ -36,8 +36,8 @@ class DEC(Baseline):
         "autoencoder": [one_of(*AUTOENCODERS)],
     }
 
-    def _defaults(self, n_series: int) -> Plan:
-        return default_plan(self.autoencoder, n_series)
+    def _defaults(self, n_series: int) -> FullSchedule:
+        return default_schedule(self.autoencoder, n_series)
 
     def _objective(self, job: Job) -> SelfTraining:
         network, _ = pretrained_network(self.autoencoder, job)

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from datc.baselines.base import Baseline
 from datc.baselines.objective import Job, JointTraining
-from datc.baselines.schedule import Plan
+from datc.baselines.schedule import FullSchedule
 from datc.data.panel import row_chunks
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
 from datc.networks.dtc import SIMILARITIES, DTCDecoder, DTCEncoder, DTCNetwork
@@ -64,9 +64,9 @@ class DTC(Baseline):
         "gamma": [NOT_NEGATIVE],
     }
 
-    def _defaults(self, n_series: int) -> Plan:
+    def _defaults(self, n_series: int) -> FullSchedule:
         # The latent is not rescaled, and at a higher rate it drifts away from close centres.
-        return Plan(
+        return FullSchedule(
             pretrain_batch_size=64,
             pretrain_learning_rate=1e-2,
             learning_rate=1e-4,

@@ -12,7 +12,7 @@ from torch.nn import functional as F
 
 from datc.baselines.base import Baseline
 from datc.baselines.objective import Job, Objective
-from datc.baselines.schedule import Plan
+from datc.baselines.schedule import FullSchedule
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
 from datc.networks.clustering import ClusterNetwork, squared_distances
 from datc.networks.dilated_gru import DilatedGRUEncoder, GRUDecoder
@@ -65,10 +65,12 @@ class DTCR(Baseline):
         "kmeans_weight": [NOT_NEGATIVE],
     }
 
-    def _defaults(self, n_series: int) -> Plan:
+    def _defaults(self, n_series: int) -> FullSchedule:
         # In a batch of no more series than clusters, the k-means term is zero.
         batch_size = max(64, 4 * self.n_clusters)
-        return Plan(pretrain_steps=0, batch_size=batch_size, learning_rate=5e-3, refresh_steps=10)
+        return FullSchedule(
+            pretrain_steps=0, batch_size=batch_size, learning_rate=5e-3, refresh_steps=10
+        )
 
     def _objective(self, job: Job) -> "DTCRObjective":
         channels, length = job.inputs.n_channels, job.inputs.length
@@ -76,7 +78,7 @@ class DTCR(Baseline):
         stride = min(stride, length)
         encoder = job.run.build(DilatedGRUEncoder, channels, length, self.widths, stride)
         decoder = job.run.build(GRUDecoder, channels, length, encoder.width, stride)
-        if job.plan.pretrain_steps:
+        if job.schedule.pretrain_steps:
             job.pretrain(encoder, decoder)
         return DTCRObjective(job, encoder, decoder, self.fake_weight, self.kmeans_weight)
 

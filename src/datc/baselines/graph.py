@@ -8,19 +8,19 @@ from scipy import sparse
 from sklearn.neighbors import kneighbors_graph
 from torch import Tensor
 
-from datc.baselines.autoencoders import default_plan
+from datc.baselines.autoencoders import default_schedule
 from datc.baselines.objective import Job
-from datc.baselines.schedule import Plan
+from datc.baselines.schedule import FullSchedule
 from datc.training.run import Run
 
 _PATCH_SIZE = 256
 _DRAWN_NEIGHBOURS = 2
 
 
-def graph_plan(n_series: int) -> Plan:
+def graph_schedule(n_series: int) -> FullSchedule:
     """The published 200 steps, and more where each one sees only a patch of the graph."""
     steps = 200 if n_series <= _PATCH_SIZE else int(np.clip(n_series // 10, 400, 900))
-    return replace(default_plan("dense", n_series), steps=steps, batch_size=_PATCH_SIZE)
+    return replace(default_schedule("dense", n_series), steps=steps, batch_size=_PATCH_SIZE)
 
 
 class Graph:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from datc.baselines.autoencoders import AUTOENCODERS, default_plan, pretrained_network
+from datc.baselines.autoencoders import AUTOENCODERS, default_schedule, pretrained_network
 from datc.baselines.base import Baseline
 from datc.baselines.objective import Job, JointTraining
-from datc.baselines.schedule import Plan
+from datc.baselines.schedule import FullSchedule
 from datc.data.parameters import NOT_NEGATIVE, one_of
 
 
@@ -40,8 +40,8 @@ class IDEC(Baseline):
         "gamma": [NOT_NEGATIVE],
     }
 
-    def _defaults(self, n_series: int) -> Plan:
-        return default_plan(self.autoencoder, n_series)
+    def _defaults(self, n_series: int) -> FullSchedule:
+        return default_schedule(self.autoencoder, n_series)
 
     def _objective(self, job: Job) -> JointTraining:
         return JointTraining(job, *pretrained_network(self.autoencoder, job), self.gamma)

@@ -10,7 +10,7 @@ import torch
 
 from datc.baselines.base import Baseline
 from datc.baselines.objective import Job, JointTraining
-from datc.baselines.schedule import Plan
+from datc.baselines.schedule import FullSchedule
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
 from datc.networks.mdtc import ATTENTIONS, MDTCDecoder, MDTCEncoder, MDTCNetwork
 from datc.training.inputs import Inputs
@@ -119,8 +119,8 @@ class MDTC(Baseline):
         if len(sizes) != 2 or any(size % 2 == 0 for size in sizes):
             raise ValueError(f"kernel_sizes={sizes!r} must be two odd integers, such as (1, 5).")
 
-    def _defaults(self, n_series: int) -> Plan:
-        return Plan(
+    def _defaults(self, n_series: int) -> FullSchedule:
+        return FullSchedule(
             # 300 steps fit one channel, but leave much of several unlearnt.
             pretrain_steps=min(300 * self._preparation.n_channels, 1000),
             pretrain_learning_rate=3e-3,

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from datc.baselines.schedule import Plan
+from datc.baselines.schedule import FullSchedule
 from datc.networks.clustering import ClusterNetwork
 from datc.training.inputs import Inputs
 from datc.training.loop import Adam, Terms, freeze_batch_norm, kmeans_centres, pretrain, train
@@ -30,7 +30,7 @@ class Job:
 
     inputs: Inputs
     run: Run
-    plan: Plan
+    schedule: FullSchedule
     n_clusters: int
 
     def pretrain(
@@ -40,9 +40,10 @@ class Job:
         target: Callable[[Tensor], Tensor] | None = None,
     ) -> Tensor:
         """Train both halves to reconstruct, fix batch norm, and return the embedding."""
-        plan = self.plan
-        options = plan.pretrain_steps, plan.pretrain_batch_size, plan.pretrain_learning_rate
-        pretrain(encoder, decoder, self.inputs, self.run, *options, target, plan.ramp)
+        schedule = self.schedule
+        sizes = schedule.pretrain_steps, schedule.pretrain_batch_size
+        rate = schedule.pretrain_learning_rate
+        pretrain(encoder, decoder, self.inputs, self.run, *sizes, rate, target, schedule.ramp)
         freeze_batch_norm(encoder)
         return self.inputs.map(lambda batch: encoder(batch.values))
 
@@ -54,7 +55,7 @@ class Job:
         return kmeans_centres(z, self.n_clusters, self.run, restarts=20)
 
     def draw_rows(self) -> np.ndarray:
-        return self.run.sample(len(self.inputs), self.plan.batch_size)
+        return self.run.sample(len(self.inputs), self.schedule.batch_size)
 
 
 class Objective(nn.Module, ABC):
@@ -83,35 +84,35 @@ class Objective(nn.Module, ABC):
         """The network that labels new series, as of the last refresh."""
 
     def minimise(self, callback: Callback | None = None) -> None:
-        plan = self.job.plan
-        interval = plan.refresh_steps or math.ceil(len(self.job.inputs) / plan.batch_size)
+        job, schedule = self.job, self.job.schedule
+        interval = schedule.refresh_steps or math.ceil(len(job.inputs) / schedule.batch_size)
         refresh = torch.no_grad()(self.refresh)
-        settled = _Patience(plan.patience)
+        settled = _Patience(schedule.patience)
 
         def step_terms(step: int) -> Terms | None:
             if step % interval == 0:
                 refresh()
-                if callback or plan.patience:
+                if callback or schedule.patience:
                     labels = self.labels()
                     if callback:
                         callback(step, labels.copy())
                     # While the learning rate is still rising, standing still means nothing.
-                    if step >= plan.ramp * plan.steps and settled(labels):
+                    if step >= schedule.ramp * schedule.steps and settled(labels):
                         return None
             return self.terms()
 
-        run, limit = self.job.run, self.max_gradient_norm
-        train(step_terms, self._optimiser(), range(plan.steps), run, "clustering", limit, plan.ramp)
+        steps, limit = range(schedule.steps), self.max_gradient_norm
+        train(step_terms, self._optimiser(), steps, job.run, "clustering", limit, schedule.ramp)
         refresh()
 
     def _optimiser(self) -> Adam:
-        plan, weights = self.job.plan, dict(self.named_parameters())
+        schedule, weights = self.job.schedule, dict(self.named_parameters())
         centres = [weights.pop(name) for name in list(weights) if name.endswith("centres")]
         groups = [
             {"params": list(weights.values())},
-            {"params": centres, "lr": plan.centre_learning_rate or plan.learning_rate},
+            {"params": centres, "lr": schedule.centre_learning_rate or schedule.learning_rate},
         ]
-        return Adam(groups, plan.learning_rate)
+        return Adam(groups, schedule.learning_rate)
 
 
 class SelfTraining(Objective):

@@ -7,7 +7,7 @@ from datc.data.parameters import COUNT, POSITIVE, POSITIVE_COUNT, UNIT_INTERVAL,
 
 
 @dataclass(frozen=True)
-class Plan:
+class FullSchedule:
     """A schedule with every value settled; the fields are those of `Schedule`."""
 
     pretrain_steps: int = 300
@@ -82,7 +82,7 @@ class Schedule(Options):
         "ramp": [UNIT_INTERVAL, None],
     }
 
-    def over(self, defaults: Plan) -> Plan:
+    def over(self, defaults: FullSchedule) -> FullSchedule:
         """The defaults, with the options that are set here in their place."""
         chosen = {name: getattr(self, name) for name in vars(defaults)}
         return replace(defaults, **{name: v for name, v in chosen.items() if v is not None})

@@ -12,9 +12,9 @@ from torch.nn import functional as F
 
 from datc.baselines.autoencoders import pretrained_dense
 from datc.baselines.base import Baseline
-from datc.baselines.graph import Graph, graph_plan
+from datc.baselines.graph import Graph, graph_schedule
 from datc.baselines.objective import Job, SelfTraining
-from datc.baselines.schedule import Plan
+from datc.baselines.schedule import FullSchedule
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
 from datc.networks.clustering import ClusterNetwork
 from datc.networks.dense import WIDTHS, DenseDecoder, DenseEncoder
@@ -69,8 +69,8 @@ class SDCN(Baseline):
     }
     _labels_rest_on_graph = True
 
-    def _defaults(self, n_series: int) -> Plan:
-        return graph_plan(n_series)
+    def _defaults(self, n_series: int) -> FullSchedule:
+        return graph_schedule(n_series)
 
     def _objective(self, job: Job) -> "SDCNObjective":
         encoder, decoder, z = pretrained_dense(job, self.widths)
@@ -113,7 +113,7 @@ class SDCNObjective(SelfTraining):
         return activations[-1], self.branch(x, activations, adjacency)
 
     def terms(self) -> Terms:
-        rows, adjacency = self.graph.draw_patch(self.job.plan.batch_size)
+        rows, adjacency = self.graph.draw_patch(self.job.schedule.batch_size)
         x = self.job.inputs.batch(rows).values
         latent, log_z = self.outputs(x, adjacency)
         reconstruction = F.mse_loss(self.decoder(latent), x)
