@@ -109,9 +109,7 @@ class AutoCB(Baseline):
         return replace(graph_schedule(n_series), centre_learning_rate=1e-2)
 
     def _objective(self, job: Job) -> "AutoCBObjective":
-        encoder, decoder, h = pretrained_dense(job, self.widths)
-        graph = Graph.of_neighbours(job, self.n_neighbors)
-        return AutoCBObjective(job, encoder, decoder, h, graph, self)
+        return AutoCBObjective(job, self)
 
     def _describe(self, objective: "AutoCBObjective", pool: np.ndarray, n_series: int) -> None:
         self.core_mask_, self.boundary_mask_ = np.zeros((2, n_series), dtype=bool)
@@ -145,19 +143,13 @@ class ScoringBranch(nn.Module):
 class AutoCBObjective(Objective):
     """The clusters' sizes, the split and the votes are found on the whole graph at each refresh."""
 
-    def __init__(
-        self,
-        job: Job,
-        encoder: nn.Module,
-        decoder: nn.Module,
-        h: Tensor,
-        graph: Graph,
-        options: AutoCB,
-    ) -> None:
+    def __init__(self, job: Job, options: AutoCB) -> None:
         super().__init__(job)
-        self.encoder, self.decoder, self.graph, self.options = encoder, decoder, graph, options
+        self.options = options
+        self.encoder, self.decoder, h = pretrained_dense(job, options.widths)
+        self.graph = Graph.of_neighbours(job, options.n_neighbors)
         self.branch = job.run.build(ScoringBranch, h.shape[1])
-        u = self.branch(h, graph.matrix)[0].detach()
+        u = self.branch(h, self.graph.matrix)[0].detach()
         self.head = ClusterNetwork(nn.Identity(), job.kmeans(u))
         self.n_core = max(share_of(len(h), options.core_share), job.n_clusters)
         self.n_core = self.n_core if options.split else len(h)

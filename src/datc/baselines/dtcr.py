@@ -73,14 +73,7 @@ class DTCR(Baseline):
         )
 
     def _objective(self, job: Job) -> "DTCRObjective":
-        channels, length = job.inputs.n_channels, job.inputs.length
-        stride = math.ceil(length / _AUTO_STEPS) if self.stride == "auto" else int(self.stride)
-        stride = min(stride, length)
-        encoder = job.run.build(DilatedGRUEncoder, channels, length, self.widths, stride)
-        decoder = job.run.build(GRUDecoder, channels, length, encoder.width, stride)
-        if job.schedule.pretrain_steps:
-            job.pretrain(encoder, decoder)
-        return DTCRObjective(job, encoder, decoder, self.fake_weight, self.kmeans_weight)
+        return DTCRObjective(job, self)
 
 
 class DTCRObjective(Objective):
@@ -88,19 +81,18 @@ class DTCRObjective(Objective):
 
     max_gradient_norm = 5.0
 
-    def __init__(
-        self,
-        job: Job,
-        encoder: DilatedGRUEncoder,
-        decoder: GRUDecoder,
-        fake_weight: float,
-        kmeans_weight: float,
-    ) -> None:
+    def __init__(self, job: Job, options: DTCR) -> None:
         super().__init__(job)
-        self.encoder, self.decoder = encoder, decoder
-        self.fake_weight, self.kmeans_weight = fake_weight, kmeans_weight
+        self.options = options
+        channels, length = job.inputs.n_channels, job.inputs.length
+        stride = math.ceil(length / _AUTO_STEPS) if options.stride == "auto" else options.stride
+        stride = min(int(stride), length)
+        self.encoder = job.run.build(DilatedGRUEncoder, channels, length, options.widths, stride)
+        self.decoder = job.run.build(GRUDecoder, channels, length, self.encoder.width, stride)
+        if job.schedule.pretrain_steps:
+            job.pretrain(self.encoder, self.decoder)
         self.head = job.run.build(
-            lambda: nn.Sequential(nn.Linear(encoder.width, 128), nn.ReLU(), nn.Linear(128, 2))
+            lambda: nn.Sequential(nn.Linear(self.encoder.width, 128), nn.ReLU(), nn.Linear(128, 2))
         )
         self._kmeans_seed = job.run.seed()
 
@@ -111,17 +103,17 @@ class DTCRObjective(Objective):
 
     def terms(self) -> Terms:
         real, n = self.real, len(self.real)
-        fakes = [make_fakes(real, self.job.run.rng)] if self.fake_weight else []
+        fakes = [make_fakes(real, self.job.run.rng)] if self.options.fake_weight else []
         h = self.encoder(torch.cat([real, *fakes]))
         terms = {
             "reconstruction": F.mse_loss(self.decoder(h[:n]), real),
             "kmeans": kmeans_loss(h[:n], self.indicators) / n,
         }
-        loss = terms["reconstruction"] + self.kmeans_weight * terms["kmeans"]
+        loss = terms["reconstruction"] + self.options.kmeans_weight * terms["kmeans"]
         if fakes:
             is_fake = torch.arange(2 * n, device=h.device) // n
             terms["classification"] = F.cross_entropy(self.head(h), is_fake)
-            loss = loss + self.fake_weight * terms["classification"]
+            loss = loss + self.options.fake_weight * terms["classification"]
         return {"loss": loss} | terms
 
     def labels(self) -> np.ndarray:

@@ -17,7 +17,7 @@ from datc.baselines.objective import Job, SelfTraining
 from datc.baselines.schedule import FullSchedule
 from datc.data.parameters import NOT_NEGATIVE, POSITIVE_COUNT, one_of
 from datc.networks.clustering import ClusterNetwork
-from datc.networks.dense import WIDTHS, DenseDecoder, DenseEncoder
+from datc.networks.dense import WIDTHS, DenseEncoder
 from datc.networks.layers import GraphConvolution
 from datc.training.loop import Terms
 from datc.training.losses import clustering_loss, target_distribution
@@ -73,11 +73,7 @@ class SDCN(Baseline):
         return graph_schedule(n_series)
 
     def _objective(self, job: Job) -> "SDCNObjective":
-        encoder, decoder, z = pretrained_dense(job, self.widths)
-        network = ClusterNetwork(encoder, job.kmeans(z))
-        return SDCNObjective(
-            job, network, decoder, Graph.of_neighbours(job, self.n_neighbors), self
-        )
+        return SDCNObjective(job, self)
 
 
 class GraphBranch(nn.Module):
@@ -99,11 +95,11 @@ class GraphBranch(nn.Module):
 class SDCNObjective(SelfTraining):
     """One target p, found anew at each step, teaches both branches."""
 
-    def __init__(
-        self, job: Job, network: ClusterNetwork, decoder: DenseDecoder, graph: Graph, options: SDCN
-    ) -> None:
-        super().__init__(job, network)
-        self.decoder, self.graph, self.options = decoder, graph, options
+    def __init__(self, job: Job, options: SDCN) -> None:
+        encoder, decoder, z = pretrained_dense(job, options.widths)
+        super().__init__(job, ClusterNetwork(encoder, job.kmeans(z)))
+        self.decoder, self.options = decoder, options
+        self.graph = Graph.of_neighbours(job, options.n_neighbors)
         features = job.inputs.n_channels * job.inputs.length
         self.branch = job.run.build(GraphBranch, [features, *options.widths, job.n_clusters])
 
