@@ -1,6 +1,6 @@
 """No more than can be seen: a sample of the series, and their lines with few points.
 
-`sample_evenly` loses no small cluster, and `Curves` puts series on one horizontal axis.
+`sample_evenly` loses no small cluster, and `Curves` puts series on the one `time_axis`.
 """
 
 import warnings
@@ -29,23 +29,18 @@ def sample_evenly(labels: np.ndarray, size: int, rng: np.random.Generator) -> np
 
 
 class Curves:
-    """The axis runs from `start` to `stop`. Unequal series are stretched to it, as models do."""
+    """Series at evenly spaced places. Unequal ones are stretched to one axis, as models do."""
 
     def __init__(self, panel: Panel, normalize: bool) -> None:
         self._panel, self._normalize = panel, normalize
         self._points = int(min(panel.lengths.max(), _POINTS))
-        self.start, self.stop, self.label = _axis(panel)
 
-    @property
-    def has_dates(self) -> bool:
-        return isinstance(self.start, np.datetime64)
-
-    def line(self, row: int) -> tuple[np.ndarray, np.ndarray]:
-        """Places from 0 to 1, and values (channels, places). A long series keeps its spikes."""
+    def line(self, row: int) -> np.ndarray:
+        """Of shape (channels, places). A long series keeps its spikes."""
         values = self._values(row)
         if values.shape[1] > 2 * _POINTS:
             values = np.stack([*bin_extremes(values, _POINTS)], axis=2).reshape(len(values), -1)
-        return np.linspace(0, 1, values.shape[1]), values
+        return values
 
     def outlines(self, rows: np.ndarray) -> np.ndarray:
         """The series at the same evenly spaced places, of shape (rows, channels, places)."""
@@ -70,7 +65,7 @@ class Curves:
         return values / np.where(deviation > 0, deviation, 1)
 
 
-def _axis(panel: Panel) -> tuple:
+def time_axis(panel: Panel) -> tuple:
     """The first place, the last, and what they count."""
     data, lengths = panel.data, panel.lengths[panel.usable]
     last = int(lengths.max(initial=1)) - 1

@@ -3,7 +3,6 @@
 from itertools import pairwise
 
 from datc.data.series import SeriesData
-from datc.data.times import TimeAxes
 from datc.windows.intervals import is_duration
 
 _SECONDS = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}
@@ -17,7 +16,8 @@ def step_length(data: SeriesData | None) -> tuple[float, str]:
         return 1, "steps"
     if times.rate is None:
         return times.step, "months"
-    if _counts_seconds(times) or is_duration(data.reading.get("window")):
+    counts_seconds = times.unit == "us" or times.is_elapsed or times.seconds != 1
+    if counts_seconds or is_duration(data.reading.get("window")):
         return 1 / times.rate, "seconds"
     return 1 / times.rate, "time units"  # a column of plain numbers may as well count years
 
@@ -43,7 +43,3 @@ def duration(steps: float, data: SeriesData | None) -> str:
             break
     parts = zip(counts, (large, small), strict=True)
     return " ".join(f"{count:,} {_SYMBOLS[name]}" for count, name in parts if count)
-
-
-def _counts_seconds(times: TimeAxes) -> bool:
-    return times.unit == "us" or times.is_elapsed or times.seconds != 1

@@ -52,14 +52,6 @@ def plot_embedding(grouping: Grouping, *, method: str = "auto", ax: Target = Non
     Returns
     -------
     Axes
-
-    Examples
-    --------
-    >>> from datc import DeepActiveTimeSeriesClustering
-    >>> X = np.sin(np.outer([1, 1.02, 1.04, 3, 3.02, 3.04], np.linspace(0, 9, 40)))
-    >>> model = DeepActiveTimeSeriesClustering(2, random_state=0).fit(X)
-    >>> plot_embedding(Grouping(model, X)).get_title("left")
-    '6 series, by principal components'
     """
     if method not in ("auto", "pca", "tsne"):
         raise ValueError(f'method must be "auto", "pca" or "tsne", not {method!r}.')

@@ -3,7 +3,7 @@
 `Heatmap` trains an `EvidenceNetwork` to imitate the clustering, and reads the maps from its scores.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -29,6 +29,7 @@ _KNOTS = 8
 _KNOT_HEIGHT = 4  # a knot covers a fraction of the series, and would learn that much more slowly
 
 
+@dataclass(repr=False, eq=False)
 class Heatmap:
     """A small network that imitates a clustering, and shows where it finds its evidence.
 
@@ -62,11 +63,8 @@ class Heatmap:
     True
     """
 
-    def __init__(
-        self, steps: int = 100, random_state: int | np.random.RandomState | None = 0
-    ) -> None:
-        self.steps = steps
-        self.random_state = random_state
+    steps: int = 100
+    random_state: int | np.random.RandomState | None = 0
 
     def fit(self, X: Any, labels: Any) -> Self:
         """Train on at most 3,000 of the series, drawn evenly from the clusters.

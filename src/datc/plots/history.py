@@ -23,14 +23,6 @@ def plot_history(model: Any, *, ax: Target = None) -> np.ndarray:
     Returns
     -------
     ndarray of Axes
-
-    Examples
-    --------
-    >>> from datc import DeepActiveTimeSeriesClustering
-    >>> X = np.sin(np.outer([1, 1.02, 1.04, 3, 3.02, 3.04], np.linspace(0, 9, 40)))
-    >>> model = DeepActiveTimeSeriesClustering(2, random_state=0).fit(X)
-    >>> plot_history(model)[-1].get_xlabel()
-    'step'
     """
     history = getattr(model.model if isinstance(model, Grouping) else model, "history_", None)
     if not history:

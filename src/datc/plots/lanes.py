@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.ticker import MaxNLocator
 
 from datc._support.wording import shortened
-from datc.plots.curves import Curves
+from datc.plots.curves import Curves, time_axis
 from datc.plots.grouping import Grouping
 from datc.plots.panels import (
     FONT_SIZE,
@@ -71,13 +71,14 @@ class Lanes:
         units = grouping.data.units if grouping.data else None
         self._units = [units[channel] if units else None for channel in self._channels]
         self._curves, self._normalize = Curves(grouping.panel, normalize), normalize
-        ends = np.array([self._curves.start, self._curves.stop])
-        self._start, self._stop = dates.date2num(ends) if self._curves.has_dates else ends
+        start, stop, self._time_label = time_axis(grouping.panel)
+        ends, self._has_dates = np.array([start, stop]), isinstance(start, np.datetime64)
+        self._start, self._stop = dates.date2num(ends) if self._has_dates else ends
         self._low, self._high = np.full((2, len(self._channels), 1), np.nan)
 
     def line(self, row: int) -> np.ndarray:
         """A series, of shape (lanes, places). Take all lines and spreads before `panels`."""
-        return self._cover(self._curves.line(row)[1][self._channels])
+        return self._cover(self._curves.line(row)[self._channels])
 
     def spread(self, rows: np.ndarray) -> np.ndarray:
         """The lower edge of the band, the median and the upper edge."""
@@ -137,18 +138,18 @@ class Lanes:
 
     def _set_time_axis(self, ax: Axes, labelled: bool) -> None:
         ax.set_xlim(self._start, self._stop)
-        if self._curves.has_dates:
+        if self._has_dates:
             locator = dates.AutoDateLocator(minticks=2, maxticks=6)
             ax.xaxis.set_major_locator(locator)
             ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, show_offset=labelled))
             ax.xaxis.get_offset_text().set(fontsize=FONT_SIZE - 0.5, color=MUTED)
-        elif self._curves.label == "hour of the day" and self._stop > 12:
+        elif self._time_label == "hour of the day" and self._stop > 12:
             ax.set_xticks(np.arange(0, self._stop + 1e-9, 6))
         else:
-            whole = self._curves.label == "step"
+            whole = self._time_label == "step"
             ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10], integer=whole))
-        if labelled and not self._curves.has_dates:
-            ax.set_xlabel(self._curves.label, fontsize=FONT_SIZE, color=MUTED)
+        if labelled and not self._has_dates:
+            ax.set_xlabel(self._time_label, fontsize=FONT_SIZE, color=MUTED)
 
     def _set_value_axis(self, ax: Axes, labelled: bool) -> None:
         n_lanes = len(self._channels)

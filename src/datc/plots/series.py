@@ -48,14 +48,6 @@ def plot_clusters(
     Returns
     -------
     ndarray of Axes
-
-    Examples
-    --------
-    >>> from datc import DeepActiveTimeSeriesClustering
-    >>> X = np.sin(np.outer([1, 1.02, 1.04, 3, 3.02, 3.04], np.linspace(0, 9, 40)))
-    >>> model = DeepActiveTimeSeriesClustering(2, random_state=0).fit(X)
-    >>> [ax.get_title("left") for ax in plot_clusters(Grouping(model, X))]
-    ['Cluster 0 · 3 series', 'Cluster 1 · 3 series']
     """
     shown, lanes = choose_clusters(grouping, clusters), Lanes(grouping, channels, normalize)
     spreads = [lanes.spread(grouping.members(cluster)) for cluster in shown]
@@ -98,14 +90,6 @@ def plot_doubtful(
     Returns
     -------
     ndarray of Axes
-
-    Examples
-    --------
-    >>> from datc import DeepActiveTimeSeriesClustering
-    >>> X = np.sin(np.outer([1, 1.02, 1.04, 3, 3.02, 3.04], np.linspace(0, 9, 40)))
-    >>> model = DeepActiveTimeSeriesClustering(2, random_state=0).fit(X)
-    >>> len(plot_doubtful(Grouping(model, X), n=3))
-    3
     """
     if n < 1:
         raise ValueError(f"n must be 1 or more, not {n}.")
@@ -236,14 +220,6 @@ def plot_heatmap(
     Returns
     -------
     ndarray of Axes
-
-    Examples
-    --------
-    >>> from datc import DeepActiveTimeSeriesClustering
-    >>> X = np.sin(np.outer([1, 1.02, 1.04, 3, 3.02, 3.04], np.linspace(0, 9, 40)))
-    >>> model = DeepActiveTimeSeriesClustering(2, random_state=0).fit(X)
-    >>> len(plot_heatmap(Grouping(model, X), ids=[0, 5]))
-    2
     """
     rows, lanes = _choose_rows(grouping, ids), Lanes(grouping, channels, normalize)
     maps = grouping.heatmap.maps(grouping.panel.take(rows), grouping.labels[rows])

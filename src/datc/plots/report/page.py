@@ -53,18 +53,6 @@ def write_report(
     title : str, default="Time series"
     model_name : str, optional
         How a report of predictions refers to their model, such as the name of its file.
-
-    Examples
-    --------
-    >>> import pathlib, tempfile
-    >>> from datc import DeepActiveTimeSeriesClustering
-    >>> X = np.sin(np.outer([1, 1.02, 1.04, 3, 3.02, 3.04], np.linspace(0, 9, 40)))
-    >>> model = DeepActiveTimeSeriesClustering(2, random_state=0).fit(X)
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = pathlib.Path(folder, "report.html")
-    ...     write_report(path, Grouping(model, X), title="Waves")
-    ...     "<h1>Waves</h1>" in path.read_text("utf-8")
-    True
     """
     model = grouping.model
     with replacing(path) as scratch:
