@@ -76,15 +76,8 @@ def test_every_method_meets_the_same_wrong_and_unsure_names():
 def test_the_rival_asks_where_a_refitted_ridge_has_the_smallest_margin(seed):
     rng = np.random.default_rng(seed)
     features, y = rng.normal(size=(60, 20)), rng.integers(4, size=60)
-    kernel = features @ features.T
     first = [int(np.argmax(y == kind)) for kind in (0, 1)]
-    said = ask_by_margin(
-        kernel.__getitem__,
-        kernel.diagonal(),
-        first,
-        lambda row: None if y[row] == 3 else y[row],
-        25,
-    )
+    said = ask_by_margin(features, first, lambda row: None if y[row] == 3 else y[row], 25)
     asked = list(said)
     assert len(asked) == 25
     for turn in range(2, 25):

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from pandas.api.typing import SeriesGroupBy
 from scipy import stats
 
 from datc.benchmark.scores import SCORES
@@ -128,14 +129,12 @@ class Cells:
         defined = runs[runs["n_classes"] == 2] if measure == "auc" else runs
         self.datasets = pd.Index(defined["dataset"].unique())
 
-    def overall(self) -> pd.DataFrame:
+    def overall(self) -> tuple[pd.Series, pd.Series]:
         """By entry, the mean over all data sets and its standard deviation between seeds."""
         runs = self._runs[self._runs["dataset"].isin(self.datasets)]
-        by_seed = runs.groupby(["entry", "seed"])[self.measure].agg(["mean", "count"])
-        complete = by_seed["mean"].where(by_seed["count"] == len(self.datasets))
+        by_seed = _by_seed(runs, "entry", self.measure, len(self.datasets))
         mean = self.mean.loc[self.datasets].mean(skipna=False)
-        deviation = complete.groupby("entry").std().reindex(mean.index)
-        return pd.DataFrame({"mean": mean, "deviation": deviation})
+        return mean, by_seed.std().reindex(mean.index)
 
     def ranking(self) -> Ranking:
         """Over the data sets on which every entry has ended. A failed one ranks last."""
@@ -152,6 +151,12 @@ class Cells:
         return grid.reindex(index=rows.unique(), columns=columns.unique())
 
 
+def _by_seed(runs: pd.DataFrame, column: str, measure: str, n_datasets: int) -> SeriesGroupBy:
+    """Each seed's mean over the data sets, or NaN if it lacks one, grouped by the column."""
+    by_seed = runs.groupby([column, "seed"])[measure].agg(["mean", "count"])
+    return by_seed["mean"].where(by_seed["count"] == n_datasets).groupby(column)
+
+
 def _described(shares: pd.Series, word: str) -> pd.Series:
     return shares.map(lambda share: f", {100 * share:g}% {word}" if share else "")
 
@@ -163,8 +168,7 @@ def with_curve_names(runs: pd.DataFrame) -> pd.DataFrame:
 
 def curve(runs: pd.DataFrame, measure: str, n_datasets: int) -> pd.DataFrame:
     """One entry's mean over seeds and data sets, by budget. One that lacks a run is NaN."""
-    by_seed = runs.groupby(["budget", "seed"])[measure].agg(["mean", "count"])
-    values = by_seed["mean"].where(by_seed["count"] == n_datasets).groupby("budget")
+    values = _by_seed(runs, "budget", measure, n_datasets)
     points = {
         "answers": runs.groupby("budget")["allowed"].mean(),
         "mean": values.agg(lambda seeds: seeds.mean(skipna=False)),

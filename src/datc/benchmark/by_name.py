@@ -62,15 +62,14 @@ class LabelByName(ClusterMixin, Options):
         self.check_parameters()
         panel = check_panel(X)
         ids = check_ids(sample_ids, panel)
-        self._features = Features(self.random_state)
-        features = self._features.fit_transform(panel)
-        points = principal_components(features, self.random_state)
+        self._steps = int(np.clip(panel.lengths.max(), *_STEPS))
+        self._rocket = minirocket()(_KERNELS, random_state=self.random_state)
+        raw = self._rocket.fit_transform(resampled(panel, self._steps)).to_numpy()
+        self._scaler = StandardScaler().fit(raw)
+        features = self._features(raw)
+        first = typical_rows(features, self.budget, self.random_state)
         names = ask_by_margin(
-            lambda row: features @ features[row],
-            np.einsum("ij,ij->i", features, features),
-            typical_rows(points, self.budget, self.random_state),
-            lambda row: self.oracle(Series(panel, ids, row)),
-            self.budget,
+            features, first, lambda row: self.oracle(Series(panel, ids, row)), self.budget
         )
         self.n_queries_ = len(names)
         self.cluster_names_, self._weights, self.labels_ = classify(features, names)
@@ -79,37 +78,22 @@ class LabelByName(ClusterMixin, Options):
     def predict(self, X: Any) -> np.ndarray:
         """The cluster of each series, of shape (n_series,)."""
         check_is_fitted(self)
-        return (self._features.transform(check_panel(X)) @ self._weights).argmax(1)
+        raw = self._rocket.transform(resampled(check_panel(X), self._steps)).to_numpy()
+        return (self._features(raw) @ self._weights).argmax(1)
+
+    def _features(self, raw: np.ndarray) -> np.ndarray:
+        """MiniRocket's, standardised and scaled to a mean square norm of 1, and a constant."""
+        features = self._scaler.transform(raw) / _KERNELS**0.5
+        return np.hstack([features, np.ones((len(features), 1), features.dtype)])
 
 
-class Features:
-    """Standardised MiniRocket features, scaled to a mean square norm of 1, and a constant."""
-
-    def __init__(self, seed: int | None) -> None:
-        self._rocket = minirocket()(_KERNELS, random_state=seed)
-        self._scaler = StandardScaler()
-
-    def fit_transform(self, panel: Panel) -> np.ndarray:
-        self._steps = int(np.clip(panel.lengths.max(), *_STEPS))
-        raw = self._rocket.fit_transform(self._resampled(panel))
-        return self._scaled(self._scaler.fit_transform(raw.to_numpy()))
-
-    def transform(self, panel: Panel) -> np.ndarray:
-        raw = self._rocket.transform(self._resampled(panel))
-        return self._scaled(self._scaler.transform(raw.to_numpy()))
-
-    def _resampled(self, panel: Panel) -> np.ndarray:
-        X = np.zeros((len(panel), panel.n_channels, self._steps), np.float32)
-        for row in range(len(panel)):
-            for channel, values in enumerate(panel[row]):
-                if len(known := np.flatnonzero(~np.isnan(values))):
-                    grid = np.linspace(0, known[-1], self._steps)
-                    X[row, channel] = np.interp(grid, known, values[known])
-        return X
-
-    def _scaled(self, features: np.ndarray) -> np.ndarray:
-        constant = np.ones((len(features), 1), features.dtype)
-        return np.hstack([features / _KERNELS**0.5, constant])
+def resampled(panel: Panel, steps: int) -> np.ndarray:
+    X = np.zeros((len(panel), panel.n_channels, steps), np.float32)
+    for row in range(len(panel)):
+        for channel, values in enumerate(panel[row]):
+            if len(known := np.flatnonzero(~np.isnan(values))):
+                X[row, channel] = np.interp(np.linspace(0, known[-1], steps), known, values[known])
+    return X
 
 
 @cache
@@ -124,25 +108,18 @@ def minirocket() -> type:
     return MiniRocketMultivariate
 
 
-def principal_components(features: np.ndarray, seed: int | None) -> np.ndarray:
-    return PCA(min(_COMPONENTS, len(features)), random_state=seed).fit_transform(features[:, :-1])
-
-
-def typical_rows(points: np.ndarray, budget: int, seed: int | None) -> list[int]:
+def typical_rows(features: np.ndarray, budget: int, seed: int | None) -> list[int]:
+    points = PCA(min(_COMPONENTS, len(features)), random_state=seed).fit_transform(features[:, :-1])
     count = min(max(int(_START_SHARE * budget), 2), len(points))
     distances = KMeans(count, n_init=2, random_state=seed).fit_transform(points)
     return list(dict.fromkeys(distances.argmin(0).tolist()))
 
 
 def ask_by_margin(
-    kernel_row: Callable[[int], np.ndarray],
-    diagonal: np.ndarray,
-    first: list[int],
-    ask: Callable[[int], Hashable],
-    budget: int,
+    features: np.ndarray, first: list[int], ask: Callable[[int], Hashable], budget: int
 ) -> dict[int, Hashable]:
     """The answer by row. Each adds a row to a Cholesky factor, so the ridge is never refitted."""
-    n = len(diagonal)
+    n, diagonal = len(features), np.einsum("ij,ij->i", features, features)
     names: dict[int, Hashable] = {}
     scores: dict[Hashable, np.ndarray] = {}
     factor, n_named = np.empty((min(budget, n), n)), 0
@@ -157,7 +134,7 @@ def ask_by_margin(
         name = names[row] = ask(row)
         if name is None:
             continue
-        similarity = kernel_row(row)
+        similarity = features @ features[row]
         familiarity = np.maximum(familiarity, similarity - diagonal / 2)
         covariance = similarity - factor[:n_named, row] @ factor[:n_named]
         variance = covariance[row] + _RIDGE

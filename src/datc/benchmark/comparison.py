@@ -14,7 +14,7 @@ from datc.benchmark.methods import QUESTIONS, Method, question_of
 from datc.benchmark.notation import Budget, as_list
 from datc.benchmark.results import Results
 from datc.benchmark.store import Row, Store
-from datc.benchmark.trial import Outcome, Trial, failure, run_trial
+from datc.benchmark.trial import Trial, failure, run_trial
 from datc.training.run import resolve_device
 
 PROTOCOLS = ("pooled", "train-test")
@@ -97,15 +97,16 @@ def compare(
     ]
     work = {trial.key: trial for _, trial in plan}
     store = None if out is None else Store(Path(out).expanduser())
-    outcomes: dict[str, Outcome] = {}
+    outcomes: dict[str, Row] = {}
     if store:
         store.plan(row for row, _ in plan)
         if fresh:  # all at once, so that an interruption leaves no old run among the new
             store.drop(work)
         outcomes = {key: found for key in work if (found := store.get(key))["status"] == "ok"}
     rows = {trial.key: row for row, trial in reversed(plan)}
+    left = [trial for key, trial in work.items() if key not in outcomes]
     # The largest first, so that no worker is left with one of them while the others stand idle.
-    left = sorted((trial for key, trial in work.items() if key not in outcomes), key=_smallness)
+    left.sort(key=lambda trial: trial.dataset.panel.lengths.sum(), reverse=True)
     for trial, outcome in spread(
         run_trial, left, n_jobs, scheduler, ordered=False, on_error=failure
     ):
@@ -189,7 +190,3 @@ def _plan(
             "key": trial.key,
         }
         yield row, trial
-
-
-def _smallness(trial: Trial) -> int:
-    return -int(trial.dataset.panel.lengths.sum())

@@ -31,11 +31,13 @@ def plot_budgets(runs: pd.DataFrame, measure: str, average: bool) -> Figure:
     for axes, part in zip(panels, parts.values(), strict=True):
         for entry, own in part.groupby("entry", sort=False):
             points = curve(own, measure, part["dataset"].nunique())
+            x, mean, spread = points["answers"], points["mean"], points["spread"]
+            colour = styles[entry]["color"]
             if (own["budget"] == "").all():
-                colour = styles[entry]["color"]
-                axes.axhline(points["mean"].iloc[0], color=colour, ls="--", lw=1.2, label=entry)
+                axes.axhline(mean.iloc[0], color=colour, ls="--", lw=1.2, label=entry)
             else:
-                _draw_curve(axes, points, label=entry, **styles[entry])
+                axes.plot(x, mean, label=entry, **styles[entry])
+                axes.fill_between(x, mean - spread, mean + spread, color=colour, alpha=0.15, lw=0)
     return _with_legend(figure)
 
 
@@ -118,12 +120,6 @@ def _critical_difference(ranks: pd.DataFrame, title: str) -> Figure:
 def _plain(text: str) -> str:
     """A name that matplotlib will not take for a formula."""
     return text.replace("$", r"\$")
-
-
-def _draw_curve(axes: Axes, points: pd.DataFrame, **style: Any) -> None:
-    x, mean, spread = (points[name] for name in ("answers", "mean", "spread"))
-    axes.plot(x, mean, **style)
-    axes.fill_between(x, mean - spread, mean + spread, color=style["color"], alpha=0.15, lw=0)
 
 
 def _styles(entries: pd.Series) -> dict[Any, dict[str, Any]]:

@@ -110,7 +110,10 @@ def _latex(text: str) -> str:
 
 def by_dataset(runs: pd.DataFrame, measure: str) -> Table:
     cells = Cells(runs, measure)
-    body = [[name, *_dataset_row(cells, name)] for name in cells.datasets]
+    body = [
+        [name, *_figures(cells, cells.mean.loc[name], cells.deviation.loc[name], [name])]
+        for name in cells.datasets
+    ]
     footer = [["Mean", *_overall(cells)], ["Mean rank", *_ranks(cells)]]
     caption = f"{MEASURES[measure]}. {_conditions(runs)}"
     return Table(["Data set", *cells.mean.columns], body, footer, caption)
@@ -174,13 +177,8 @@ def _scope(runs: pd.DataFrame) -> str:
     return f"On {names[0]}" if len(names) == 1 else f"Means over {len(names)} data sets"
 
 
-def _dataset_row(cells: Cells, dataset: str) -> list[str]:
-    return _figures(cells, cells.mean.loc[dataset], cells.deviation.loc[dataset], [dataset])
-
-
 def _overall(cells: Cells) -> list[str]:
-    overall = cells.overall()
-    return _figures(cells, overall["mean"], overall["deviation"], list(cells.datasets))
+    return _figures(cells, *cells.overall(), list(cells.datasets))
 
 
 def _figures(cells: Cells, means: pd.Series, spreads: pd.Series, datasets: list[str]) -> list[str]:

@@ -35,12 +35,12 @@ from datc.benchmark.by_name import LabelByName, minirocket
 from datc.benchmark.datasets import Dataset
 from datc.benchmark.methods import asking_part
 from datc.benchmark.scores import score
+from datc.benchmark.store import Row
 from datc.data.panel import Panel
 from datc.data.preparation import Preparation
 from datc.estimator import DeepActiveTimeSeriesClustering
 from datc.model.base import SeriesClusterer
 
-Outcome = dict[str, Any]
 _SAMPLE_SECONDS = 0.05
 
 
@@ -66,7 +66,7 @@ class Trial:
         return hashlib.sha256(identity.encode()).hexdigest()[:24]
 
 
-def run_trial(trial: Trial) -> Outcome:
+def run_trial(trial: Trial) -> Row:
     """The measurements, or the error if the method fails."""
     with _one_thread(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
@@ -78,11 +78,11 @@ def run_trial(trial: Trial) -> Outcome:
     return outcome | {"warnings": notes, "versions": _versions()}
 
 
-def failure(error: Exception) -> Outcome:
+def failure(error: Exception) -> Row:
     return {"status": "failed", "error": f"{type(error).__name__}: {error}"}
 
 
-def _measure(trial: Trial) -> Outcome:
+def _measure(trial: Trial) -> Row:
     dataset = trial.dataset
     fitted_rows, scored_rows = dataset.split(trial.protocol, trial.seed)
     model, pooled = clone(trial.estimator), trial.protocol == "pooled"
@@ -107,7 +107,7 @@ def _measure(trial: Trial) -> Outcome:
             labels = model.fit_predict(X, **fit_params)
         else:
             labels = model.fit(X, **fit_params).predict(scored)
-    outcome: Outcome = {
+    outcome: Row = {
         **score(dataset.y[scored_rows], np.ravel(labels), _leaning(model, scored, dataset)),
         **usage,
         "n_clusters": len(np.unique(labels)),
@@ -132,7 +132,7 @@ def _leaning(model: Any, X: Any, dataset: Dataset) -> np.ndarray | None:
     return probabilities[:, 0] if probabilities.shape[1] == 2 else None
 
 
-def _constraints(final: Constraints, answers: list[PairAnswer]) -> Outcome:
+def _constraints(final: Constraints, answers: list[PairAnswer]) -> Row:
     """The pairs that the model trained on, and how many each answer had implied at face value."""
     so_far, growth = Constraints(transitivity=final.transitivity), []
     for answer in answers:
