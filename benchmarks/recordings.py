@@ -40,15 +40,21 @@ def fit(data, labels, budget, seed, question="group"):
     return model.fit(data)
 
 
-def score_stretches(path, seed, question):
-    """ARI over the labelled steps, and the stretches found among them for each true one."""
+def labelled_windows(path):
+    """The windows, each one's most frequent label or -1, and each recording's label by step."""
     given = np.load(path)
-    X, y, window = given["X"], given["y"], int(given["window"])
-    edges = np.flatnonzero(np.diff(given["recording"])) + 1
-    truths = np.split(y, edges)
-    data = datc.cut_windows([part.T for part in np.split(X, edges)], window, window // 4)
+    window, edges = int(given["window"]), np.flatnonzero(np.diff(given["recording"])) + 1
+    truths = np.split(given["y"], edges)
+    data = datc.cut_windows([part.T for part in np.split(given["X"], edges)], window, window // 4)
     places = zip(data.windows.recordings, data.windows.starts, strict=True)
     told = [np.bincount(truths[i][start : start + window] + 1).argmax() - 1 for i, start in places]
+    return data, np.array(told), truths
+
+
+def score_stretches(path, seed, question):
+    """ARI over the labelled steps, and the stretches found among them for each true one."""
+    data, told, truths = labelled_windows(path)
+    y, edges = np.concatenate(truths), np.cumsum(list(map(len, truths)))[:-1]
     labels = [None if label < 0 else f"kind {label}" for label in told]
     model = fit(data, labels, 50 if len(edges) else 20, seed, question)
     found, offsets = np.full(len(y), -1), np.append(0, edges)

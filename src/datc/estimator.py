@@ -14,11 +14,10 @@ import torch
 from datc.active.consulting import Rescue, consult
 from datc.active.encoders import ENCODERS
 from datc.active.inheritance import Inheritance
-from datc.active.inquiry import Strategy
 from datc.active.interview import BaseInterview
-from datc.active.learner import Encoder
-from datc.active.result import Result
-from datc.active.settings import Settings
+from datc.active.learner import Encoder, Strategy
+from datc.active.pool import Settings
+from datc.active.snapshot import Snapshot
 from datc.active.strategies import STRATEGIES, ExploreConsolidate
 from datc.answers.events import LABELS, PROGRAM
 from datc.answers.known import Labels, Pairs, known_events
@@ -44,9 +43,10 @@ _USUAL_BUDGET = 0.1
 class DeepActiveTimeSeriesClustering(SeriesClusterer):
     """Cluster time series the way an oracle means, from a few questions.
 
-    By default the labels come from a Gaussian process on frozen views of the series, which the
-    answers weigh. The embedding is trained on σ·L1 + (1 − σ)·L2: a clustering term and a pair
-    term (Huo, Zhu and Zhang 2025). In `paper`, that loss trains the whole network.
+    The series are embedded so as to minimise σ·L1 + (1 − σ)·L2, a clustering term and a pair term
+    (Huo, Zhu and Zhang 2025), and each gets the label of its nearest centre. By default the
+    embedding is a kernel regression on frozen views, which the answers weigh. In `paper` it is a
+    deep network.
 
     Parameters
     ----------
@@ -63,10 +63,9 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         "auto" asks a person for groups and all others about pairs. The published strategies ask
         about pairs only.
     sigma : float, default=0.25
-        The weight of the clustering term; the pair term has the rest.
-    delta : float, default=2.0
-        The distance to which cannot-link series are pushed apart. With the default encoder, sigma
-        and delta shape `transform` and `cluster_centers_`, but not the labels.
+        The weight of clustering the series without answers; the answers have the rest.
+    delta : float, default=4.0
+        The margin: the distance at which cannot-link series are held apart.
     encoder : "multiscale", "conv_lstm" or object, default="multiscale"
     strategy : "informative", "explore_consolidate", "adc", "random" or object
         The options of both are nested parameters, such as `encoder__steps`.
@@ -155,7 +154,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         budget: float | None = _USUAL_BUDGET,
         question: str = "auto",
         sigma: float = 0.25,
-        delta: float = 2.0,
+        delta: float = 4.0,
         encoder: Encoder | str = "multiscale",
         strategy: Strategy | str = "informative",
         normalize: bool = True,
@@ -215,7 +214,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         known_labels : dict or pandas.Series from id to label, optional
             With the pairs, what you know already. It costs no budget.
         """
-        settings = self._settings(X)
+        settings = self.begin(X)
         self._warn_of_budget(settings, y)
         # Cross-validation renumbers the rows, so here they name nothing.
         ids = check_ids(sample_ids, settings.panel)
@@ -230,7 +229,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         with Rescue(record) as rescue:
             if self.oracle is not None:
                 consult(interview, self.oracle, y, rescue, self.verbose)
-            return self._adopt(interview.result())
+            return self._adopt(settings, interview.finished())
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters. A nested one also works while its encoder or strategy is a name."""
@@ -253,7 +252,8 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         part = getattr(self, name)
         return _NAMED_PARTS[name][part]() if isinstance(part, str) else part
 
-    def _settings(self, X: Any, listener: Listener | None = None) -> Settings:
+    def begin(self, X: Any, listener: Listener | None = None) -> Settings:
+        """Check X and the parameters, for an interview. It forgets any earlier fit."""
         panel, run = self._start(X, listener)
         budget = self.budget
         if budget is not None and not isinstance(budget, Integral):
@@ -268,37 +268,37 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
             self._part("encoder"),
             self._part("strategy"),
             PublishedLoss(self.sigma, self.delta),
-            self._assign,
-            self._all_chances,
         )
 
-    def _adopt(self, result: Result) -> Self:
+    def concluded(self, settings: Settings, final: Snapshot) -> Self:
+        """A fitted copy, from the interview that `begin` was called for."""
+        fitted = copy.copy(self)
+        fitted._is_clone = False
+        return fitted._adopt(settings, final)
+
+    def _adopt(self, settings: Settings, final: Snapshot) -> Self:
         """Set the fitted attributes."""
-        found = result.labels, result.confidence, result.unfamiliar
-        self._publish(
-            result.network,
-            *found,
-            result.run,
-            result.data,
-            result.smoothing,
-            kept=result.representatives,
-        )
-        self.cluster_names_ = [result.names.get(cluster) for cluster in self._clusters]
-        self.representatives_ = [result.representatives.get(c, []) for c in self._clusters]
-        self.n_queries_ = len(result.answers)
-        self.answers_, self.doubts_ = result.answers, result.doubts
-        self.constraints_ = result.constraints
-        self.n_broken_constraints_ = result.constraints.n_broken(self.labels_)
-        self.view_weights_ = result.view_weights
-        self.estimated_accuracy_ = result.accuracy and result.accuracy.estimate
-        self.accuracy_interval_ = result.accuracy and result.accuracy[1:]
-        each = result.cluster_accuracy
+        labelling, kept, accuracy = final.labelling, final.representatives(), final.accuracy()
+        found = final.labels(), final.confidence(), labelling.unfamiliar()
+        run, data = labelling.pool.run, settings.panel.data
+        self._publish(labelling.network, *found, run, data, labelling.smoothing, kept)
+        identities = final.identities()
+        self.cluster_names_ = [final.name_of(identities.get(c, [])) for c in self._clusters]
+        self.representatives_ = [kept.get(cluster, []) for cluster in self._clusters]
+        self.answers_, self.doubts_ = final.answers(), final.doubts()
+        self.n_queries_ = len(self.answers_)
+        self.constraints_ = final.constraints(settings.strategy.transitivity)
+        self.n_broken_constraints_ = self.constraints_.n_broken(self.labels_)
+        self.view_weights_ = labelling.posterior.view_weights
+        self.estimated_accuracy_ = accuracy and accuracy.estimate
+        self.accuracy_interval_ = accuracy and accuracy[1:]
+        each = final.cluster_accuracy()
         self.cluster_accuracy_ = each and [each[cluster] for cluster in self._clusters]
-        if result.notice:
-            warnings.warn(result.notice, stacklevel=3)
+        if notice := final.notice():
+            warnings.warn(notice, stacklevel=3)
         return self
 
-    def _inheritance(self, X: Any) -> Inheritance:
+    def hand_on(self, X: Any) -> Inheritance:
         """This model's clusters, with its series in the channel order and the units of X."""
         found = self.assess(X)
         with warnings.catch_warnings(action="ignore"):  # `assess` has said what it converts

@@ -1,6 +1,5 @@
 """An estimator's interview, for a user who asks and tells step by step."""
 
-import copy
 import os
 from dataclasses import replace
 from typing import Any
@@ -76,12 +75,11 @@ class Interview(BaseInterview):
         on_progress: Listener | None = None,
     ) -> None:
         self._model = clone(model)
-        self._model._is_clone = False
-        settings = self._model._settings(X, on_progress)
+        settings = self._model.begin(X, on_progress)
         ids = or_row_numbers(check_ids(sample_ids, settings.panel), settings.panel)
         if start_from is not None and not isinstance(start_from, DeepActiveTimeSeriesClustering):
             raise ValueError("start_from must be a fitted DeepActiveTimeSeriesClustering.")
-        old = None if start_from is None else start_from._inheritance(X)
+        old = None if start_from is None else start_from.hand_on(X)
         first_rows = [] if old is None else np.flatnonzero(old.found.unfamiliar).tolist()
         record = Record(settings.panel, ids, who)
         if log is not None:
@@ -97,4 +95,4 @@ class Interview(BaseInterview):
 
     def finish(self) -> DeepActiveTimeSeriesClustering:
         """Train on the answers and return a fitted clone of the model. Asking may go on."""
-        return copy.copy(self._model)._adopt(self.result())
+        return self._model.concluded(self._settings, self.finished())

@@ -3,7 +3,10 @@
 import numpy as np
 import pytest
 from samples import ari, default, waves
-from sktime.datasets import load_gunpoint
+from sklearn.model_selection import GridSearchCV
+from sktime.datasets import load_gunpoint, load_osuleaf
+
+from datc import DeepActiveTimeSeriesClustering
 
 rng = np.random.default_rng(0)
 X, shape = waves(120, 48, kinds=2)
@@ -77,32 +80,51 @@ def test_new_series_are_placed_and_doubtful_ones_ranked():
     assert model.estimated_accuracy_ == pytest.approx(1 - wrong.mean(), abs=0.15)
 
 
-def test_the_labels_come_from_the_nearest_centre():
-    model = default(2).fit(X)
+@pytest.mark.parametrize("params", [{}, {"sigma": 0}, {"sigma": 0.9, "delta": 1}, {"sigma": 1}])
+def test_the_labels_come_from_the_nearest_centre(params):
+    X, y = waves(150, noise=1.2)
+    model = default(oracle="labels", budget=20, **params).fit(X, y)
     distances = np.linalg.norm(model.transform(X)[:, None] - model.cluster_centers_, axis=2)
-    assert np.array_equal(distances.argmin(1), model.labels_)
+    assert np.array_equal(distances.argmin(1), model.predict(X))
+    free = np.setdiff1d(np.arange(len(X)), model.constraints_.rows)
+    assert np.array_equal(distances.argmin(1)[free], model.labels_[free])
 
 
-def test_the_pair_term_holds_the_clusters_delta_apart(gunpoint):
-    def gap(**params):
-        model = default(2, oracle="labels", budget=20, **params).fit(*gunpoint)
-        return np.linalg.norm(np.subtract(*model.cluster_centers_))
-
-    assert gap(delta=1) == pytest.approx(1, rel=0.35)
-    assert gap(delta=3) == pytest.approx(3, rel=0.35)
-    assert gap(delta=1, sigma=1) != pytest.approx(1, rel=0.35)
-
-
-def test_the_loss_shapes_the_embedding_but_not_the_labels(gunpoint):
-    one, other = (
-        default(2, oracle="labels", budget=20, **params).fit(*gunpoint)
-        for params in ({}, {"sigma": 1, "delta": 9})
-    )
-    X = gunpoint[0]
-    np.testing.assert_allclose(one.predict_proba(X), other.predict_proba(X), atol=1e-3)
-    assert not np.allclose(one.transform(X), other.transform(X), atol=0.1)
+@pytest.mark.parametrize("delta", [1, 3])
+def test_the_centres_and_the_answered_series_stand_delta_apart(gunpoint, delta):
+    X, y = gunpoint
+    model = default(2, oracle="labels", budget=20, sigma=0, delta=delta).fit(X, y)
+    first, second = (model.transform(X[rows]).mean(0) for rows in model.constraints_.acs[:2])
+    assert np.linalg.norm(np.subtract(*model.cluster_centers_)) == pytest.approx(delta)
+    assert np.linalg.norm(first - second) == pytest.approx(delta, rel=0.2)
 
 
-def test_training_lowers_the_pair_term():
-    history = default(oracle="labels", budget=30, sigma=0).fit(*waves(150, noise=1.2)).history_
-    assert history[-1]["pairs"] < history[0]["pairs"]
+@pytest.mark.parametrize(
+    "params", [{"sigma": 0}, {"sigma": 0.9}, {"delta": 1}, {"strategy__transitivity": False}]
+)
+def test_the_loss_decides_the_labels(params):
+    X, y = waves(300, noise=1.4)
+    usual, other = (default(oracle="labels", budget=40, **one).fit(X, y) for one in ({}, params))
+    assert usual.answers_ == other.answers_
+    assert 0.5 < ari(usual.labels_, other) < 1
+
+
+def test_a_search_finds_that_the_answers_are_needed():
+    X, y = load_osuleaf(return_type="numpy3D")
+    model = DeepActiveTimeSeriesClustering(oracle="labels", question="group", random_state=0)
+    rows = np.arange(len(X))
+    search = GridSearchCV(model, {"sigma": [0.25, 1.0]}, cv=[(rows, rows)], refit=False).fit(X, y)
+    usual, without_answers = search.cv_results_["mean_test_score"]
+    assert without_answers < usual - 0.05
+
+
+def test_the_history_has_each_round_and_sigma_trades_its_terms():
+    def last(sigma):
+        model = default(oracle="labels", budget=30, sigma=sigma, encoder__steps=5)
+        history = model.fit(*waves(150, noise=1.2)).history_
+        assert [entry["step"] for entry in history] == list(range(5))
+        return history[-1]
+
+    low, high = last(0.1), last(0.9)
+    assert low["loss"] == pytest.approx(0.1 * low["clustering"] + 0.9 * low["pairs"])
+    assert low["pairs"] < high["pairs"]

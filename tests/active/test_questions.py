@@ -101,7 +101,7 @@ def test_series_that_leave_the_oracle_unsure_are_left_alone(question):
 def test_no_question_is_spent_on_a_copy(question):
     X, y = (np.concatenate([part] * 5) for part in waves(24, noise=1.0))
     interview = Interview(default("auto", budget=None, question=question), X)
-    asked = answer(interview, y)
+    asked = set(answer(interview, y))  # a surprising answer's own series may be asked about again
     assert len(asked) == len(
         {frozenset(row % 24 for row in rows if row is not None) for rows in asked}
     )

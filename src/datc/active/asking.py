@@ -1,16 +1,22 @@
-"""Drawing questions from a strategy, by rows of X."""
+"""The open question, drawn from a strategy, and the groups to show beside it. By rows of X."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from datc.active.inquiry import Inquiry, Rows
-from datc.active.pool import Pool, Pools
-from datc.active.settings import Settings
+from datc.active.encoders.multiscale import ViewLearner
+from datc.active.learner import Inquiry
+from datc.active.pool import Pool, Pools, Settings
+from datc.active.reports import Candidate
+from datc.active.snapshot import EXAMPLES, Snapshot
+from datc.answers.answer import Again, Rows
 from datc.answers.record import Record
+from datc.answers.standing import Standing
 from datc.windows.smoothing import overlapping
 
 _PATIENCE = 10_000  # closed questions in a row, after which a strategy is going in circles
+Chances = list[tuple[str | None, list[int], float]]
 
 
 class Asker:
@@ -21,6 +27,7 @@ class Asker:
     ) -> None:
         self._settings, self._record, self._pools, self._first = settings, record, pools, first
         self.open: Rows | None = None
+        self.repeat = 0  # how often the open question had been answered when it was asked
         self._inquiry: Inquiry | None = None
         self._questions: Iterator[Rows] | None = None
         self._in_step_with = -1  # the version of the record that the generator can go on from
@@ -29,24 +36,26 @@ class Asker:
         """The open question for as long as it is worth an answer, or else the next."""
         if self.open is None or not self._is_new(self.open, question):
             self._questions = self._questions if self.open is None else None
-            self.open = self._propose(question)
+            self._open(self._propose(question))
         return self.open
 
-    def reopen(self, rows: Rows) -> None:
-        self.open, self._questions = rows, None
+    def reopen(self, rows: Rows, repeat: int) -> None:
+        self.open, self.repeat, self._questions = rows, repeat, None
 
     def answered(self) -> None:
         """The open question has just been answered."""
         self.open = None
         self._in_step_with += 1
 
+    def _open(self, rows: Rows | None) -> None:
+        self.open, self.repeat = rows, len(self._record.standing.answers_about(_series(rows)))
+
     def _is_new(self, rows: Rows, question: str) -> bool:
-        standing, (a, b) = self._record.standing, rows
-        series = frozenset(row for row in rows if row is not None)
-        if series in standing.asked or not standing.excluded.keys().isdisjoint(series):
+        standing, series = self._record.standing, _series(rows)
+        if len(standing.answers_about(series)) != self.repeat or standing.excluded.keys() & series:
             return False
-        if b is None:
-            return question == "group" and a not in standing.assigned
+        if rows[1] is None:
+            return question == "group" and rows[0] not in standing.assigned
         return question == "pair"
 
     def _propose(self, question: str) -> Rows | None:
@@ -57,15 +66,15 @@ class Asker:
             self._questions = None
         inquiry.question, inquiry.answers = question, pool.local(answers)
         self._in_step_with = self._record.version
-        with pool.asking:
-            for _ in range(_PATIENCE):
-                self._questions = self._questions or self._settings.strategy.questions(inquiry)
-                if (rows := next(self._questions, None)) is None:
-                    self._questions = None
+        for _ in range(_PATIENCE):
+            self._questions = self._questions or self._settings.strategy.questions(inquiry)
+            if (rows := next(self._questions, None)) is None:
+                self._questions = None
+                with pool.thinking:
                     if not pool.learner.advance(inquiry.answers):
                         return None
-                elif (a := rows[0]) != (b := rows[1]) and not inquiry.was_asked(a, b):
-                    return int(pool.rows[a]), None if b is None else int(pool.rows[b])
+            elif rows[0] != rows[1] and (isinstance(rows, Again) or not inquiry.was_asked(*rows)):
+                return int(pool.rows[rows[0]]), None if rows[1] is None else int(pool.rows[rows[1]])
         return None
 
     def _inquiry_on(self, pool: Pool) -> Inquiry:
@@ -75,6 +84,7 @@ class Asker:
             n_clusters, hidden = self._settings.n_clusters, np.flatnonzero(~pool.in_X).tolist()
             self._inquiry = Inquiry(
                 pool.learner,
+                pool.look,
                 len(pool.rows),
                 n_clusters,
                 rng,
@@ -84,3 +94,70 @@ class Asker:
             )
             self._questions = None
         return self._inquiry
+
+
+def _series(rows: Rows | None) -> list[int]:
+    return [row for row in rows or () if row is not None]
+
+
+def candidates(
+    row: int, standing: Standing, pools: Pools, snapshot: Callable[[], Snapshot]
+) -> list[Candidate]:
+    """The clusters and all other groups that have an identity, likeliest first."""
+    pool = pools.covering(standing.answers)
+    chances: Chances
+    if row in pool.position and isinstance(pool.learner, ViewLearner):
+        model = pool.learner.glance(pool.local(standing.answers))
+
+        def likeliest(row: int) -> Chances:
+            found = model.likeliest(pool.position[row])
+            return [(group, pool.rows[rows].tolist(), chance) for group, rows, chance in found]
+
+        chances = _with_names(likeliest(row), standing, likeliest)
+    else:
+        chances = _from_posterior(row, snapshot())
+    hidden = {row, *standing.excluded, *pool.rows[~pool.in_X].tolist()}
+    listed = {group for group, _, _ in chances}
+    members = defaultdict(list)
+    for answer in standing.answers.groups:
+        members[answer.group].append(answer.row)
+    for group in standing.numbers:
+        # One that has only exemplars and is not listed has given way to another in its cluster.
+        is_open = group in members or (standing.name_of(group) and group not in standing.exemplars)
+        if is_open and group not in listed and group not in standing.merged:
+            chances.append((group, members[group], 0))
+    return [
+        Candidate(
+            id=group,
+            number=standing.numbers[group] if group else None,
+            name=group and standing.name_of(group),
+            examples=[one for one in rows if one not in hidden][:EXAMPLES],
+            chance=float(chance),
+        )
+        for group, rows, chance in sorted(chances, key=lambda one: -one[2])
+    ]
+
+
+def _with_names(found: Chances, standing: Standing, likeliest: Callable[[int], Chances]) -> Chances:
+    """The learner knows groups by their answers. One that has none is where its exemplars are."""
+    exemplars = dict(standing.answers.exemplars)
+    for group in reversed([one for one in standing.names if one not in standing.answered]):
+        if not (rows := exemplars.get(group)) or all(identity for identity, _, _ in found):
+            continue
+        shared = [len(set(rows) & set(surest)) for _, surest, _ in found]
+        if not any(shared):
+            best = likeliest(rows[0])[0][1]
+            shared = [surest == best for _, surest, _ in found]
+        if found[at := shared.index(max(shared))][0] is None:
+            found[at] = group, *found[at][1:]
+    return found
+
+
+def _from_posterior(row: int, snapshot: Snapshot) -> Chances:
+    labelling = snapshot.labelling
+    if row in labelling.pool.position:
+        chances = dict(enumerate(labelling.posterior.probabilities[labelling.pool.position[row]]))
+    else:
+        labels, confidence = labelling.of_all(refresh=False)
+        chances = {labels[row]: confidence[row]}
+    return [(one.id, one.examples, chances.get(one.cluster, 0)) for one in snapshot.groups()]

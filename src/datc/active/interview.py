@@ -5,22 +5,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from datc.active.asking import Asker
-from datc.active.candidates import candidates
-from datc.active.grouping import Grouping, Shared
+from datc.active.asking import Asker, candidates
 from datc.active.history import action_report, answer_report
-from datc.active.inquiry import Rows
-from datc.active.overview import Overview
-from datc.active.pool import Pools
-from datc.active.reports import Action, Answer, Candidate, Group
-from datc.active.result import Result
-from datc.active.settings import Settings
+from datc.active.labelling import Labelling, Shared
+from datc.active.pool import Pools, Settings
+from datc.active.reports import Action, Answer, Candidate, Doubt, Group, Progress
 from datc.active.snapshot import GroupLike, Snapshot
 from datc.active.steering import Steering
 from datc.answers import events
-from datc.answers.answer import Answers
+from datc.answers.answer import Answers, Rows
 from datc.answers.events import PERSON
 from datc.answers.importing import import_answers
 from datc.answers.oracles import Question, Series, check_verdict, label_name
@@ -29,12 +25,13 @@ from datc.answers.sheet import standing_entries, write_sheet
 from datc.answers.standing import Step, new_identity
 from datc.data.panel import Panel, id_at, row_of, rows_of
 from datc.data.series import SeriesData
+from datc.posterior.result import Accuracy
 
 _MAX_FIRST = 200
 
 
-class BaseInterview(Overview):
-    """All of `datc.Interview` but `finish`: it takes settings, and gives a result.
+class BaseInterview:
+    """All of `datc.Interview` but `finish`: it takes settings, and ends in a snapshot.
 
     `shown_ids` are what an oracle sees, or None where row numbers would mislead it.
     """
@@ -55,6 +52,9 @@ class BaseInterview(Overview):
         self._pools = Pools(settings, first, record.n_known)
         self._asker = Asker(settings, record, self._pools, first)
         self._shared = Shared(settings, self._pools)
+        for name, value in record.notes().items():
+            if name.startswith("accuracy "):
+                self._shared.accuracies[int(name.split()[1])] = Accuracy(*value)
         self._snapshot: Snapshot | None = None
 
     @property
@@ -132,7 +132,7 @@ class BaseInterview(Overview):
         Of a pair, the answer is True (same kind) or False. Of a single series it is a group: a
         name, which opens a group if it is new, a group's id, a `Group` or a `Candidate`.
         """
-        said = self._answer(*question.rows, same, certain=False)
+        said = self._answer(*question.rows, same, False, self._asker.repeat)
         if set(question.rows) != set(self._asker.open or ()):
             raise ValueError(
                 "This is not the open question: it was answered already, or another was asked "
@@ -213,7 +213,7 @@ class BaseInterview(Overview):
         self._record.put(events.Undo(token=last.token))
         if not isinstance(said, events.Pair | events.Group):
             return action
-        self._asker.reopen(_as_question(said))
+        self._asker.reopen(_as_question(said), getattr(said, "repeat", 0))
         return answer_report(said, standing, self.ids)
 
     def last_action(self) -> Action | None:
@@ -230,7 +230,7 @@ class BaseInterview(Overview):
         It is not doubted from then on.
         """
         rows = _as_question(self._answer_about(a, b))
-        self._record.put(*self._answer(*rows, same, certain=True))
+        self._record.put(*self._answer(*rows, same, True, 0))
 
     def retract(self, a: Any, b: Any = None) -> None:
         """Take back the answer about two ids or about one, and get the question back."""
@@ -238,8 +238,7 @@ class BaseInterview(Overview):
 
     def answers(self) -> list[Answer]:
         """The answers to questions that stand, in the order given."""
-        standing = self._record.standing
-        return [answer_report(step.event, standing, self.ids) for step in standing.asked.values()]
+        return self.snapshot().answers()
 
     def history(self) -> list[Action]:
         """All actions that stand, in order. A changed answer keeps its place."""
@@ -268,45 +267,83 @@ class BaseInterview(Overview):
     def snapshot(self) -> Snapshot:
         """`labels`, `groups`, `progress` and the like as of now, for use in another thread."""
         self._record.catch_up()
+        self._note_accuracies()
         standing, last = self._record.standing, self._snapshot
         if last is None or last.standing is not standing:
-            is_same = last is not None and last.grouping.answers == standing.answers
-            grouping = (
-                last.grouping if last and is_same else Grouping(self._shared, standing.answers)
-            )
-            self._snapshot = last = Snapshot(self._settings, self.ids, self._record, grouping)
+            kept = last and last.labelling.answers == standing.answers and last.labelling
+            labelling = kept or Labelling(self._shared, standing.answers)
+            self._snapshot = last = Snapshot(self._shared, self._record, labelling)
         return last
 
-    def result(self) -> Result:
+    def labels(self) -> np.ndarray:
+        """The grouping so far; -1 for excluded and unusable series."""
+        return self.snapshot().labels()
+
+    def confidence(self) -> np.ndarray:
+        """The probability of each of `labels`; a guess for an unfamiliar series with no answer."""
+        return self.snapshot().confidence()
+
+    def unfamiliar(self) -> list[Any]:
+        """The ids of the series that are unlike all the others."""
+        return self.snapshot().unfamiliar()
+
+    def cluster_of(self, member: Any) -> int:
+        """The entry of `labels` for one id; at once for a series that was in a question."""
+        return self.snapshot().cluster_of(member)
+
+    def groups(self) -> list[Group]:
+        """The clusters so far, numbered as in `labels`."""
+        return self.snapshot().groups()
+
+    def members(self, group: GroupLike, refresh: bool = True) -> list[Any]:
+        """The ids in a group, given as for `merge`, the most doubtful first.
+
+        Of a large X, all series are labelled again after each change. Without `refresh`, those
+        outside the pool stay with the group that they last had, if any, which takes no time.
+        """
+        return self.snapshot().members(group, refresh)
+
+    def segments(self) -> pd.DataFrame:
+        """The stretches of each recording so far, as a fitted model's `segments_`."""
+        return self.snapshot().segments()
+
+    def excluded(self) -> list[Any]:
+        """The ids that were marked as junk."""
+        return self.snapshot().excluded()
+
+    def doubts(self) -> list[Doubt]:
+        """The answers that contradict others, or that the model does not believe."""
+        return self.snapshot().doubts()
+
+    def progress(self) -> Progress:
+        """Groups found, constraints inferred, and the estimated accuracy with its interval."""
+        progress = self.snapshot().progress()
+        self._note_accuracies()
+        return progress
+
+    def accuracy_history(self) -> list[tuple[int, Accuracy]]:
+        """The accuracy at each number of answers at which `progress` was called, and now."""
+        return self.snapshot().accuracy_history()
+
+    def finished(self) -> Snapshot:
         """Train on the answers. From then on, the labels and sizes shown are the final ones."""
-        grouping = self.snapshot().grouping.finished()
-        self._snapshot = final = Snapshot(self._settings, self.ids, self._record, grouping)
-        return Result(
-            grouping.network,
-            grouping.pool.run,
-            final.labels(),
-            final.confidence(),
-            grouping.unfamiliar(),
-            {cluster: final.name_of(own) for cluster, own in final.identities().items()},
-            final.representatives(),
-            self.answers(),
-            final.doubts(),
-            final.constraints(self._settings.strategy.transitivity),
-            final.accuracy(),
-            final.cluster_accuracy(),
-            grouping.posterior.view_weights,
-            final.notice(),
-            self._settings.panel.data,
-            grouping.smoothing,
-        )
+        self._snapshot = Snapshot(self._shared, self._record, self.snapshot().labelling.finished())
+        return self._snapshot
+
+    def _note_accuracies(self) -> None:
+        """Those that snapshots have worked out since, perhaps in another thread."""
+        for n_queries, accuracy in self._shared.accuracies.copy().items():
+            self._record.put_note(f"accuracy {n_queries}", list(accuracy))
 
     def _steering(self) -> Steering:
         self._record.catch_up()
         return Steering(self._record.standing, self.snapshot)
 
-    def _answer(self, a: int, b: int | None, said: Any, certain: bool) -> list[events.Event]:
+    def _answer(
+        self, a: int, b: int | None, said: Any, certain: bool, repeat: int
+    ) -> list[events.Event]:
         if b is None:
-            return self._steering().answer(a, said, certain)
+            return self._steering().answer(a, said, certain, repeat)
         return [events.Pair(series=(a, b), same=check_verdict(said), certain=certain)]
 
     def _answer_about(self, a: Any, b: Any) -> events.Event:

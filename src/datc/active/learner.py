@@ -1,16 +1,20 @@
-"""What an encoder provides to the interview."""
+"""What encoders and strategies are given, and what they provide to the interview."""
 
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
-from datc.answers.answer import Answers
+from datc.answers.answer import Answers, Rows, unordered
+from datc.answers.constraints import Constraints
 from datc.networks.clustering import ClusterNetwork
 from datc.posterior.result import Posterior
 from datc.training.inputs import Inputs
 from datc.training.losses import PublishedLoss
 from datc.training.run import Run
+
+Pair = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -29,13 +33,8 @@ class Task:
 class Learner(Protocol):
     """Learns from all answers at once, any of which may change between two calls.
 
-    A learner may also have:
-
-    - `including(extra: Inputs) -> Learner`, the same with more rows after the pool. Without it,
-      an answer about a series outside the pool means pretraining again.
-    - `likeliest(answers, row)`, each group's (identity or None, surest rows, chance) for one
-      series, likeliest first, if that can be had quicker than from `look`.
-    - `concurrent = True`, if one thread may choose questions while another is in `look`.
+    It may also have `including(extra: Inputs) -> Learner`, the same with more rows after the pool.
+    Without that, an answer about a series outside the pool means pretraining again.
     """
 
     def look(self, answers: Answers) -> Posterior:
@@ -57,3 +56,80 @@ class Encoder(Protocol):
     pool_size: int
 
     def pretrain(self, task: Task) -> Learner: ...
+
+
+class Inquiry:
+    """The answers so far and the learner that follows them. Rows count within the pool."""
+
+    def __init__(
+        self,
+        learner: Learner,
+        look: Callable[[Answers], Posterior],
+        n_series: int,
+        n_clusters: int | None,
+        rng: np.random.Generator,
+        question: str = "pair",
+        first: Sequence[int] = (),
+        hidden: Iterable[int] = (),
+        overlapping: np.ndarray | None = None,
+    ) -> None:
+        self.learner, self.n_series, self.n_clusters, self.rng = learner, n_series, n_clusters, rng
+        self._look = look
+        self.question = question  # "pair" or "group"
+        self.first = first  # rows to prefer for as long as no answer explains them
+        self._hidden = frozenset(hidden)  # rows that are learnt from, but cannot be shown
+        self.overlapping = overlapping  # (n, m): for each window, rows that share steps with it
+        self.answers = Answers()
+
+    @property
+    def answers(self) -> Answers:
+        return self._answers
+
+    @answers.setter
+    def answers(self, answers: Answers) -> None:
+        self._answers, self._closed = answers, answers.excluded | self._hidden
+        self._asked: set[Rows] = {one.pair for one in answers.pairs}
+        self._asked.update((one.row, None) for one in answers.groups)
+        self._constraints: Constraints | None = None
+
+    @property
+    def constraints(self) -> Constraints:
+        """The answers at face value, where a posterior's are those believed."""
+        if self._constraints is None:
+            self._constraints = Constraints(self.answers.as_pairs())
+        return self._constraints
+
+    @property
+    def n_asked(self) -> int:
+        return len(self._asked)
+
+    @property
+    def askable(self) -> np.ndarray:
+        """A new mask of the rows that may be shown."""
+        return ~np.isin(np.arange(self.n_series), list(self._closed))
+
+    def look(self) -> Posterior:
+        """The learner's posterior. It may train first, so call this only between moves."""
+        return self._look(self.answers)
+
+    def was_asked(self, a: int, b: int | None = None) -> bool:
+        """Whether this question is closed: answered, or about a series that is not askable."""
+        if a in self._closed or b in self._closed:
+            return True
+        return ((a, None) if b is None else unordered(a, b)) in self._asked
+
+
+class Strategy(Protocol):
+    """The `strategy` parameter: a set of options that can choose questions.
+
+    One that can also ask "which group is this?" has `asks_groups = True`.
+    """
+
+    transitivity: bool
+
+    def questions(self, inquiry: Inquiry) -> Iterator[Rows]:
+        """Yield new questions: a series, then the one to compare it with, or None for its group.
+
+        The answer is in the inquiry when the generator resumes. After any other change to the
+        answers a new generator is started, so keep no state elsewhere.
+        """

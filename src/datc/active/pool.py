@@ -1,24 +1,45 @@
-"""The learner at work on a sample of X, and the translation between their rows."""
+"""What an interview works with, and its learner at work on a sample of X."""
 
 import copy
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
-from datc.active.learner import Learner, Task
-from datc.active.settings import Settings
+from datc.active.learner import Encoder, Learner, Strategy, Task
 from datc.answers.answer import Answers
-from datc.data.panel import check_panel
+from datc.data.panel import Panel, check_panel
 from datc.data.pool import draw_pool
+from datc.data.preparation import Preparation
+from datc.posterior.result import Posterior
 from datc.training.inputs import Inputs
+from datc.training.losses import PublishedLoss
 from datc.training.run import Run
 
 _MAX_ASSIGNED = 1000  # outside the sample; the rest keep their group, but are not learnt from
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The checked data and parameters of one fit."""
+
+    panel: Panel
+    preparation: Preparation
+    run: Run
+    n_clusters: int | None  # None: find out
+    budget: int | None
+    question: str
+    encoder: Encoder
+    strategy: Strategy
+    loss: PublishedLoss
+    # Series of an earlier model. They are learnt from as rows after those of X, and never shown.
+    carried: Sequence[np.ndarray] = ()
+
+    def series(self, row: int) -> np.ndarray:
+        return self.panel[row] if row < len(self.panel) else self.carried[row - len(self.panel)]
 
 
 def shuffled(rows: Iterable[int]) -> list[int]:
@@ -35,12 +56,12 @@ class Pool:
         self.rows, self.uniform, self.learner, self.run = rows, uniform, learner, run
         self.in_X = rows < n_series
         self.position = {row: position for position, row in enumerate(rows.tolist())}
-        self.thinking = threading.RLock()  # held for `look`, `draft` and `finish`
+        self.thinking = threading.RLock()  # held for each call of the learner's protocol
 
-    @property
-    def asking(self) -> AbstractContextManager:
-        """To be held while a question is chosen."""
-        return nullcontext() if getattr(self.learner, "concurrent", False) else self.thinking
+    def look(self, answers: Answers) -> Posterior:
+        """The learner's posterior, for answers by the pool's own rows."""
+        with self.thinking:
+            return self.learner.look(answers)
 
     def local(self, answers: Answers) -> Answers:
         return answers.renumbered(self.position)

@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from datc.active.grouping import Grouping
 from datc.active.history import answer_report, chain_report
 from datc.active.inheritance import choose_representatives
+from datc.active.labelling import Labelling, Shared
 from datc.active.reports import Answer, Candidate, Doubt, Group, Progress
-from datc.active.settings import Settings
 from datc.answers import events
-from datc.answers.answer import Answers, PairAnswer
+from datc.answers.answer import Answers
 from datc.answers.constraints import Constraints
 from datc.answers.record import Record
 from datc.assessment import unfamiliar_confidence
@@ -31,34 +30,32 @@ class Snapshot:
     Its methods are those of the interview.
     """
 
-    def __init__(
-        self, settings: Settings, ids: pd.Index, record: Record, grouping: Grouping
-    ) -> None:
-        self._settings, self._ids, self._record = settings, ids, record
-        self.standing, self.grouping = record.standing, grouping
+    def __init__(self, shared: Shared, record: Record, labelling: Labelling) -> None:
+        self._settings, self._accuracies, self._ids = shared.settings, shared.accuracies, record.ids
+        self.standing, self.labelling = record.standing, labelling
         self._log_notice = record.notice()
         self._believed: Answers | None = None
 
     def labels(self, refresh: bool = True) -> np.ndarray:
-        return self.grouping.labelling(refresh).labels.copy()
+        return self.labelling.of_all(refresh).labels.copy()
 
     def confidence(self, refresh: bool = True) -> np.ndarray:
-        labels, confidence = self.grouping.labelling(refresh)
-        if not self.grouping.is_labelled:  # what is unfamiliar takes the network to tell
+        labels, confidence = self.labelling.of_all(refresh)
+        if not self.labelling.is_labelled:  # what is unfamiliar takes the network to tell
             return confidence
-        is_guess = self.grouping.unfamiliar()
+        is_guess = self.labelling.unfamiliar()
         is_guess[list(self._confirmed())] = False  # the answers have placed them
         guess = unfamiliar_confidence(len(np.unique(labels[labels >= 0])))
         return np.where(is_guess, np.minimum(confidence, guess), confidence)
 
     def unfamiliar(self) -> list[Any]:
-        return self._ids[self.grouping.unfamiliar()].tolist()
+        return self._ids[self.labelling.unfamiliar()].tolist()
 
     def cluster_of(self, member: Any) -> int:
-        row, pool = row_of(self._ids, member), self.grouping.pool
-        if row in pool.position and not self.grouping.is_smoothed:
-            return int(self.grouping.pool_labels()[pool.position[row]])
-        return int(self.grouping.labelling().labels[row])
+        row, pool = row_of(self._ids, member), self.labelling.pool
+        if row in pool.position and not self.labelling.is_smoothed:
+            return int(self.labelling.pool_labels()[pool.position[row]])
+        return int(self.labelling.of_all().labels[row])
 
     def segments(self) -> pd.DataFrame:
         names = {group.cluster: group.name for group in self.groups() if group.name}
@@ -67,16 +64,20 @@ class Snapshot:
             self.labels(),
             self.confidence(),
             names,
-            self.grouping.unfamiliar(),
+            self.labelling.unfamiliar(),
         )
+
+    def answers(self) -> list[Answer]:
+        standing = self.standing
+        return [answer_report(step.event, standing, self._ids) for step in standing.asked.values()]
 
     def excluded(self) -> list[Any]:
         return self._ids[sorted(self.standing.excluded)].tolist()
 
     def groups(self) -> list[Group]:
-        grouping, standing = self.grouping, self.standing
-        posterior, rows, labels = grouping.posterior, grouping.pool.rows, grouping.pool_labels()
-        is_estimate, sizes = not grouping.is_labelled, grouping.sizes()
+        labelling, standing = self.labelling, self.standing
+        posterior, rows, labels = labelling.posterior, labelling.pool.rows, labelling.pool_labels()
+        is_estimate, sizes = not labelling.is_labelled, labelling.sizes()
         confirmed = self._confirmed()
         in_pool = np.isin(rows, list(confirmed))
         n_confirmed, identities = Counter(confirmed.values()), self.identities()
@@ -103,9 +104,9 @@ class Snapshot:
 
     def identities(self) -> dict[int, list[str]]:
         """Of each cluster; of several, the one with most answers first, or else the last named."""
-        n_answers = Counter(one.group for one in self.grouping.answers.groups)
+        n_answers = Counter(one.group for one in self.labelling.answers.groups)
         recency = {group: at for at, group in enumerate(self.standing.names)}
-        clusters, found = self.grouping.posterior.clusters, dict[int, list[str]]()
+        clusters, found = self.labelling.posterior.clusters, dict[int, list[str]]()
         for group in sorted(
             clusters, key=lambda one: (-n_answers[one], -recency.get(one, -1), one)
         ):
@@ -119,9 +120,9 @@ class Snapshot:
 
     def representatives(self) -> dict[int, list[np.ndarray]]:
         """Series for a fitted model to keep, of each cluster that has members or carried ones."""
-        grouping, settings = self.grouping, self._settings
-        pool, posterior = grouping.pool, grouping.posterior
-        labels = np.where(pool.in_X, grouping.pool_labels(), posterior.labels)
+        labelling, settings = self.labelling, self._settings
+        pool, posterior = labelling.pool, labelling.posterior
+        labels = np.where(pool.in_X, labelling.pool_labels(), posterior.labels)
         confirmed = np.isin(pool.rows, list(self._confirmed())) | ~pool.in_X
         size = settings.preparation.values_per_series(settings.panel)
         chosen = choose_representatives(pool, posterior, labels, confirmed, size)
@@ -132,13 +133,13 @@ class Snapshot:
 
     def cluster(self, group: GroupLike) -> int | None:
         """The cluster of a group given in any way; None if the group holds no series."""
-        posterior, standing = self.grouping.posterior, self.standing
+        posterior, standing = self.labelling.posterior, self.standing
         if isinstance(group, Integral):
-            if group not in self.grouping.pool_labels() or group < 0:
+            if group not in self.labelling.pool_labels() or group < 0:
                 raise ValueError(f"There is no cluster {group}. See groups().")
             return int(group)
         if isinstance(group, Group | Candidate) and group.id is None:
-            labels = self.grouping.pool_labels()[np.isin(self.grouping.pool.rows, group.examples)]
+            labels = self.labelling.pool_labels()[np.isin(self.labelling.pool.rows, group.examples)]
             return int(np.bincount(labels[labels >= 0]).argmax()) if (labels >= 0).any() else None
         identity = standing.find(str(getattr(group, "id", group)))[0]
         if identity not in standing.numbers:
@@ -148,7 +149,7 @@ class Snapshot:
     def members(self, group: GroupLike, refresh: bool = True) -> list[Any]:
         if (cluster := self.cluster(group)) is None:
             return []
-        labels, confidence = self.grouping.labelling(refresh)
+        labels, confidence = self.labelling.of_all(refresh)
         rows = np.flatnonzero(labels == cluster)
         return self._ids[rows[confidence[rows].argsort(stable=True)]].tolist()
 
@@ -166,15 +167,17 @@ class Snapshot:
     def constraints(self, transitivity: bool = True) -> Constraints:
         """From the answers that are believed and learnt from."""
         pairs = (
-            self.believed().renumbered({row: row for row in self.grouping.pool.position}).as_pairs()
+            self.believed()
+            .renumbered({row: row for row in self.labelling.pool.position})
+            .as_pairs()
         )
-        return Constraints(pairs, transitivity, len(self.grouping.posterior.centres))
+        return Constraints(pairs, transitivity, len(self.labelling.posterior.centres))
 
     def progress(self) -> Progress:
         constraints, accuracy = self.constraints(), self.accuracy()
-        labels = self.grouping.pool_labels()
+        labels = self.labelling.pool_labels()
         if accuracy:
-            self._record.put_note(f"accuracy {len(self.standing.asked)}", list(accuracy))
+            self._accuracies[len(self.standing.asked)] = accuracy
         return Progress(
             n_queries=len(self.standing.asked),
             budget=self._settings.budget,
@@ -189,26 +192,25 @@ class Snapshot:
 
     def accuracy(self) -> Accuracy | None:
         """None while the model has only its own guesses to go by."""
-        answers = self.grouping.answers
-        accuracy = self.grouping.posterior.accuracy if len(answers) > len(answers.guessed) else None
+        answers = self.labelling.answers
+        accuracy = (
+            self.labelling.posterior.accuracy if len(answers) > len(answers.guessed) else None
+        )
         return accuracy and Accuracy._make(map(float, accuracy))
 
     def cluster_accuracy(self) -> list[Accuracy] | None:
-        each = self.grouping.posterior.cluster_accuracy if self.accuracy() else None
+        each = self.labelling.posterior.cluster_accuracy if self.accuracy() else None
         return each and [Accuracy._make(map(float, one)) for one in each]
 
     def accuracy_history(self) -> list[tuple[int, Accuracy]]:
-        noted = {
-            int(name.split()[1]): Accuracy(*value)
-            for name, value in self._record.notes().items()
-            if name.startswith("accuracy ")
-        }
         now = len(self.standing.asked)
-        history = [(n, accuracy) for n, accuracy in sorted(noted.items()) if n < now]
+        history = [
+            (n, accuracy) for n, accuracy in sorted(self._accuracies.copy().items()) if n < now
+        ]
         return [*history, (now, accuracy)] if (accuracy := self.accuracy()) else history
 
     def notice(self) -> str | None:
-        found, given = self.grouping.posterior.n_kinds, self._settings.n_clusters
+        found, given = self.labelling.posterior.n_kinds, self._settings.n_clusters
         if found is None or given is None:
             return None
         if found > given:
@@ -224,8 +226,8 @@ class Snapshot:
     def believed(self) -> Answers:
         """The answers that the posterior rests on, without the model's own stand-ins."""
         if self._believed is None:
-            answers, posterior = self.grouping.answers, self.grouping.posterior
-            rows = self.grouping.pool.rows.tolist()
+            answers, posterior = self.labelling.answers, self.labelling.posterior
+            rows = self.labelling.pool.rows.tolist()
             kept = {(rows[a], rows[b], same) for a, b, same, _ in posterior.believed.answers}
             dropped = answers.guessed | {rows[row] for row in posterior.overruled}
             self._believed = Answers(
@@ -235,17 +237,31 @@ class Snapshot:
         return self._believed
 
     def _doubted(self) -> list[events.Pair | events.Group]:
-        answers, believed = self.grouping.answers, self.believed()
-        left_out = {*answers.pairs, *answers.groups} - {*believed.pairs, *believed.groups}
-        series = {
-            frozenset(one[:2] if isinstance(one, PairAnswer) else one[:1]) for one in left_out
-        }
-        return [step.event for about, step in self.standing.asked.items() if about in series]
+        """An answer from before a split is not doubted for a series that went with the new part."""
+        labelling, standing = self.labelling, self.standing
+        answers, clusters = labelling.answers, labelling.posterior.clusters
+        rows, labels = labelling.pool.rows.tolist(), labelling.posterior.labels.tolist()
+        label = dict(zip(rows, labels, strict=True))
+        split_off = {row for group, row in answers.lumped if label.get(row) == clusters.get(group)}
+        believed = {one[:3] for one in self.believed().pairs}
+        overruled = {rows[row] for row in labelling.posterior.overruled}
+        overruled.update(one.row for one in answers.repeats)
+
+        def is_doubted(answer: events.Pair | events.Group) -> bool:
+            said, row = standing.verdict(answer), answer.series[0]
+            if said is None or any(one in split_off or one not in label for one in answer.series):
+                return False
+            if isinstance(answer, events.Pair):
+                return (*answer.series, said) not in believed
+            return row in overruled and label[row] != clusters.get(said)
+
+        asked = (step.event for step in standing.asked.values())
+        return [one for one in asked if answers.excluded.isdisjoint(one.series) and is_doubted(one)]
 
     def _confirmed(self) -> dict[int, int]:
         """The cluster of each series that believed answers place."""
-        grouping = self.grouping
-        posterior, rows, labels = grouping.posterior, grouping.pool.rows, grouping.pool_labels()
+        labelling = self.labelling
+        posterior, rows, labels = labelling.posterior, labelling.pool.rows, labelling.pool_labels()
         linked = [row for members in posterior.believed.acs for row in members if labels[row] >= 0]
         confirmed = dict(zip(rows[linked].tolist(), labels[linked].tolist(), strict=True))
         for row, group, _ in self.believed().groups:

@@ -1,8 +1,11 @@
 """From what a user does to a group, given in any way, to the events that record it."""
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from datc.active.reports import Candidate, Group
 from datc.active.snapshot import GroupLike, Snapshot
@@ -26,10 +29,11 @@ class Steering:
     def __init__(self, standing: Standing, snapshot: Callable[[], Snapshot]) -> None:
         self._standing, self._snapshot = standing, snapshot
 
-    def answer(self, row: int, group: Any, certain: bool) -> list[Event]:
+    def answer(self, row: int, group: Any, certain: bool, repeat: int) -> list[Event]:
+        said = events.Group(series=(row,), group=None, certain=certain, repeat=repeat)
         if (target := self._chosen(group)) is None:
-            return [events.Group(series=(row,), group=None, certain=certain)]
-        said = events.Group(series=(row,), group=target.identity, name=target.name, certain=certain)
+            return [said]
+        said = replace(said, group=target.identity, name=target.name)
         return [*self._grounds(target, {row}, may_split=self._is_new(target)), said]
 
     def assign(
@@ -40,7 +44,8 @@ class Steering:
         said = events.Assign(
             series=series, group=target.identity, name=target.name, stretch=stretch
         )
-        return [*self._grounds(target, set(rows), may_split=True), said]
+        grounds = self._grounds(target, set(rows), may_split=True)
+        return [*grounds, *self._lumped(target, rows), said]
 
     def name(self, group: Group | Candidate, name: str) -> list[Event]:
         target = self._target(group)
@@ -102,12 +107,27 @@ class Steering:
             ]
         return [event for one in targets for event in self._stand_ins(one, moved, certain=False)]
 
+    def _lumped(self, target: Target, moved: Collection[int]) -> list[Event]:
+        """A new group splits the one that its series leave, whose answers may now mean either."""
+        answers = self._standing.answers
+        if not self._is_new(target) or target.examples or not len(answers):
+            return []
+        labels = self._snapshot().labels(refresh=False)
+        left = labels[list(moved)]
+        if (left < 0).all():
+            left = (labels := self._snapshot().labels())[list(moved)]
+        said = {row for one in answers.pairs if one.same for row in one.pair}
+        said.update(one.row for one in answers.groups if one.group)
+        parent = np.bincount(left[left >= 0], minlength=1).argmax()
+        rows = sorted(row for row in said - answers.guessed - set(moved) if labels[row] == parent)
+        return [events.Split(series=tuple(rows), group=target.identity)] if rows else []
+
     def _stand_ins(self, target: Target, moved: set[int], certain: bool) -> list[Event]:
         """The user judged a cluster by its typical members, so these answer for it."""
         standing = self._standing
         if target.identity in standing.answered:
             return []
-        taken = moved | standing.excluded.keys() | {row for row, _ in standing.group_answers()}
+        taken = moved | standing.excluded.keys() | {one.row for one in standing.answers.groups}
         rows = tuple(row for row in target.examples if row not in taken)[:_STAND_INS]
         said = events.Assign(series=rows, group=target.identity, certain=certain, who=MODEL)
         return [said] if rows else []
@@ -120,7 +140,7 @@ class Steering:
             return []
         snapshot = self._snapshot()
         clusters = {snapshot.cluster(kept), snapshot.cluster(other)}
-        rows, labels = snapshot.grouping.pool.rows, snapshot.grouping.pool_labels()
+        rows, labels = snapshot.labelling.pool.rows, snapshot.labelling.pool_labels()
         label = dict(zip(rows.tolist(), labels.tolist(), strict=True))
         between = (one.series for one in apart if set(map(label.get, one.series)) == clusters)
         return [events.Pair(series=series, same=True) for series in between]

@@ -1,9 +1,18 @@
 """The answers that stand, as learners and strategies get them. Series are given by row."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import NamedTuple
+
+Rows = tuple[int, int | None]  # of a question: a pair, or one series and None
+
+
+class Again(NamedTuple):
+    """A group question that is put once more on purpose, as its answer may have been a slip."""
+
+    row: int
+    other: None = None
 
 
 def unordered(a: int, b: int) -> tuple[int, int]:
@@ -42,9 +51,33 @@ class Answers:
     exemplars: tuple[tuple[str, tuple[int, ...]], ...] = ()
     # Rows whose group answer is a model's own sure guess: fit to learn from, not to judge it by.
     guessed: frozenset[int] = frozenset()
+    # Rows that the person picked and put into a group. They are alike, and no fair sample.
+    corrected: frozenset[int] = frozenset()
+    repeats: tuple[GroupAnswer, ...] = ()  # further answers about rows of `groups`, in order
+    # (identity, row): the row's answers came before that group was split off, so it may be in it.
+    lumped: frozenset[tuple[str, int]] = frozenset()
 
     def __len__(self) -> int:
-        return len(self.pairs) + len(self.groups)
+        return len(self.pairs) + len(self.groups) + len(self.repeats)
+
+    def followed_by(self, news: "Answers") -> "Answers":
+        return replace(
+            self,
+            pairs=self.pairs + news.pairs,
+            groups=self.groups + news.groups,
+            repeats=self.repeats + news.repeats,
+        )
+
+    def since(self, earlier: "Answers") -> "Answers | None":
+        """The answers to questions since the earlier ones; None if more than that has changed."""
+        news = Answers(
+            self.pairs[len(earlier.pairs) :],
+            self.groups[len(earlier.groups) :],
+            repeats=self.repeats[len(earlier.repeats) :],
+        )
+        return (
+            news if replace(earlier.followed_by(news), exemplars=self.exemplars) == self else None
+        )
 
     def as_pairs(self) -> list[PairAnswer]:
         """All answers as pairs: each series links to its group's first, and the firsts differ."""
@@ -59,6 +92,13 @@ class Answers:
 
     def renumbered(self, row: Mapping[int, int]) -> "Answers":
         """The answers about the rows in a mapping, with the numbers that it gives them."""
+
+        def kept(rows: frozenset[int]) -> frozenset[int]:
+            return frozenset(row[one] for one in rows if one in row)
+
+        def moved(said: tuple[GroupAnswer, ...]) -> tuple[GroupAnswer, ...]:
+            return tuple(GroupAnswer(row[one.row], *one[1:]) for one in said if one.row in row)
+
         exemplars = (
             (group, tuple(row[one] for one in rows if one in row)) for group, rows in self.exemplars
         )
@@ -68,8 +108,11 @@ class Answers:
                 for a, b, same, certain in self.pairs
                 if a in row and b in row
             ),
-            tuple(GroupAnswer(row[one.row], *one[1:]) for one in self.groups if one.row in row),
-            frozenset(row[one] for one in self.excluded if one in row),
+            moved(self.groups),
+            kept(self.excluded),
             tuple((group, rows) for group, rows in exemplars if rows),
-            frozenset(row[one] for one in self.guessed if one in row),
+            kept(self.guessed),
+            kept(self.corrected),
+            moved(self.repeats),
+            frozenset((group, row[one]) for group, one in self.lumped if one in row),
         )

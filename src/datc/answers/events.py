@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 PERSON = "person"
 PROGRAM = "program"
 LABELS = "labels"  # a simulation, which reads the answers off `y`
+KNOWN = "known"  # declared beforehand, and never logged
 MODEL = "model"  # typical members that stand in for a cluster; nobody vouched for each one
 
 
@@ -36,6 +37,7 @@ class Group(Event):
     group: str | None
     name: str | None = None
     certain: bool = False
+    repeat: int = 0  # how often the question had been answered before; each answer counts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +48,13 @@ class Assign(Event):
     name: str | None = None
     certain: bool = True
     stretch: bool = False  # given as a stretch of a recording, not as single windows
+
+
+@dataclass(frozen=True, kw_only=True)
+class Split(Event):
+    """`group` is split off another. What was said of these series so far may mean either."""
+
+    group: str
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -17,10 +17,11 @@ from datc.answers.oracles import check_name, check_verdict
 from datc.answers.places import Places
 from datc.answers.record import Record
 from datc.answers.sheet import MEANING, WORDS, Entry, read_sheet
-from datc.answers.standing import Standing, is_identity
+from datc.answers.standing import Standing, is_identity, question_of
 from datc.data.panel import id_at, row_of
 
-_KINDS = ("pair", "group", "assign", "exclude", "name", "merge")
+_KINDS = ("pair", "group", "again", "assign", "split", "exclude", "name", "merge")
+_NEXT = 1  # the `repeat` of an answer that comes after any others about its series
 
 
 def import_answers(
@@ -32,13 +33,14 @@ def import_answers(
         said = list(_from_sheet(source, record.places))
     else:
         said = [_from_triple(triple, ids) for triple in source]
+    said = sorted(_numbered(said), key=lambda event: getattr(event, "repeat", 0))
     _refuse_conflicts(said, ids)
     standing = record.standing
     about_groups = _names_and_merges(said, standing)
     standing = standing.after([Transaction("", tuple(about_groups))])
     new = list(_new_answers(said, standing))
     record.put(*about_groups, *_joined(new))
-    return len(new)
+    return sum(not isinstance(one, events.Split) for one in new)
 
 
 def _from_triple(triple: Any, ids: pd.Index) -> Event:
@@ -46,7 +48,9 @@ def _from_triple(triple: Any, ids: pd.Index) -> Event:
     a, b, said = triple
     certain = getattr(triple, "certain", False)
     if b is None:
-        return events.Group(series=(row_of(ids, a),), group=check_name(said), certain=certain)
+        return events.Group(
+            series=(row_of(ids, a),), group=check_name(said), certain=certain, repeat=_NEXT
+        )
     rows = row_of(ids, a), row_of(ids, b)
     return events.Pair(series=rows, same=check_verdict(said), certain=certain)
 
@@ -83,7 +87,7 @@ def _events(entry: Entry, places: Places) -> list[Event]:
         raise ValueError(f"the kind is {kind!r}. Write one of {', '.join(_KINDS)}.")
     if kind == "pair" and verdict.lower() not in MEANING:
         raise ValueError(f"the answer is {verdict!r}. Write same, different or unsure.")
-    if kind in ("group", "assign", "merge") and not verdict:
+    if kind not in ("exclude", "name") and not verdict:
         raise ValueError("the answer is empty. Write a group's name.")
     if kind in ("name", "merge") and not group:
         raise ValueError(f"the column group is empty. Say which group to {kind}.")
@@ -92,15 +96,20 @@ def _events(entry: Entry, places: Places) -> list[Event]:
     if kind == "name":
         exemplars = _rows(a, places, one=True) if a.id or a.key else ()
         return [events.Name(series=exemplars, group=group, name=verdict)]
-    rows = _rows(a, places, one=kind in ("pair", "group"))
+    rows = _rows(a, places, one=kind in ("pair", "group", "again"))
     if kind == "pair":
         rows += _rows(b, places, one=True)
         collide = len(set(rows)) < 2 and a != b
         same = MEANING[verdict.lower()]
         return [] if collide else [events.Pair(series=rows, same=same, certain=certain)]
-    if kind == "group":
-        name = None if verdict.lower() == WORDS[None] else verdict
-        return [events.Group(series=(row,), group=name, certain=certain) for row in rows]
+    if kind in ("group", "again"):
+        name, repeat = (
+            None if verdict.lower() == WORDS[None] else verdict,
+            _NEXT * (kind == "again"),
+        )
+        return [events.Group(series=(r,), group=name, certain=certain, repeat=repeat) for r in rows]
+    if kind == "split":
+        return [events.Split(series=rows, group=verdict)] if rows else []
     if kind == "assign":
         return [events.Assign(series=(row,), group=verdict, certain=certain) for row in rows]
     return [events.Exclude(series=(row,)) for row in rows]
@@ -117,8 +126,19 @@ def _rows(mark: Mark, places: Places, one: bool) -> tuple[int, ...]:
     return place.rows if not one else () if place.row is None else (place.row,)
 
 
+def _numbered(said: list[Event]) -> Iterator[Event]:
+    """With a number of its own for each answer to a question that was asked again."""
+    answers = [one for one in said if isinstance(one, events.Group)]
+    times = Counter({one.series for one in answers if not one.repeat})
+    for event in said:
+        if isinstance(event, events.Group) and event.repeat:
+            times[event.series] += 1
+            event = replace(event, repeat=times[event.series] - 1)
+        yield event
+
+
 def _refuse_conflicts(said: list[Event], ids: pd.Index) -> None:
-    found: dict[frozenset, Any] = {}
+    found: dict[Hashable, Any] = {}
     for event in said:
         if not isinstance(event, events.Pair | events.Group):
             continue
@@ -126,7 +146,7 @@ def _refuse_conflicts(said: list[Event], ids: pd.Index) -> None:
         if len(set(event.series)) < len(event.series):
             name = id_at(ids, event.series[0])
             raise ValueError(f"{name!r} is compared with itself. Remove that answer.")
-        if found.setdefault(frozenset(event.series), verdict) != verdict:
+        if found.setdefault(question_of(event), verdict) != verdict:
             about = " and ".join(repr(id_at(ids, row)) for row in event.series)
             raise ValueError(f"There are two answers about {about}. Keep one.")
 
@@ -157,31 +177,37 @@ def _names_and_merges(said: list[Event], standing: Standing) -> list[Event]:
 
 def _new_answers(said: list[Event], standing: Standing) -> Iterator[Event]:
     """A repeated answer is not new, and never takes the mark off a confirmed one."""
-    given = {frozenset([row]): one for row, one in standing.assigned.items()}
-    given |= {series: step.event for series, step in standing.asked.items()}
-    verdicts = {series: (standing.verdict(one), one.certain) for series, one in given.items()}
+    given: dict[Hashable, Any] = {frozenset([row]): one for row, one in standing.assigned.items()}
+    given |= {question: step.event for question, step in standing.asked.items()}
+    verdicts = {question: (standing.verdict(one), one.certain) for question, one in given.items()}
     for event in said:
         if isinstance(event, events.Exclude) and event.series[0] not in standing.excluded:
             yield event
+        if isinstance(event, events.Split):
+            event = replace(event, group=standing.find(event.group)[0])
+            if event.group not in standing.lumped.get(event.series[0], ()):
+                yield event
         if not isinstance(event, events.Pair | events.Group | events.Assign):
             continue
         if not isinstance(event, events.Pair) and event.group:
             group, name = standing.find(event.group)
             event = replace(event, group=group, name=name)
-        verdict, series = standing.verdict(event), frozenset(event.series)
-        if verdicts.get(series) not in ((verdict, True), (verdict, event.certain)):
-            verdicts[series] = verdict, event.certain
+        verdict, question = standing.verdict(event), question_of(event)
+        if verdicts.get(question) not in ((verdict, True), (verdict, event.certain)):
+            if question == frozenset(event.series):  # it replaces any repeats too
+                verdicts |= dict.fromkeys(standing.answers_about(event.series), (verdict, False))
+            verdicts[question] = verdict, event.certain
             yield event
 
 
 def _joined(said: list[Event]) -> list[Event]:
-    """Single assignments and exclusions that say the same, as one event each and those last."""
+    """Lines about single series that say the same, as one event each and after the answers."""
     answers = []
     series: dict[Event, list[int]] = defaultdict(list)
     for event in said:
-        if isinstance(event, events.Assign | events.Exclude):
+        if isinstance(event, events.Assign | events.Split | events.Exclude):
             series[replace(event, series=())] += event.series
         else:
             answers.append(event)
-    order = sorted(series, key=lambda event: isinstance(event, events.Exclude))
+    order = sorted(series, key=lambda event: _KINDS.index(event.kind))
     return answers + [replace(event, series=tuple(series[event])) for event in order]

@@ -97,4 +97,6 @@ def _assignments(names: dict[int, str], standing: Standing) -> Iterator[Event]:
             f"known_labels names {len(rows_by_name)} kinds; datc takes up to {MAX_GROUPS}."
         )
     for name, rows in rows_by_name.items():
-        yield events.Assign(series=tuple(rows), group=standing.declared(name), name=name)
+        yield events.Assign(
+            series=tuple(rows), group=standing.declared(name), name=name, who=events.KNOWN
+        )

@@ -43,7 +43,7 @@ class AnswerLog:
 
     def answers(self) -> list[Entry]:
         """The answers to questions that stand, in the order given."""
-        return [entry for entry in self._standing() if entry.kind in ("pair", "group")]
+        return [entry for entry in self._standing() if entry.kind in ("pair", "group", "again")]
 
     def entries(self, start: int = 0) -> list[Entry]:
         """Every entry from the given position on, corrections and retractions included."""

@@ -5,7 +5,7 @@ import sqlite3
 
 from datc.answers.standing import identity_for
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 APPLICATION_ID = int.from_bytes(b"DATC")
 _SCHEMA = (
     """CREATE TABLE events (
@@ -26,18 +26,22 @@ _SCHEMA = (
     )""",
     "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
 )
 _SAME = {"same": True, "different": False, "unsure": None}
 
 
 def upgrade(db: sqlite3.Connection, version: int) -> None:
-    """Bring a log of this format to the present one. An empty file has format 0."""
+    """Bring a log of this format to the present one. An empty file has format 0.
+
+    Format 3 only added to what an event may say.
+    """
     if version in (0, 1):
         for statement in _SCHEMA:
             db.execute(statement)
     if version == 1:
         _migrate_from_1(db)
+    if version < FORMAT_VERSION:
+        db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
 def _migrate_from_1(db: sqlite3.Connection) -> None:

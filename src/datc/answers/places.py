@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from datc.answers.marks import Mark, Signatures, digest, is_flat, mark_of, signature
-from datc.data.panel import MAX_STEPS, Panel, row_chunks
+from datc.data.limits import MAX_STEPS
+from datc.data.panel import Panel, row_chunks
 from datc.data.series import Windows
 from datc.data.window_array import padded
 

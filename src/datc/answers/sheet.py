@@ -60,7 +60,8 @@ class Entry(NamedTuple):
 
 
 def entries_of(event: Event, mark: Callable[[Any], Mark]) -> Iterator[Entry]:
-    entry = Entry(event.kind, certain=getattr(event, "certain", False), who=event.who)
+    kind = "again" if getattr(event, "repeat", 0) else event.kind
+    entry = Entry(kind, certain=getattr(event, "certain", False), who=event.who)
     match event:
         case events.Pair():
             entry = entry._replace(verdict=WORDS[event.same])
@@ -70,6 +71,8 @@ def entries_of(event: Event, mark: Callable[[Any], Mark]) -> Iterator[Entry]:
             # A group that is called "unsure" goes by its identity.
             name = event.name if (event.name or "").lower() != WORDS[None] else None
             entry = entry._replace(verdict=name or event.group or WORDS[None])
+        case events.Split():
+            entry = entry._replace(verdict=event.group)
         case events.Name():
             entry = entry._replace(verdict=event.name or "", group=event.group)
         case events.Merge():
@@ -92,6 +95,8 @@ def standing_entries(standing: Standing, mark: Callable[[Any], Mark]) -> list[En
     for group in dict.fromkeys([*standing.names, *standing.exemplars]):
         exemplars = standing.exemplars.get(group, ())
         said.append(events.Name(series=exemplars, group=group, name=standing.name_of(group)))
+    for one, groups in standing.lumped.items():
+        said += [events.Split(series=(one,), group=standing.reference(g)) for g in sorted(groups)]
     said += [events.Merge(group=standing.resolve(gone), other=gone) for gone in standing.merged]
     return [entry for event in said for entry in entries_of(event, mark)]
 

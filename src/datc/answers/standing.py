@@ -4,15 +4,15 @@ import copy
 import hashlib
 import re
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
-from itertools import count
+from itertools import chain, count, takewhile
 from typing import Any, NamedTuple
 
 from datc.answers import events
 from datc.answers.answer import Answers, GroupAnswer, PairAnswer
-from datc.answers.events import MODEL, Event, Transaction
+from datc.answers.events import KNOWN, MODEL, Event, Transaction
 
 MAX_GROUPS = 500
 
@@ -38,6 +38,12 @@ def is_identity(text: str) -> bool:
     return re.fullmatch("#[0-9a-f]{12}", text) is not None
 
 
+def question_of(answer: Event) -> Hashable:
+    """What tells one question from another: its series, and how often it was asked before."""
+    repeat = getattr(answer, "repeat", 0)
+    return (frozenset(answer.series), repeat) if repeat else frozenset(answer.series)
+
+
 def in_force(transactions: Iterable[Transaction]) -> list[Transaction]:
     """Those that are no undo and were not undone."""
     kept: dict[str, Transaction] = {}
@@ -53,10 +59,11 @@ class Standing:
     """Never changes once made, so other threads may read it. Series are keys or rows."""
 
     def __init__(self) -> None:
-        self.asked: dict[frozenset, Step] = {}  # the answers to questions, by their series
+        self.asked: dict[Hashable, Step] = {}  # the answers to questions, by `question_of`
         self.known: list[events.Pair] = []  # declared beforehand
         self.assigned: dict[Any, events.Assign] = {}  # of the series that were not asked about
         self.excluded: dict[Any, Event] = {}
+        self.lumped: dict[Any, frozenset[str]] = {}  # the groups split off since a series' answer
         self.names: dict[str, str] = {}  # by identity, the latest last
         self.exemplars: dict[str, tuple] = {}
         self.numbers: dict[str, int] = {}  # of every identity, in the order opened
@@ -72,9 +79,9 @@ class Standing:
                 later._n_events += 1
                 step = Step(later._n_events, event, one.author)
                 later._apply(step)
-                only_anchors = isinstance(event, events.Name) and len(said) > 1
                 is_answer = isinstance(event, events.Pair | events.Group | events.Retract)
-                if event.who != MODEL and not only_anchors and not is_answer:
+                is_aside = isinstance(event, events.Name | events.Split) and len(said) > 1
+                if event.who != MODEL and not is_aside and not is_answer:
                     later._unasked.append(step)
         return later
 
@@ -136,41 +143,44 @@ class Standing:
             return answer.same
         return answer.group and self.resolve(answer.group)
 
-    def group_answers(self) -> Iterator[tuple[Any, events.Group | events.Assign]]:
-        yield from self.assigned.items()
-        for step in self.asked.values():
-            if isinstance(step.event, events.Group):
-                yield step.event.series[0], step.event
+    def answers_about(self, series: Iterable[Any]) -> list[Hashable]:
+        """Their keys in `asked`: the first answer, and any to the same question asked again."""
+        first = frozenset(series)
+        again = ((first, repeat) for repeat in count(1))
+        return list(takewhile(self.asked.__contains__, chain([first], again)))
 
     @cached_property
     def answered(self) -> set[str]:
         """The groups that hold a series by an answer."""
-        return {one.group for one in self.answers.groups if one.group}
+        return {one.group for one in (*self.answers.groups, *self.answers.repeats) if one.group}
 
     @cached_property
     def answers(self) -> Answers:
         junk = self.excluded.keys()
-        guessed = {row for row, one in self.assigned.items() if one.who == MODEL}
-        asked = (step.event for step in self.asked.values())
-        pairs = [*self.known, *(one for one in asked if isinstance(one, events.Pair))]
+        assigned = {row: one for row, one in self.assigned.items() if row not in junk}
+        said = (*self.known, *(step.event for step in self.asked.values()))
+        pairs, repeats = list[PairAnswer](), list[GroupAnswer]()
+        groups = [GroupAnswer(row, self.verdict(one), one.certain) for row, one in assigned.items()]
+        for one in (one for one in said if junk.isdisjoint(one.series)):
+            if isinstance(one, events.Pair):
+                pairs.append(PairAnswer(one.series[0], one.series[1], one.same, one.certain))
+            else:
+                answer = GroupAnswer(one.series[0], self.verdict(one), one.certain)
+                (repeats if one.repeat else groups).append(answer)
         exemplars = {
             group: tuple(row for row in rows if row not in junk)
             for group, rows in self.exemplars.items()
         }
+        lumped = ((group, row) for row, own in self.lumped.items() for group in own)
         return Answers(
-            tuple(
-                PairAnswer(one.series[0], one.series[1], one.same, one.certain)
-                for one in pairs
-                if junk.isdisjoint(one.series)
-            ),
-            tuple(
-                GroupAnswer(row, self.verdict(one), one.certain)
-                for row, one in self.group_answers()
-                if row not in junk
-            ),
+            tuple(pairs),
+            tuple(groups),
             frozenset(junk),
             tuple((group, rows) for group, rows in exemplars.items() if rows),
-            frozenset(guessed - junk),
+            frozenset(row for row, one in assigned.items() if one.who == MODEL),
+            frozenset(row for row, one in assigned.items() if one.who not in (MODEL, KNOWN)),
+            tuple(repeats),
+            frozenset((self.resolve(group), row) for group, row in lumped if row not in junk),
         )
 
     def _copy(self) -> "Standing":
@@ -185,11 +195,13 @@ class Standing:
                 self._answer(step)
             case events.Group():
                 self._open(event.group, event.name)
-                self.assigned.pop(event.series[0], None)
-                self._answer(step)
+                self._say_group(step)
             case events.Assign():
                 self._open(event.group, event.name)
                 self._assign(step)
+            case events.Split():
+                for one in event.series:
+                    self.lumped[one] = self.lumped.get(one, frozenset()) | {event.group}
             case events.Merge():
                 self._merge(self.resolve(event.group), self.resolve(event.other))
             case events.Name():
@@ -200,15 +212,26 @@ class Standing:
                 for one in event.series:
                     self.excluded.pop(one, None)
             case events.Retract():
-                self.asked.pop(frozenset(event.series), None)
+                for question in self.answers_about(event.series):
+                    del self.asked[question]
                 if len(event.series) == 1:
                     self.assigned.pop(event.series[0], None)
+                    self.lumped.pop(event.series[0], None)
 
     def _answer(self, step: Step) -> None:
-        if earlier := self.asked.get(series := frozenset(step.event.series)):
+        question = question_of(step.event)
+        if earlier := self.asked.get(question):
             changed = earlier.changed or self.verdict(earlier.event) != self.verdict(step.event)
             step = step._replace(number=earlier.number, changed=changed)
-        self.asked[series] = step
+        self.asked[question] = step
+
+    def _say_group(self, step: Step) -> None:
+        """A first answer replaces all that was said of the series, and a repeat adds to it."""
+        event, n_earlier = step.event, len(self.answers_about(step.event.series))
+        self.assigned.pop(event.series[0], None)
+        self.lumped.pop(event.series[0], None)
+        for repeat in [min(event.repeat, n_earlier)] if event.repeat else range(max(n_earlier, 1)):
+            self._answer(step._replace(event=replace(event, repeat=repeat)))
 
     def _assign(self, step: Step) -> None:
         event = step.event
@@ -219,9 +242,10 @@ class Standing:
                     self.assigned.setdefault(one, event)
                 continue
             self.excluded.pop(one, None)
+            self.lumped.pop(one, None)
             if earlier:
                 answer = replace(earlier.event, group=event.group, certain=event.certain)
-                self._answer(step._replace(event=answer))
+                self._say_group(step._replace(event=answer))
             else:
                 self.assigned[one] = event
 

@@ -12,6 +12,7 @@ from datc.baselines.schedule import FullSchedule, Schedule
 from datc.data.panel import Panel
 from datc.data.parameters import POSITIVE_COUNT
 from datc.model.base import SeriesClusterer
+from datc.prediction import assess_with
 from datc.training.inputs import Inputs
 from datc.training.run import Run
 
@@ -101,7 +102,7 @@ class Baseline(SeriesClusterer, ABC):
         objective = self._objective(job)
         objective.minimise(callback and (lambda step, labels: callback(step, spread(labels))))
         network = objective.predictor()
-        found = self._assign(network, panel, run)
+        found = assess_with(network, panel, self._preparation, run)
         labels, confidence = found.labels, found.confidence
         if self._labels_rest_on_graph:
             by_graph = objective.labels()

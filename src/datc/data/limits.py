@@ -1,5 +1,8 @@
-"""Limits on the number of values, checked before the memory is spent."""
+"""Limits of size, checked before the memory is spent."""
 
+MAX_SERIES = 20_000_000
+MAX_CHANNELS = 1_000
+MAX_STEPS = 1_000_000
 MAX_VALUES = 10**9
 
 MAX_PADDING, FREE_PADDING_VALUES = 50, 20 * 10**6

@@ -12,12 +12,10 @@ from sklearn.utils import check_array
 
 from datc._support.wording import counted
 from datc.data.frames import unpack
+from datc.data.limits import MAX_CHANNELS, MAX_SERIES, MAX_STEPS
 from datc.data.series import Series, SeriesData, Survey, channel_names, survey_series
 from datc.data.window_array import WindowArray
 
-MAX_SERIES = 20_000_000
-MAX_CHANNELS = 1_000
-MAX_STEPS = 1_000_000
 _CHUNK_VALUES = 2**20
 _LONG_RECORDING, _FEW_CHANNELS = 100, 9
 NO_IDS = (

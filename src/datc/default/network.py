@@ -1,27 +1,16 @@
-"""The default network: views, how alike they find a series and the asked ones, a linear head."""
+"""The default network: the views, their kernel with the support, and the centres."""
 
-import math
-from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from datc.default.kernel import likeness
 from datc.default.views.familiarity import Familiarity
 from datc.default.views.fitting import Views
 from datc.default.views.view import View, run_fronts, run_views, trace_views
 from datc.networks.clustering import Batch, ClusterNetwork
-
-
-def likeness(terms: Iterable[tuple[float, Tensor, Tensor]]) -> Tensor:
-    """The weighted sum of kernels between unit codes: 1 for equal codes, 0 at right angles."""
-    (total_weight, rows, columns), *others = terms
-    total = (rows @ columns.T).exp_().mul_(total_weight)
-    for weight, rows, columns in others:
-        total.add_((rows @ columns.T).exp_(), alpha=weight)
-        total_weight += weight
-    return total.sub_(total_weight).div_(math.e - 1)
 
 
 class KernelNetwork(ClusterNetwork):

@@ -99,10 +99,15 @@ def history_entries(
     actions: "Sequence[Action]", doubts: "Sequence[Doubt]", roster: Roster, catalogue: Catalogue
 ) -> list[Json]:
     """A doubted answer has `against`: the numbers of those that contradict it."""
-    numbers = {frozenset(one.ids): one.number for one in actions if one.kind in ("pair", "group")}
+    numbers = {
+        (frozenset(one.ids), said): one.number
+        for one in actions
+        if one.kind in ("pair", "group")
+        for said in (one.same, one.group, one.name)
+    }
 
     def number_of(answer: Sequence) -> int | None:
-        return numbers.get(frozenset(name for name in answer[:2] if name is not None))
+        return numbers.get((frozenset(one for one in answer[:2] if one is not None), answer[2]))
 
     against = {number_of(one): sorted(filter(None, map(number_of, one.chain))) for one in doubts}
     rows = list({row for action in actions for row in _named_rows(action)})

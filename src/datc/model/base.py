@@ -28,16 +28,17 @@ from datc.default.views.own import check_unchanged, name_views
 from datc.model import file as model_file
 from datc.model.forms import PRIVATE_ATTRIBUTES
 from datc.model.matching import match, reading_of
-from datc.model.prediction import (
+from datc.networks.clustering import ClusterNetwork
+from datc.prediction import (
     Parts,
     blanked,
+    frozen,
     read_chances,
     read_chances_and_strangeness,
     read_embedding,
     read_embedding_and_label,
     to_assessment,
 )
-from datc.networks.clustering import ClusterNetwork
 from datc.training.inference import Reader, infer
 from datc.training.run import Listener, Run, Tracker, make_rng, resolve_device
 from datc.windows.segments import NO_WINDOWS, Segments, segment_table
@@ -255,7 +256,7 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
 
         Clusters without a member are dropped, unless they are `kept`.
         """
-        self._network = _frozen(network)
+        self._network = frozen(network)
         self._clusters = np.union1d(labels[labels >= 0], np.fromiter(kept, int))
         self.labels_ = np.where(labels >= 0, np.searchsorted(self._clusters, labels), -1)
         self.unfamiliar_ = None if network.pool_strangeness is None else unfamiliar
@@ -278,15 +279,6 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
                 stacklevel=2,
             )
         return self
-
-    def _assign(self, network: ClusterNetwork, panel: Panel, run: Run) -> Assessment:
-        """What a trained network makes of each series, as `assess` will find it."""
-        return to_assessment(_frozen(network), panel, self._all_chances(network, panel, run))
-
-    def _all_chances(self, network: ClusterNetwork, panel: Panel, run: Run) -> Parts:
-        """For runs of series, the chance of each of the network's clusters, and strangeness."""
-        read = partial(read_chances_and_strangeness, slice(None))
-        return infer(_frozen(network), read, panel, self._preparation, run.device, run.track)
 
     def _names(self) -> dict[int, Any]:
         return dict(enumerate(getattr(self, "cluster_names_", None) or []))
@@ -341,12 +333,3 @@ def load(path: str | os.PathLike, views: Any = None) -> SeriesClusterer:
     model._network.eval().requires_grad_(False)
     check_unchanged(model._network, model._preparation.length)
     return model
-
-
-def _frozen(network: ClusterNetwork) -> ClusterNetwork:
-    """A copy on the CPU, so that a pickled model opens on any machine."""
-    frozen = copy.deepcopy(network).cpu().eval().requires_grad_(False)
-    for tensor in *frozen.parameters(), *frozen.buffers():
-        # Laid out as a loaded model's are, or the two would round differently.
-        tensor.data = tensor.data.clone(memory_format=torch.contiguous_format)
-    return frozen

@@ -105,7 +105,7 @@ FORMS = {
     "pair": Form(PairAnswer, "a b same certain"),
     "constraints": Form(Constraints, "answers transitivity n_clusters"),
     "accuracy": Form(Accuracy, "estimate low high"),
-    "smoothing": Form(Smoothing, "pairs lag weight answered"),
+    "smoothing": Form(Smoothing, "pairs lag weight answered prior"),
     "segments": Form(Segments, "stretches ids times events"),
     "stretches": Form(Stretches, "owner first stop cluster confidence row"),
     "times": Form(TimeAxes, "starts lengths step unit seconds"),

@@ -99,6 +99,10 @@ def _object(
         case "Segments":
             columns = zip(_STRETCH_FIELDS, fields["stretches"]["items"], strict=True)
             fields["stretches"] = {"kind": "stretches", **dict(columns)}
+        case "Smoothing":  # its prior was each cluster's share of the pairs
+            pairs = tensors[fields["pairs"]["name"]]
+            tensors["prior"] = (pairs.sum(1) + 0.5) / (pairs.sum() + 0.5 * len(pairs))
+            fields["prior"] = {"kind": "array", "name": "prior"}
         case "Multiscale":  # these were of training by gradient, and would now mean other things
             del fields["learning_rate"], fields["steps"]
         case _ if name.endswith(("Encoder", "Decoder")):

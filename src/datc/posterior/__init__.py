@@ -1,1 +1,1 @@
-"""From kernels and answers to groups, confidence and the accuracy interval."""
+"""What any learner makes of the answers."""

@@ -19,7 +19,7 @@ class Accuracy(NamedTuple):
     high: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Posterior:
     """The groups of the pool, given a set of answers."""
 

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from datc.data.frames import unpack
-from datc.data.limits import check_padding
-from datc.data.panel import MAX_CHANNELS, check_list
+from datc.data.limits import MAX_CHANNELS, check_padding
+from datc.data.panel import check_list
 from datc.data.series import SeriesData, Windows, channel_names
 from datc.data.window_array import WindowArray, count_within, padded, rows_by_owner, survey
 from datc.windows import events as at_events

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from datc._support.wording import spell
-from datc.data.panel import MAX_SERIES
+from datc.data.limits import MAX_SERIES
 from datc.data.series import SeriesData
 from datc.data.times import DAY, HOUR, MINUTE, TimeAxes, floor_to
 from datc.data.window_array import runs_of_values

@@ -6,6 +6,7 @@ gives each window odds from all the others, and the answers decide how much thos
 """
 
 import zlib
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -34,10 +35,17 @@ class Smoothing:
     lag: float  # between the windows of such a pair, in window lengths
     weight: float  # of the neighbours' odds, from 0 to 1
     answered: np.ndarray  # (n, 3): the first step, checksum and cluster of each placed window
+    prior: np.ndarray  # that the chances hold already, up to a factor
 
     @classmethod
-    def fit(cls, chances: np.ndarray, panel: Panel, placed: dict[int, int]) -> Self | None:
-        """`placed` has the cluster that answers give some rows. None if nothing is to be gained."""
+    def fit(
+        cls, chances: np.ndarray, panel: Panel, placed: dict[int, int], picked: Collection[int] = ()
+    ) -> Self | None:
+        """None if nothing is to be gained.
+
+        `placed` has the cluster that answers give some rows. Those that the person `picked` come in
+        runs, and so cannot show how well neighbours foretell a window.
+        """
         if (windows := regular_windows(panel)) is None or chances.shape[1] < 2:
             return None
         rows, clusters = np.array(list(placed.items()), int).reshape(-1, 2).T
@@ -49,8 +57,12 @@ class Smoothing:
         pairs = np.zeros((chances.shape[1],) * 2)
         np.add.at(pairs, (labels[:-apart][is_pair], labels[apart:][is_pair]), 1 / apart)
         answered = np.column_stack([windows.first[rows], _checksums(panel, rows), clusters])
-        found = cls((pairs + pairs.T) / 2, apart * hop, 1.0, answered)
+        # Doubtful chances fall towards even ones, not towards the clusters' shares. Divided by
+        # those, they would all speak for the rarest cluster.
+        found = cls((pairs + pairs.T) / 2, apart * hop, 1.0, answered, np.ones(len(pairs)))
 
+        is_asked = ~np.isin(rows, list(picked))
+        rows, clusters = rows[is_asked], clusters[is_asked]
         odds = found._odds(chances, panel, windows, rows, clusters)[rows]
         shares = np.log(np.bincount(clusters, minlength=len(pairs)) + _PSEUDO_COUNT)
         predicted = log_softmax(shares + _WEIGHTS[:, None, None] * odds, axis=2)
@@ -63,7 +75,8 @@ class Smoothing:
         """For chances with only these sorted columns."""
         answered = self.answered[np.isin(self.answered[:, 2], clusters)]
         answered[:, 2] = np.searchsorted(clusters, answered[:, 2])
-        return replace(self, pairs=self.pairs[np.ix_(clusters, clusters)], answered=answered)
+        pairs, prior = self.pairs[np.ix_(clusters, clusters)], self.prior[clusters]
+        return replace(self, pairs=pairs, answered=answered, prior=prior)
 
     def __call__(self, chances: np.ndarray, panel: Panel) -> np.ndarray:
         """The chances of the panel's windows, given their neighbours and the answers."""
@@ -100,7 +113,7 @@ class Smoothing:
         counts = self.pairs + _PSEUDO_COUNT / len(eye)
         shares = counts.sum(1) / counts.sum()
         moves = eye + min(1, hop / self.lag) * (counts / counts.sum(1, keepdims=True) - eye)
-        evidence = ((chances + _FLOOR) / shares.astype(np.float32)) ** min(1, _VOICES * hop)
+        evidence = ((chances + _FLOOR) / self.prior.astype(np.float32)) ** min(1, _VOICES * hop)
         evidence[rows] = eye[clusters] + 1e-6
         links = _links(panel, windows)
         # The counts are symmetric, so the chain reads the same backward.

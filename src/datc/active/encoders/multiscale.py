@@ -1,14 +1,20 @@
-"""The options of the default encoder."""
+"""The default encoder: its options, and the learner that hands the answers to its model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, ClassVar
 
+import numpy as np
+
 from datc.active.encoders.conv_lstm import ConvLSTM
-from datc.active.encoders.view_learner import ViewLearner
 from datc.active.learner import Task
-from datc.data.parameters import COUNT, POSITIVE, POSITIVE_COUNT, Options
+from datc.answers.answer import Answers
+from datc.data.parameters import COUNT, POSITIVE_COUNT, Options
+from datc.default.groups import Problem, first_copies
+from datc.default.model import Model, fit
 from datc.default.views.fitting import Views, fit_views
 from datc.default.views.own import name_views, plan_encoder, plan_own
+from datc.networks.clustering import ClusterNetwork
 from datc.training.inputs import Inputs
 from datc.training.run import Run
 
@@ -19,10 +25,8 @@ class Multiscale(Options):
 
     Parameters
     ----------
-    steps : int, default=30
-        Of training the head on σ·L1 + (1 − σ)·L2. The head shapes `transform`, not the labels.
-    learning_rate : float, default=0.03
-        In units of δ.
+    steps : int, default=3
+        Rounds of minimising σ·L1 + (1 − σ)·L2, each of which renews the target of L1.
     pool_size : int, default=5000
         Of more series than this, a sample is trained on and asked about.
     views : callable, "conv_lstm" or ConvLSTM, or a list or dict of them, optional
@@ -35,15 +39,13 @@ class Multiscale(Options):
         False uses `views` alone.
     """
 
-    steps: int = 30
-    learning_rate: float = 0.03
+    steps: int = 3
     pool_size: int = 5000
     views: Any = None
     built_in: bool = True
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "steps": [COUNT],
-        "learning_rate": [POSITIVE],
         "pool_size": [POSITIVE_COUNT],
         "built_in": ["boolean"],
     }
@@ -62,9 +64,12 @@ class Multiscale(Options):
                     "fitted transformer pass its method `transform`, and of a class an instance."
                 )
 
-    def pretrain(self, task: Task) -> ViewLearner:
-        views = self._fit_views(task.inputs, task.run)
-        return ViewLearner.start(task, views, self.steps, self.learning_rate)
+    def pretrain(self, task: Task) -> "ViewLearner":
+        views, original = self._fit_views(task.inputs, task.run), _first_copies(task.inputs)
+        given = task.uniform, original, task.loss, task.transitivity, self.steps
+        return ViewLearner(
+            views, Problem(views, task.n_clusters, task.run.seed(), *given), task.run
+        )
 
     def _fit_views(self, inputs: Inputs, run: Run) -> Views:
         own = [
@@ -80,3 +85,50 @@ class Multiscale(Options):
             name: ConvLSTM() if isinstance(view, str) and view == "conv_lstm" else view
             for name, view in name_views(self.views).items()
         }
+
+
+class ViewLearner:
+    """Fits the default model to each set of answers. The views stay as they are."""
+
+    def __init__(self, views: Views, problem: Problem, run: Run) -> None:
+        self._views, self._problem, self._run = views, problem, run
+        self._fit = lru_cache(1)(lambda answers: fit(problem, answers))
+        self._warm: Model | None = None
+        self._guess = False
+
+    def including(self, extra: Inputs) -> "ViewLearner":
+        views, base = self._views.including(extra), self._problem
+        uniform = np.pad(base.uniform, (0, len(extra)))
+        original = np.append(base.original, len(base.original) + _first_copies(extra))
+        problem = replace(base, views=views, uniform=uniform, original=original, n_added=len(extra))
+        return ViewLearner(views, problem, self._run)
+
+    def look(self, answers: Answers) -> Model:
+        return self._fit(answers)
+
+    def glance(self, answers: Answers, guess: bool | None = None) -> Model:
+        """A model that goes on from the last glance, for the thread that asks the questions."""
+        warm = self._warm if guess in (None, self._guess) else None
+        self._guess = self._guess if guess is None else guess
+        if warm and warm.leads_to(answers) is not None:
+            self._warm = fit(self._problem, answers, warm, self._guess)
+        elif self._guess or len(answers):
+            self._warm = self.look(answers)
+        else:
+            self._warm = fit(self._problem, answers, guess=False)
+        return self._warm
+
+    def advance(self, answers: Answers) -> bool:
+        return False
+
+    def draft(self, answers: Answers) -> ClusterNetwork:
+        return self.look(answers).network(self._views)
+
+    def finish(self, answers: Answers) -> tuple[ClusterNetwork, Model]:
+        steps = enumerate(self.look(answers).trained.history)
+        self._run.history += [{"phase": "clustering", "step": at, **terms} for at, terms in steps]
+        return self.draft(answers), self.look(answers)
+
+
+def _first_copies(inputs: Inputs) -> np.ndarray:
+    return first_copies(inputs.panel[row] for row in range(len(inputs)))

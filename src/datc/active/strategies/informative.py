@@ -2,23 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
-from itertools import repeat
 from typing import Any, ClassVar
 
 import numpy as np
 import torch
 
-from datc.active.inquiry import Inquiry, Rows
-from datc.active.strategies.group_questions import group_questions
-from datc.active.strategies.pair_questions import pair_questions
-from datc.active.strategies.selection import Selection
+from datc.active.encoders.multiscale import ViewLearner
+from datc.active.learner import Inquiry
+from datc.answers.answer import Rows
 from datc.data.parameters import Options
+from datc.default.groups import Problem, first_copies
+from datc.default.model import Model, fit
+from datc.default.questions import GroupQuestions, PairQuestions
+from datc.default.views.fitting import Codes
 from datc.default.views.view import fit_bottleneck, fit_graph
-from datc.posterior.kernels import Kernels
-from datc.posterior.model import Problem, first_copies
-from datc.posterior.search import solve
-from datc.posterior.warm_start import WarmStart
+from datc.training.losses import PublishedLoss
 from datc.training.run import Run
 
 
@@ -29,8 +27,7 @@ class Informative(Options):
     Parameters
     ----------
     transitivity : bool, default=True
-        Whether training also sees the pairs that the answers imply. With the default encoder that
-        bears on `transform` alone.
+        Whether training also sees the pairs that the answers imply.
     """
 
     transitivity: bool = True
@@ -40,30 +37,29 @@ class Informative(Options):
 
     def questions(self, inquiry: Inquiry) -> Iterator[Rows]:
         asks_pairs = inquiry.question == "pair"
-        for warm_start in _warm_starts(inquiry):
-            selection = Selection(warm_start.follow(inquiry.answers, guess=asks_pairs), inquiry)
-            options = pair_questions(selection) if asks_pairs else group_questions(selection)
-            if (rows := next(options, None)) is None:
+        kind = PairQuestions if asks_pairs else GroupQuestions
+        for model in _models(inquiry, guess=asks_pairs):
+            options = kind(model, inquiry.askable, inquiry.first, inquiry.overlapping)
+            if (rows := next(iter(options), None)) is None:
                 return
             yield rows
 
 
-def _warm_starts(inquiry: Inquiry) -> Iterator[WarmStart]:
-    """The learner's own, or else one on its embedding, renewed when that moves."""
-    if own := getattr(inquiry.learner, "warm_start", None):
-        yield from repeat(own)
+def _models(inquiry: Inquiry, guess: bool) -> Iterator[Model]:
+    """The default model for the answers so far: the learner's own, or one on its embedding."""
+    while isinstance(inquiry.learner, ViewLearner):
+        yield inquiry.learner.glance(inquiry.answers, guess)
     while True:
-        embedding = inquiry.look().embedding
+        embedding, model = inquiry.look().embedding, None
         problem = _problem_on(torch.from_numpy(embedding), inquiry)
-        warm_start = WarmStart(problem, partial(solve, problem))
         while np.array_equal(inquiry.look().embedding, embedding):
-            yield warm_start
+            yield (model := fit(problem, inquiry.answers, model, guess))
 
 
 def _problem_on(z: torch.Tensor, inquiry: Inquiry) -> Problem:
-    run = Run(z.device, z.dtype, inquiry.rng)
+    run, both = Run(z.device, z.dtype, inquiry.rng), np.ones(2, bool)
     code = fit_bottleneck(z, run, standardise=False, whitening=0.4)(z)
-    codes, both = [code.numpy(), fit_graph(code, run)[1].numpy()], np.ones(2, bool)
-    kernels = Kernels(codes, np.ones(2), both, np.array([False, True]), ["z", "z"])
-    original = first_copies(z.numpy())
-    return Problem(kernels, inquiry.n_clusters, run.seed(), np.ones(len(z), bool), original)
+    is_graph = np.array([False, True])
+    codes = Codes([code, fit_graph(code, run)[1]], np.ones(2), both, is_graph, ["z", "z"])
+    given = np.ones(len(z), bool), first_copies(z.numpy()), PublishedLoss(0, 1), True, 0
+    return Problem(codes, inquiry.n_clusters, run.seed(), *given)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from datc.active.inquiry import Inquiry, Pair
+from datc.active.learner import Inquiry, Pair
 from datc.data.parameters import Options
 
 

@@ -107,15 +107,33 @@ def _named(first: int, end: int) -> str:
 
 
 @dataclass(frozen=True)
-class Views:
-    """A view gives one code, or two if it has a graph."""
+class Codes:
+    """Ways to describe the pool, each of which defines a kernel."""
 
-    # For each code:
     codes: list[Tensor]  # (n, d), with rows of unit length
     trust: np.ndarray  # the weight before any answer, up to a factor
     of_shape: np.ndarray  # those that alone count while there is no answer
     is_graph: np.ndarray
     names: list[str]
+
+    def __len__(self) -> int:
+        return len(self.codes[0])
+
+    def tensor(self, array: np.ndarray | Tensor) -> Tensor:
+        """The array where the codes are, and in their type if it holds floats."""
+        tensor, like = torch.as_tensor(array), self.codes[0]
+        return tensor.to(like.device, like.dtype if tensor.is_floating_point() else None)
+
+    def prior_weights(self, share: float) -> np.ndarray:
+        """With this share of their trust for the views that are not of shape."""
+        trust = self.trust * np.where(self.of_shape, 1, share)
+        return trust / trust.sum()
+
+
+@dataclass(frozen=True)
+class Views(Codes):
+    """A view gives one code, or two if it has a graph."""
+
     # For each view:
     modules: list[View]
     traces: list[Trace]
@@ -148,7 +166,7 @@ class Views:
         """What tells series that are unlike these rows, in the views that have weight."""
         by_view = np.add.reduceat(weights, np.flatnonzero(~self.is_graph)) / weights.sum()
         kept = np.flatnonzero(by_view)
-        index = torch.as_tensor(rows, device=self.codes[0].device)
+        index = self.tensor(rows)
         traces = [self.traces[view] for view in kept]
         return Familiarity.fit(self.summary, traces, by_view[kept].tolist(), self.spans, index)
 

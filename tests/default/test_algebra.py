@@ -4,18 +4,18 @@ from itertools import product
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import PairwiseKernel
 
 from datc.answers.answer import Answers, GroupAnswer, PairAnswer
-from datc.posterior import priors
-from datc.posterior.evidence import Evidence
-from datc.posterior.geometry import unit
-from datc.posterior.kernels import Kernels
-from datc.posterior.propagation import Propagation
-from datc.posterior.regression import Regression
+from datc.default import constants
+from datc.default.evidence import Evidence, Propagation
+from datc.default.geometry import unit
+from datc.default.kernel import Kernel, Regression
+from datc.default.views.fitting import Codes
 
 ERROR, GROUPS = 0.1, 2
 
@@ -25,7 +25,7 @@ def enumerated(prior, answers):
     states = np.array(list(product(range(GROUPS + 1), repeat=len(prior))))
     weight, wrong = prior[np.arange(len(prior)), states].prod(1), []
     for a, b, same, certain in answers.pairs:
-        alike = np.where(states[:, a] == GROUPS, 1 if certain else priors.NEW_KINDS_ALIKE, 1)
+        alike = np.where(states[:, a] == GROUPS, 1 if certain else constants.NEW_KINDS_ALIKE, 1)
         together = (states[:, a] == states[:, b]) * alike
         right, error = together if same else 1 - together, 0 if certain else ERROR
         chance = right * (1 - error) + (1 - right) * error
@@ -86,14 +86,13 @@ def test_the_regression_is_scikit_learns_gaussian_process(pieces):
     rng, noise = np.random.default_rng(0), 0.07
     codes, targets = unit(rng.normal(size=(120, 5))), rng.normal(size=(90, 2))
     flag = np.ones(1, bool)
-    regression = Regression.empty(
-        Kernels([codes], np.ones(1), flag, flag, ["a"]), np.ones(1), noise
-    )
+    views = Codes([torch.from_numpy(codes)], np.ones(1), flag, flag, ["a"])
+    regression = Regression.empty(Kernel(views, np.ones(1), noise))
     for rows in np.array_split(np.arange(90), pieces):
         regression = regression.extended(rows)
 
     def equation(a, b, gamma):
-        return (np.exp(a @ b) - 1) / (np.e - 1) + priors.OFFSET_VARIANCE
+        return (np.exp(a @ b) - 1) / (np.e - 1) + constants.OFFSET_VARIANCE
 
     kernel = PairwiseKernel(metric=equation)
 

@@ -1,17 +1,47 @@
 """What is read from a network for each batch of series, and how the parts become results."""
 
+import copy
 from collections.abc import Iterator
+from functools import partial
 from itertools import starmap
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from datc.assessment import ASPECTS, Assessment, is_off, share_as_strange, unfamiliar_confidence
 from datc.data.panel import Panel
+from datc.data.preparation import Preparation
 from datc.networks.clustering import Batch, ClusterNetwork
+from datc.training.inference import infer
+from datc.training.run import Run
 
 Parts = Iterator[list[np.ndarray]]  # what a reader gave for each run of series
+
+
+def assess_with(
+    network: ClusterNetwork, panel: Panel, preparation: Preparation, run: Run
+) -> Assessment:
+    """What a network in training makes of each series, as `assess` will find it."""
+    return to_assessment(network, panel, chances_with(network, panel, preparation, run))
+
+
+def chances_with(
+    network: ClusterNetwork, panel: Panel, preparation: Preparation, run: Run
+) -> Parts:
+    """The same before a cluster is chosen: for runs of series, all chances and the strangeness."""
+    read = partial(read_chances_and_strangeness, slice(None))
+    return infer(frozen(network), read, panel, preparation, run.device, run.track)
+
+
+def frozen(network: ClusterNetwork) -> ClusterNetwork:
+    """A copy on the CPU, so that a pickled model opens on any machine."""
+    frozen = copy.deepcopy(network).cpu().eval().requires_grad_(False)
+    for tensor in *frozen.parameters(), *frozen.buffers():
+        # Laid out as a loaded model's are, or the two would round differently.
+        tensor.data = tensor.data.clone(memory_format=torch.contiguous_format)
+    return frozen
 
 
 def to_assessment(network: ClusterNetwork, panel: Panel, parts: Parts) -> Assessment:
@@ -24,7 +54,9 @@ def to_assessment(network: ClusterNetwork, panel: Panel, parts: Parts) -> Assess
     off, fitted = blanked(is_off(strangeness), panel, False), network.pool_strangeness
     score = np.full(len(panel), np.nan)
     if fitted is not None:
-        score = blanked(share_as_strange(strangeness.max(1), fitted.numpy()), panel, np.nan)
+        score = blanked(
+            share_as_strange(strangeness.max(1), fitted.numpy(force=True)), panel, np.nan
+        )
     return Assessment(
         blanked(labels, panel, -1),
         blanked(confidence, panel, 0),

@@ -1,21 +1,21 @@
-"""The clusters of all of X for one set of answers, worked out as far as they are needed."""
+"""The label of every series of X for one set of answers, worked out as far as it is needed."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
-from datc.active.pool import Pool, Pools
-from datc.active.settings import Settings
+from datc.active.pool import Pool, Pools, Settings
 from datc.answers.answer import Answers
 from datc.assessment import is_off
 from datc.networks.clustering import ClusterNetwork
-from datc.posterior.result import Posterior
+from datc.posterior.result import Accuracy, Posterior
+from datc.prediction import assess_with, chances_with
 from datc.windows.smoothing import Smoothing, regular_windows
 
 
-class Labelling(NamedTuple):
+class Labelled(NamedTuple):
     """Of every row of X: -1 and 0 where it is excluded or unusable."""
 
     labels: np.ndarray
@@ -24,26 +24,27 @@ class Labelling(NamedTuple):
 
 @dataclass
 class Shared:
-    """What all groupings of one interview have in common."""
+    """What lasts from one moment of an interview to the next."""
 
     settings: Settings
     pools: Pools
-    latest: Labelling | None = None  # the last one that was worked out in full
+    latest: Labelled | None = None  # the last labels that were worked out in full
+    accuracies: dict[int, Accuracy] = field(default_factory=dict)  # by the number of answers
 
 
-class Grouping:
-    """Any thread may use it."""
+class Labelling:
+    """The posterior labels the pool, and its network the rest. Any thread may use it."""
 
     def __init__(self, shared: Shared, answers: Answers) -> None:
         self._shared, self.answers = shared, answers
         self._lock = threading.RLock()
         self._looked: tuple[Pool, Posterior] | None = None
-        self._labelling: Labelling | None = None
+        self._labelled: Labelled | None = None
         self._pool_labels: np.ndarray | None = None
         self._network: ClusterNetwork | None = None
         self._unfamiliar = np.zeros(len(shared.settings.panel), bool)  # as the network finds them
         self._is_final = False
-        self.smoothing: Smoothing | None = None  # once there is a labelling
+        self.smoothing: Smoothing | None = None  # once all are labelled
 
     @property
     def pool(self) -> Pool:
@@ -62,24 +63,24 @@ class Grouping:
 
     @property
     def is_labelled(self) -> bool:
-        """Whether `labelling` is at hand without running the network."""
-        return self._labelling is not None or self.pool.in_X.sum() >= self._usable().sum()
+        """Whether `of_all` is at hand without running the network."""
+        return self._labelled is not None or self.pool.in_X.sum() >= self._usable().sum()
 
     @property
     def is_smoothed(self) -> bool:
         """Whether the series are windows whose neighbours may bear on their labels."""
         return regular_windows(self._shared.settings.panel) is not None
 
-    def finished(self) -> "Grouping":
+    def finished(self) -> "Labelling":
         """The same after the learner's final training."""
-        final = Grouping(self._shared, self.answers)
+        final = Labelling(self._shared, self.answers)
         pool = self._shared.pools.covering(self.answers)
         with pool.thinking:
             final._network, posterior = pool.learner.finish(pool.local(self.answers))
         final._looked, final._is_final = (pool, posterior), True
         return final
 
-    def labelling(self, refresh: bool = True) -> Labelling:
+    def of_all(self, refresh: bool = True) -> Labelled:
         """Unless refreshed, a series outside the pool follows its last cluster, or has none yet."""
         if not refresh and not self.is_labelled:
             if self._shared.latest is None:
@@ -91,18 +92,18 @@ class Grouping:
                 else self._with_pool(carried)
             )
         with self._lock:
-            if self._labelling is None:
+            if self._labelled is None:
                 found = (
                     self._smoothed(self._chances())
                     if self.is_smoothed
                     else self._with_pool(self._predicted())
                 )
-                self._shared.latest = self._labelling = found
-            return self._labelling
+                self._shared.latest = self._labelled = found
+            return self._labelled
 
     def unfamiliar(self) -> np.ndarray:
         """The mask of the series that are unlike the others, without those left out."""
-        labels, unfamiliar = self.labelling().labels, self._unfamiliar.copy()
+        labels, unfamiliar = self.of_all().labels, self._unfamiliar.copy()
         if (strangeness := self.network.pool_strangeness) is not None:
             self.pool.scatter(is_off(strangeness.numpy(force=True)), unfamiliar)
         return unfamiliar & (labels >= 0)
@@ -110,7 +111,7 @@ class Grouping:
     def pool_labels(self) -> np.ndarray:
         """The labels of the pool's rows, which need no network; -1 for carried series."""
         if self.is_smoothed and self.is_labelled:
-            return self.pool.gather(self.labelling().labels)
+            return self.pool.gather(self.of_all().labels)
         if self._pool_labels is None:
             self._pool_labels = self.pool.gather(self._with_pool(self._unlabelled()).labels)
         return self._pool_labels
@@ -123,7 +124,7 @@ class Grouping:
             return np.bincount(labels[labels >= 0], minlength=n_clusters)
 
         if self.is_labelled:
-            return count(self.labelling().labels)
+            return count(self.of_all().labels)
         known = count(self._with_pool(self._unlabelled()).labels)
         shares = count(self.pool_labels()[self.pool.uniform])
         total = self._usable().sum() - len(self.answers.excluded)
@@ -132,43 +133,42 @@ class Grouping:
     def _look(self) -> tuple[Pool, Posterior]:
         if self._looked is None:
             pool = self._shared.pools.covering(self.answers)
-            with pool.thinking:
-                self._looked = self._looked or (pool, pool.learner.look(pool.local(self.answers)))
+            self._looked = pool, pool.look(pool.local(self.answers))
         return self._looked
 
     def _usable(self) -> np.ndarray:
         return self._shared.settings.panel.usable
 
-    def _unlabelled(self) -> Labelling:
+    def _unlabelled(self) -> Labelled:
         n_series = len(self._shared.settings.panel)
-        return Labelling(np.full(n_series, -1), np.zeros(n_series))
+        return Labelled(np.full(n_series, -1), np.zeros(n_series))
 
-    def _predicted(self) -> Labelling:
+    def _predicted(self) -> Labelled:
         if self.is_labelled:
             return self._unlabelled()
         settings = self._shared.settings
-        found = settings.label(self.network, settings.panel, settings.run)
+        found = assess_with(self.network, settings.panel, settings.preparation, settings.run)
         self._unfamiliar = found.unfamiliar
-        return Labelling(found.labels, found.confidence)
+        return Labelled(found.labels, found.confidence)
 
     def _chances(self) -> np.ndarray:
         """Of each cluster for every row, from the network where the posterior is not enough."""
         settings = self._shared.settings
         if self.is_labelled and not self._is_final:
             return self._as_chances(self._unlabelled())
-        parts = settings.chances(self.network, settings.panel, settings.run)
+        parts = chances_with(self.network, settings.panel, settings.preparation, settings.run)
         chances, strangeness = map(np.concatenate, zip(*parts, strict=True))
         self._unfamiliar[:] = is_off(strangeness).any(1)
         return chances
 
-    def _as_chances(self, labelling: Labelling) -> np.ndarray:
-        labels, confidence = labelling
+    def _as_chances(self, labelled: Labelled) -> np.ndarray:
+        labels, confidence = labelled
         n_clusters = len(self.posterior.centres)
         chances = np.repeat((1 - confidence[:, None]) / max(n_clusters - 1, 1), n_clusters, axis=1)
         chances[np.arange(len(labels)), labels] = confidence
         return chances
 
-    def _smoothed(self, chances: np.ndarray) -> Labelling:
+    def _smoothed(self, chances: np.ndarray) -> Labelled:
         """In the end from the network's chances alone, so that `predict` finds the same."""
         (pool, posterior), panel = self._look(), self._shared.settings.panel
         if not self._is_final:
@@ -179,21 +179,21 @@ class Grouping:
             if pool.in_X[row]
         }
         placed |= self._certain()
-        self.smoothing = Smoothing.fit(chances, panel, placed)
+        self.smoothing = Smoothing.fit(chances, panel, placed, self.answers.corrected)
         if self.smoothing is None:
-            return self._with_pool(Labelling(chances.argmax(1), chances.max(1).astype(float)))
+            return self._with_pool(Labelled(chances.argmax(1), chances.max(1).astype(float)))
         chances = self.smoothing(chances, panel)
-        return self._with_answers(Labelling(chances.argmax(1), chances.max(1).astype(float)))
+        return self._with_answers(Labelled(chances.argmax(1), chances.max(1).astype(float)))
 
-    def _carried_over(self, earlier: Labelling) -> Labelling:
+    def _carried_over(self, earlier: Labelled) -> Labelled:
         """Each earlier cluster goes where most of its series in the pool have gone."""
         before, now = self.pool.gather(earlier.labels), self.posterior.labels
         moves = np.zeros((earlier.labels.max() + 2, len(self.posterior.centres)), int)
         np.add.at(moves, (before, now), 1)
         heir = np.append(moves[:-1].argmax(1), -1)
-        return Labelling(heir[earlier.labels], earlier.confidence.copy())
+        return Labelled(heir[earlier.labels], earlier.confidence.copy())
 
-    def _with_pool(self, outside: Labelling) -> Labelling:
+    def _with_pool(self, outside: Labelled) -> Labelled:
         """The posterior outranks the network, and what is certain outranks both."""
         (labels, confidence), (pool, posterior) = outside, self._look()
         pool.scatter(posterior.labels, labels)
@@ -209,7 +209,7 @@ class Grouping:
             if certain and group in clusters and row < n_series
         }
 
-    def _with_answers(self, found: Labelling) -> Labelling:
+    def _with_answers(self, found: Labelled) -> Labelled:
         labels, confidence = found
         for row, cluster in self._certain().items():
             labels[row], confidence[row] = cluster, 1

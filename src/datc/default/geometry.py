@@ -4,16 +4,12 @@ import math
 from functools import cached_property
 
 import numpy as np
+import torch
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.sparse import csr_array
 
-from datc.posterior.kernels import Kernels
-
-_DIMENSIONS = 40
-_PLAIN = 0.3  # the weight of a view's own code beside its graph's, which has the clearer clusters
-_STEPS = 8
-_TREE_ROWS = 400
-_FEW_CLUSTERS, _MOST_CLUSTERS = 24, 100  # more than a few are looked for while the fit improves
+from datc.default import constants as c
+from datc.default.kernel import Kernel
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -31,21 +27,27 @@ def sums_by(labels: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
 class Geometry:
     """Unit coordinates that blend the views. Clusters are fitted to a sample of the pool."""
 
-    def __init__(self, kernels: Kernels, weights: np.ndarray, sample: np.ndarray) -> None:
-        shares = np.sqrt(weights * np.where(kernels.is_graph, 1, _PLAIN)).tolist()
-        joint = np.hstack([s * code for s, code in zip(shares, kernels.codes, strict=True) if s])
-        axes = np.random.default_rng(0).normal(size=(joint.shape[1], _DIMENSIONS))
-        sampled, axes = joint[sample], axes.astype(joint.dtype)
+    def __init__(self, kernel: Kernel, sample: np.ndarray) -> None:
+        views = kernel.views
+        shares = np.sqrt(kernel.weights * np.where(views.is_graph, 1, c.PLAIN_CODE)).tolist()
+        codes = [code for share, code in zip(shares, views.codes, strict=True) if share]
+        widths, index = [code.shape[1] for code in codes], views.tensor(sample)
+        scale = views.tensor(np.repeat([share for share in shares if share], widths))
+        sampled = torch.cat([code.index_select(0, index) for code in codes], 1).mul_(scale)
+        axes = views.tensor(np.random.default_rng(0).normal(size=(len(scale), c.DIMENSIONS)))
         for _ in range(2):
-            axes = np.linalg.qr(sampled.T @ (sampled @ axes)).Q
-        self.points = unit(joint @ axes)
+            axes = torch.linalg.qr(sampled.T @ (sampled @ axes)).Q
+        points = sampled.new_zeros(len(views), axes.shape[1])
+        for code, part in zip(codes, (axes * scale[:, None]).split(widths), strict=True):
+            points.addmm_(code, part)
+        self.points = unit(points.numpy(force=True))
         self.sample, self._sampled = sample, self.points[sample]
 
     @cached_property
     def typicality(self) -> np.ndarray:
         """From 0 to 1, as a series has more close neighbours."""
         cosines = self.points @ self._sampled[:: len(self._sampled) // 256 + 1].T
-        return np.exp(8 * (cosines - 1)).mean(1)
+        return np.exp(c.TYPICAL_DECAY * (cosines - 1)).mean(1)
 
     def sums(self, labels: np.ndarray, count: int) -> np.ndarray:
         """Of the sample's points in each cluster. A sum is longer the tighter its cluster is."""
@@ -53,13 +55,13 @@ class Geometry:
 
     def suggested_count(self) -> int:
         """The cut of Ward's tree with the best silhouette; a larger number must earn its place."""
-        points = self._sampled[:: len(self._sampled) // (_TREE_ROWS + 1) + 1].astype(float)
+        points = self._sampled[:: len(self._sampled) // (c.TREE_ROWS + 1) + 1].astype(float)
         squared = (2 - 2 * points @ points.T).clip(0)
         if len(points) < 3 or squared.max() < 1e-4:
             return 1
         tree, best = ward(points), (-math.inf, 1)
-        few = max(2, min(_FEW_CLUSTERS, math.isqrt(len(self.points))))
-        for count in range(2, max(few, min(_MOST_CLUSTERS, len(points) // 4)) + 1):
+        few = max(2, min(c.FEW_CLUSTERS, math.isqrt(len(self.points))))
+        for count in range(2, max(few, min(c.MOST_CLUSTERS, len(points) // 4)) + 1):
             if count > max(few, best[1] + 4):
                 break
             labels = fcluster(tree, count, "maxclust") - 1
@@ -67,7 +69,9 @@ class Geometry:
             means = squared @ members / (members.sum(0) - members).clip(1)
             inside, outside = means[members], np.where(members, 4, means).min(1)
             silhouette = (outside - inside) / np.maximum(inside, outside).clip(1e-9)
-            score = (silhouette * (members.sum(0)[labels] > 1)).mean() - 0.1 * math.log(count)
+            score = (silhouette * (members.sum(0)[labels] > 1)).mean() - c.COUNT_COST * math.log(
+                count
+            )
             best = max(best, (score, members.shape[1]))
         return best[1]
 
@@ -78,7 +82,7 @@ class Geometry:
         points, found = self._sampled, []
         for _ in range(restarts):
             centres = np.vstack([unit(held), self._spread_out(count, unit(held), rng)])
-            for _ in range(_STEPS):
+            for _ in range(c.KMEANS_STEPS):
                 cosines = points @ centres.T
                 sums = sums_by(cosines.argmax(1), points, len(centres))
                 sums[: len(held)] += 2 * held
