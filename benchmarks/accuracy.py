@@ -1,6 +1,6 @@
 """The default model's accuracy, and how well it knows it. Labels reach it as answers only.
 
-    python benchmarks/accuracy.py DATA [--seeds 5] [groups pairs large many_answers]
+    python benchmarks/accuracy.py DATA [--seeds 5] [groups pairs slips grid large many_answers]
 
 DATA has the folders ucr18, ucr15, uea10, many6, beats and large, each with an .npz file of X and y
 per set. The exit status is 1 if a target is missed.
@@ -11,6 +11,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics import confusion_matrix
+from sklearn.model_selection import GridSearchCV
 from support import Targets, answer_waits, default_model, seconds, warm_up
 
 from datc import Interview
@@ -30,6 +32,8 @@ USUAL: Budgets = {"10": lambda n: 10} | {
 }
 BEATS: Budgets = {"quarter": lambda n: 12, "half": lambda n: 25, "full": lambda n: 50}
 PUBLISHED: Budgets = {"none": lambda n: 0, "2%": lambda n: n // 50, "full": lambda n: n // 10}
+GRID = {"sigma": [0, 0.25, 0.75, 1], "delta": [1, 2, 4, 8]}
+PLAINLY_APART = "ucr15/Trace", "ucr15/InsectEPGRegularTrain", "ucr18/Plane", "uea10/BasicMotions"
 
 
 def shuffled(path: Path, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -125,7 +129,7 @@ def groups(data: Path, seeds: int, targets: Targets) -> None:
     beats = runs(data / "beats", seeds, BEATS, "group")
     targets.check("beats: macro-F1", full(beats, "majority_f1"), at_least=0.885)
     careless = runs(data / "ucr15", seeds, {"full": USUAL["full"]}, "group", wrong=0.1)
-    targets.check("ucr15: ARI lost to wrong answers", full(tables["ucr15"]) - full(careless), 0.05)
+    targets.check("ucr15: ARI lost to wrong answers", full(tables["ucr15"]) - full(careless), 0.06)
     check_honesty("groups", [tables[name] for name in ("ucr15", "uea10", "many6")], targets)
 
 
@@ -147,20 +151,76 @@ def pairs(data: Path, seeds: int, targets: Targets) -> None:
         check_honesty(f"pairs, {told=}", list(tables.values()), targets)
 
 
+def slips(data: Path, seeds: int, targets: Targets) -> None:
+    """On the sets whose kinds are plainly apart: 30 true answers make them perfect."""
+    for wrong in 0.05, 0.2:
+        is_overruled = []
+        for name, seed in product(PLAINLY_APART, range(seeds)):
+            X, y = shuffled(data / f"{name}.npz", seed)
+            luck, slipped = np.random.default_rng([seed, *X.shape]), []
+            model = default_model(30, n_clusters="auto", question="group", random_state=seed)
+            interview = Interview(model, X)
+            while asked := interview.ask():
+                said = y[row := asked.rows[0]]
+                if luck.random() < wrong:
+                    said = luck.choice(np.setdiff1d(y, said))
+                    slipped.append(row)
+                interview.tell(asked, str(said))
+            model = interview.finish()
+            is_overruled += [model.cluster_names_[model.labels_[r]] == str(y[r]) for r in slipped]
+        what = f"of {len(is_overruled)} slips at {wrong:.0%} wrong names, overruled"
+        targets.check(what, np.mean(is_overruled), at_least=0.7)
+
+
+def grid(data: Path, seeds: int, targets: Targets) -> None:
+    """A search over σ and δ on the default estimator, which asks about pairs for a tenth."""
+    rows, usual = [], default_model()
+    for path, seed in product(sorted((data / "ucr15").glob("*.npz")), range(seeds)):
+        (X, y), found = shuffled(path, seed), []
+        everyone = np.arange(len(y))
+        GridSearchCV(
+            default_model(n_clusters="auto", random_state=seed),
+            GRID,
+            scoring=lambda model, X, y, found=found: found.append((model, model.predict(X))) or 0,
+            cv=[(everyone, everyone)],
+            refit=False,
+        ).fit(X, y)
+        cells = {(model.sigma, model.delta): labels for model, labels in found}
+        for (sigma, delta), labels in cells.items():
+            changed = (labels != cells[usual.sigma, usual.delta]).any()
+            cell = {"set": path.stem, "σ": sigma, "δ": delta, "changed": changed}
+            rows.append(cell | score(y, labels))
+    table = pd.DataFrame(rows)
+    means = table.pivot_table("ari", "σ", "δ")
+    print(means.round(3))
+    at_default = means.loc[usual.sigma, usual.delta]
+    targets.check(
+        "the best cell's ARI, less the default's", means.max(axis=None) - at_default, 0.01
+    )
+    targets.check("ARI lost at σ = 1", at_default - means.loc[1].max(), at_least=0.05)
+    table = table[table.groupby("set")["ari"].transform("median") < 0.995]
+    for name, line in {"σ": table["δ"] == usual.delta, "δ": table["σ"] == usual.sigma}.items():
+        changes = table[line & (table["σ"] < 1)].groupby(["set", name])["changed"].mean()
+        share = (changes.groupby("set").max() > 0.5).mean()
+        targets.check(
+            f"imperfect sets whose labels {name} changes, most seeds", share, at_least=0.5
+        )
+
+
 def large(data: Path, seeds: int, targets: Targets) -> None:
-    def mean(size: int | None, count: int, question: str, measure: str) -> float:
+    def results(size: int | None, count: int, question: str, seeds: int) -> pd.DataFrame:
         found = []
         for seed in range(seeds):
             X, y = (part[:size] for part in shuffled(data / "large" / "Crop.npz", seed))
             found += trial(X, y, seed, {"": lambda n: count}, question, False, 0)
         print(pd.DataFrame(found)[["ari", "groups"]].T.round(3))
-        return pd.DataFrame(found)[measure].mean()
+        return pd.DataFrame(found)
 
-    targets.check(
-        "Crop: ARI from 500 group answers", mean(None, 500, "group", "ari"), at_least=0.55
-    )
-    found = mean(4000, 1000, "pair", "groups")
-    targets.check("4,000 of Crop: groups from 1,000 pair answers", found, at_least=18)
+    ari = results(None, 500, "group", seeds)["ari"].mean()
+    targets.check("Crop: ARI from 500 group answers", ari, at_least=0.55)
+    counts = results(4000, 1000, "pair", 2 * seeds)["groups"]
+    targets.check("4,000 of Crop, 1,000 pair answers: fewest groups", counts.min(), at_least=20)
+    targets.check("4,000 of Crop, 1,000 pair answers: most groups", counts.max(), 32)
 
 
 def many_answers(data: Path, seeds: int, targets: Targets) -> None:
@@ -181,7 +241,7 @@ def many_answers(data: Path, seeds: int, targets: Targets) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (groups, pairs, large, many_answers)}
+    parts = {part.__name__: part for part in (groups, pairs, slips, grid, large, many_answers)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))

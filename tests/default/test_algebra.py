@@ -87,8 +87,9 @@ def test_the_regression_is_scikit_learns_gaussian_process(pieces):
     codes, targets = unit(rng.normal(size=(120, 5))), rng.normal(size=(90, 2))
     flag = np.ones(1, bool)
     views = Codes([torch.from_numpy(codes)], np.ones(1), flag, flag, ["a"])
-    regression = Regression.empty(Kernel(views, np.ones(1), noise))
-    for rows in np.array_split(np.arange(90), pieces):
+    first, *others = np.array_split(np.arange(90), pieces)
+    regression = Regression.of(Kernel(views, np.ones(1), noise), first, np.ones(len(first)))
+    for rows in others:
         regression = regression.extended(rows)
 
     def equation(a, b, gamma):

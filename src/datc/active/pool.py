@@ -56,6 +56,7 @@ class Pool:
         self.rows, self.uniform, self.learner, self.run = rows, uniform, learner, run
         self.in_X = rows < n_series
         self.position = {row: position for position, row in enumerate(rows.tolist())}
+        self._is_all = np.array_equal(rows, np.arange(n_series))
         self.thinking = threading.RLock()  # held for each call of the learner's protocol
 
     def look(self, answers: Answers) -> Posterior:
@@ -64,7 +65,7 @@ class Pool:
             return self.learner.look(answers)
 
     def local(self, answers: Answers) -> Answers:
-        return answers.renumbered(self.position)
+        return answers if self._is_all else answers.renumbered(self.position)
 
     def scatter(self, values: np.ndarray, into: np.ndarray) -> None:
         """Write the pool's values into an array with an entry for each row of X."""

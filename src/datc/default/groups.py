@@ -87,7 +87,7 @@ class Hyperparameters:
 
     def regression(self, evidence: Evidence) -> Regression:
         support = evidence.sample(c.MAX_SUPPORT)
-        return Regression.empty(self.kernel).extended(support, evidence.worth_of(support))
+        return Regression.of(self.kernel, support, evidence.worth_of(support))
 
     def new_kind(self, scores: np.ndarray, variance: np.ndarray, n_answers: int) -> np.ndarray:
         """The chance that series are of a kind without a group (equation 2)."""
@@ -237,7 +237,8 @@ class Groups:
         """What the answers say for two groups being one kind. Only sure members speak for one."""
         evidence, sure = self.evidence, self.membership[:, :-1]
         sure = np.where(sure > 0.5, sure, 0) ** 2
-        odds = self.hyper.answer_weight * sure.T @ (evidence.votes @ sure)
+        votes = (sure[evidence.a].T * evidence.signs) @ sure[evidence.b]
+        odds = self.hyper.answer_weight * (votes + votes.T)
         odds[: len(evidence.identities), : len(evidence.identities)] = -np.inf
         np.fill_diagonal(odds, -np.inf)
         return odds

@@ -5,14 +5,15 @@ series are small, and stay in NumPy and float64.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from datc.default import constants as c
 from datc.default.views.fitting import Codes
@@ -21,14 +22,18 @@ _BLOCK = 2**17  # entries at a time, which stay in the processor's cache
 _TAIL = 64
 
 
-def likeness(terms: Iterable[tuple[float, Tensor, Tensor]]) -> Tensor:
-    """The weighted sum of kernels between unit codes: 1 for equal codes, 0 at right angles."""
-    (total_weight, rows, columns), *others = terms
-    total = (rows @ columns.T).exp_().mul_(total_weight)
-    for weight, rows, columns in others:
-        total.add_((rows @ columns.T).exp_(), alpha=weight)
-        total_weight += weight
-    return total.sub_(total_weight).div_(math.e - 1)
+def likeness(weights: Sequence[float], rows: Tensor, columns: Sequence[Tensor]) -> Tensor:
+    """The weighted sum of kernels between unit codes: 1 for equal codes, 0 at right angles.
+
+    `rows` has all its codes side by side, and `columns` a tensor for each.
+    """
+    # exp2 is several times as fast as exp on a CPU.
+    scaled = (rows * math.log2(math.e)).split([code.shape[1] for code in columns], dim=1)
+    total = rows.new_full((len(rows), len(columns[0])), -sum(weights) / (math.e - 1))
+    for weight, left, right in zip(weights, scaled, columns, strict=True):
+        if weight:
+            total.add_(F.linear(left, right).exp2_(), alpha=weight / (math.e - 1))
+    return total
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,21 +46,12 @@ class Kernel:
 
     def __call__(self, rows: np.ndarray, columns: np.ndarray | None = None) -> Tensor:
         """Between rows of the pool and columns, by default all."""
-        left = self.views.tensor(rows)
-        right = None if columns is None else self.views.tensor(columns)
-        terms = [
-            (w, code.index_select(0, left), code if right is None else code.index_select(0, right))
-            for w, code in zip(self.weights.tolist(), self.views.codes, strict=True)
-            if w
-        ]
-        step = _BLOCK // max(len(terms[0][2]), 1) + 1
-        if len(rows) <= step or terms[0][1].device.type != "cpu":
-            return likeness(terms).add_(c.OFFSET_VARIANCE)
-        blocks = (
-            likeness((w, codes[start : start + step], others) for w, codes, others in terms)
-            for start in range(0, len(rows), step)
-        )
-        return torch.cat(list(blocks)).add_(c.OFFSET_VARIANCE)
+        views, weights = self.views, self.weights.tolist()
+        left = views.take(rows)
+        right = views.codes if columns is None else views.split(views.take(columns))
+        step = _BLOCK // max(len(right[0]), 1) + 1 if left.is_cpu else len(views)
+        blocks = [likeness(weights, block, right) for block in left.split(step)]
+        return (torch.cat(blocks) if blocks[1:] else blocks[0]).add_(c.OFFSET_VARIANCE)
 
     def distances(self, rows: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
         """0 for a copy, and about 1 for a stranger."""
@@ -63,11 +59,10 @@ class Kernel:
 
     def fitted(self, rows: np.ndarray, targets: np.ndarray, prior: np.ndarray) -> Self:
         """With the weights and the noise under which the targets are most likely (equation 5)."""
-        index, m = self.views.tensor(rows), len(rows)
-        codes = [code.index_select(0, index) for code in self.views.codes]
+        codes, m = self.views.split(self.views.take(rows)), len(rows)
         eye = torch.eye(m, dtype=codes[0].dtype, device=codes[0].device)
         # The noise is one more kernel.
-        grams = torch.stack([*(likeness([(1.0, code, code)]) for code in codes), eye]).flatten(1)
+        grams = torch.stack([*(likeness([1], code, [code]) for code in codes), eye]).flatten(1)
         fixed, wanted = c.LEAST_NOISE * eye + c.OFFSET_VARIANCE, self.views.tensor(targets)
         expected = np.append(prior, c.NOISE)
         weights, freedom = expected, max(targets.shape[1] - 1, 1)
@@ -109,13 +104,20 @@ class Regression:
     worth: np.ndarray  # of each series of the support, in answers; its noise is divided by that
     inverse: np.ndarray  # of the support's kernel plus noise
     # The kernel from the support to the pool, in two parts so that a new row copies only the tail.
-    body: Tensor
+    # The body is worked out on first use, as judging the support by itself needs none.
+    make_body: Callable[[], Tensor]
     tail: Tensor
 
     @classmethod
-    def empty(cls, kernel: Kernel) -> Self:
-        none = kernel.views.codes[0].new_zeros(0, len(kernel.views))
-        return cls(kernel, np.zeros(0, int), np.zeros(0), np.zeros((0, 0)), none, none)
+    def of(cls, kernel: Kernel, support: np.ndarray, worth: np.ndarray) -> Self:
+        gram = kernel(support, support).numpy(force=True) + np.diag(kernel.noise / worth)
+        inverse, none = np.linalg.inv(gram), kernel.views.codes[0].new_zeros(0, len(kernel.views))
+        body = cache(partial(kernel, support))
+        return cls(kernel, support, worth, (inverse + inverse.T) / 2, body, none)
+
+    @property
+    def body(self) -> Tensor:
+        return self.make_body()
 
     @cached_property
     def position(self) -> np.ndarray:
@@ -130,7 +132,9 @@ class Regression:
             return self
         rows, worth, m = rows[is_new], (worth * is_new)[is_new], len(self.support)
         new, support = self.kernel(rows), np.append(self.support, rows)
-        to_old, among = np.split(self._columns(new, support).numpy(force=True), [m], axis=1)
+        to_old, among = np.split(
+            new.index_select(1, self.kernel.views.tensor(support)).numpy(force=True), [m], axis=1
+        )
         solved = self.inverse @ to_old.T
         corner = np.linalg.inv(among + np.diag(self.kernel.noise / worth) - to_old @ solved)
         inverse = np.empty((len(support),) * 2)
@@ -138,14 +142,16 @@ class Regression:
         inverse[:m, m:] = -solved @ inverse[m:, m:]
         inverse[m:, :m] = inverse[:m, m:].T
         np.subtract(self.inverse, inverse[:m, m:].dot(solved.T), out=inverse[:m, :m])
-        body, tail = self.body, torch.cat([self.tail, new]) if m else new
+        body, tail = self.make_body, torch.cat([self.tail, new])
         if len(tail) > _TAIL:
-            body, tail = torch.cat([body, tail]) if m else tail, tail[:0]
+            joined, tail = torch.cat([self.body, tail]), tail[:0]
+            body = lambda: joined  # noqa: E731
         return type(self)(self.kernel, support, np.append(self.worth, worth), inverse, body, tail)
 
     def cross(self, columns: np.ndarray) -> Tensor:
         """The kernel between the support and these series."""
-        return torch.cat([self._columns(part, columns) for part in (self.body, self.tail)])
+        index = self.kernel.views.tensor(columns)
+        return torch.cat([part.index_select(1, index) for part in (self.body, self.tail)])
 
     def predict(self, coefficients: np.ndarray | Tensor) -> np.ndarray:
         """For `inverse @ targets`, the posterior mean at each series."""
@@ -179,6 +185,3 @@ class Regression:
         near = torch.cat([self.body, self.tail]).index_select(0, chosen)
         nearest = torch.cat([near, near.new_zeros(1, near.shape[1])]).amax(0)
         return (1 + c.OFFSET_VARIANCE - nearest.numpy(force=True)).clip(0)
-
-    def _columns(self, table: Tensor, columns: np.ndarray) -> Tensor:
-        return table.gather(1, self.kernel.views.tensor(columns).expand(len(table), -1))

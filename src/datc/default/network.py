@@ -88,5 +88,4 @@ class KernelNetwork(ClusterNetwork):
     def _embed(self, features: list[Tensor]) -> Tensor:
         codes = run_views(self._views, features)
         support = self.support.split([code.shape[1] for code in codes], dim=1)
-        terms = zip(self.weights, codes, support, strict=True)
-        return likeness(term for term in terms if term[0]) @ self.coefficients
+        return likeness(self.weights, torch.cat(codes, 1), support) @ self.coefficients

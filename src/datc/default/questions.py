@@ -92,8 +92,10 @@ class Questions:
         scores = self._groups.scores
         if scores.shape[1] < 2:
             return np.ones(len(scores))
-        top = np.partition(scores, -2, axis=1)
-        lead = top[:, -1] - top[:, -2]
+        best = second = np.full(len(scores), -np.inf, scores.dtype)
+        for column in scores.T:  # far quicker than sorting each short row
+            best, second = np.maximum(best, column), np.maximum(second, np.minimum(best, column))
+        lead = best - second
         if self._overlapping is not None:
             # A window across a change is doubtful, but hard to answer and of little use. One in
             # the middle of a doubtful stretch settles all of it.

@@ -79,7 +79,7 @@ def merged(groups: Groups, pairs: Sequence[Sequence[int]], rounds: int = 1) -> G
     if len(idle := np.setdiff1d(groups.anchors[gone], evidence.rows)):  # left without a target
         is_kept = ~np.isin(regression.support, idle)
         support, worth = regression.support[is_kept], regression.worth[is_kept]
-        regression = Regression.empty(regression.kernel).extended(support, worth)
+        regression = Regression.of(regression.kernel, support, worth)
     anchors, membership = np.delete(groups.anchors, gone), np.delete(membership, gone, 1)
     return Groups.infer(groups.hyper, evidence, regression, anchors, membership, rounds)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -123,6 +124,17 @@ class Codes:
         """The array where the codes are, and in their type if it holds floats."""
         tensor, like = torch.as_tensor(array), self.codes[0]
         return tensor.to(like.device, like.dtype if tensor.is_floating_point() else None)
+
+    @cached_property
+    def _table(self) -> Tensor:
+        return torch.cat(self.codes, 1)
+
+    def take(self, rows: np.ndarray) -> Tensor:
+        """All codes of these rows, side by side."""
+        return self._table.index_select(0, self.tensor(rows))
+
+    def split(self, table: Tensor) -> Sequence[Tensor]:
+        return table.split([code.shape[1] for code in self.codes], dim=1)
 
     def prior_weights(self, share: float) -> np.ndarray:
         """With this share of their trust for the views that are not of shape."""

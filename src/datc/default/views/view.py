@@ -122,16 +122,14 @@ def _largest(table: Tensor, count: int) -> tuple[Tensor, Tensor]:
         return table.topk(count)
     bundled = bundle * width
     peaks = table[:, :bundled].unflatten(1, (bundle, width)).amax(1)
-    columns = (_top_columns(peaks, count)[..., None] + torch.arange(0, bundled, width)).flatten(1)
+    # By NumPy, which sorts with the processor's vector instructions as torch does not.
+    best = torch.from_numpy(peaks.numpy(force=True).argpartition(-count, 1)[:, -count:])
+    columns = (best[..., None] + torch.arange(0, bundled, width)).flatten(1)
     rest = torch.arange(bundled, table.shape[1]).expand(len(table), -1)
     columns = torch.cat([columns, rest], 1)
-    columns = columns.gather(1, _top_columns(table.gather(1, columns), count))
+    order = table.gather(1, columns).numpy(force=True).argsort(1)[:, -count:]
+    columns = columns.gather(1, torch.from_numpy(order).flip(1))
     return table.gather(1, columns), columns
-
-
-def _top_columns(table: Tensor, count: int) -> Tensor:
-    """By NumPy's sorting, which uses the processor's vector instructions as torch's does not."""
-    return torch.from_numpy(table.numpy(force=True).argsort(1)[:, -count:]).flip(1)
 
 
 class NeighbourMap(nn.Module):
