@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal
+from sklearn.metrics import adjusted_rand_score
 from sktime.utils.estimator_checks import check_estimator
 
 import datc
@@ -191,3 +192,12 @@ def test_questions_weigh_only_windows_that_overlap_within_one_recording():
     near = overlapping(panel, np.array([0, 1, 4, 5, 6, 8]))  # the last is not in the panel
     assert [set(row) for row in near.tolist()] == [{0, 1}, {0, 1, 2}, {1, 2}, {3, 4}, {3, 4}, {5}]
     assert overlapping(check_panel(cut_windows(np.ones(16), 8)), np.arange(2)) is None
+
+
+@pytest.mark.parametrize("n_clusters", [2, "auto"])
+def test_without_answers_smoothing_keeps_a_common_and_a_rare_rhythm(n_clusters):
+    kinds = np.repeat([0, 1, 0, 1, 0], [900, 300, 700, 450, 800])
+    noise = np.random.default_rng(0).normal(0, 0.2, len(kinds))
+    data = cut_windows(np.sin(np.cumsum(np.where(kinds, 0.9, 0.3))) + noise, 60, 15)
+    labels = asking(0, oracle=None, n_clusters=n_clusters).fit(data).labels_
+    assert adjusted_rand_score(kinds[data.windows.first + 30], labels) > 0.85

@@ -187,3 +187,18 @@ def test_any_actions_leave_sound_labels(seed, n_clusters):
     assert set(np.flatnonzero(model.labels_ < 0)) == set(interview.excluded())
     assert adjusted_rand_score(model.labels_, interview.labels()) == 1
     np.testing.assert_allclose(model.predict_proba(X).sum(1), 1, atol=1e-5)
+
+
+def test_true_answers_never_warn_of_more_kinds_than_there_are():
+    X, y = load_gunpoint(return_type="numpy3D")
+    for seed in range(10):
+        interview = Interview(default(2, budget=10, random_state=seed), X)
+        answer(interview, y)
+        assert "kinds apart" not in (interview.progress().notice or "")
+
+
+def test_many_pair_answers_do_not_shatter_kinds_that_overlap():
+    X, y = clean_kinds(24, 40, noise=1.3)
+    model = default("auto", oracle="labels", budget=500)
+    counts = [model.set_params(random_state=seed).fit(X, y).n_clusters_ for seed in range(2)]
+    assert 20 <= min(counts) <= max(counts) <= 32

@@ -44,6 +44,8 @@ COMPACTNESS = 25.0  # the weight of the logarithm of the scatter about the group
 # answer sets apart: fewer groups are always a little easier to foretell.
 COMPACTNESS_GROWTH = 0.2
 COUNT_EXPONENT = 9.0  # the prior on the number of groups falls with this power of it
+# For each group. An anchor is foretold for free, so many answers would else shatter the kinds.
+GROUP_COST, MANY_ROWS = 0.5, 300  # in full once so many series were asked about
 MISCOUNT = 8.0  # for each group more or fewer than a given number
 NEIGHBOURS_ALIKE = 0.35  # the chance that two groups, each the other's nearest, are one kind
 RANK_DECAY = 0.75  # the power by which it falls with their ranks among each other's neighbours
@@ -54,8 +56,7 @@ TIME_TO_LOOK = 5  # answers for each group given, after which finding fewer is p
 RESOLUTIONS = 0.5, 0.9, 0.0  # for each start, the cosine below which a set opens its own group
 VOTE = 1.5  # one answer, as a difference in cosine
 SHAKE = 0.5  # the spread of the logarithm of a set's priority, in the second search
-TRIES, QUICK_TRIES = 16, 4  # moves that fail, in a search and after a warm start's refit
-MOST_MOVES = 64
+TRIES, QUICK_TRIES = 24, 6  # of moves, in a search and after a warm start's refit
 TRIES_OF_A_KIND = 3
 STRAY = 0.3  # the cosine distance from its anchor at which a set is tried as a group of its own
 HOPELESS = -3.0  # a merge whose gain in score is estimated below this is not tried
@@ -73,7 +74,7 @@ NEGLIGIBLE_WEIGHT = 0.01  # a view with less is not computed
 # The paper's loss (6)
 CLUSTERED = 128  # series without an answer, on which L1 is taken
 CLUSTERED_WORTH = 0.25  # of each of them at equal weights of L1 and L2, in answers
-BALANCE = 0.3  # mean sizes added to each cluster's in p, or a rare kind would swell
+BALANCE = 0.5  # mean sizes added to each cluster's in p, or a rare kind would swell
 
 # Confidence and accuracy (7)
 # The log odds of a right label are a regression on five terms: 1; the log odds of the mean
@@ -108,6 +109,7 @@ RETURN = 4.0  # scales the number of answers after which a region of unsure ones
 # Asking again
 AGAIN_AFTER = 2  # further answers, so that the person takes a fresh look
 MOST_ANSWERS = 3  # about one series
+AGAIN_CAUGHT = 0.3  # the share of second looks that is expected to differ
 AGAIN_RISK = 0.05  # of a wrong label, by which it must exceed the mean doubt
 
 # Pair questions

@@ -216,7 +216,8 @@ class Groups:
         """The terms that no answer enters, given the total length of the groups' sums."""
         scatter = 1.01 - length / len(self.hyper.geometry.sample)
         miscount = abs(count - (self.hyper.problem.n_clusters or count))
-        penalty = c.COUNT_EXPONENT * math.log(count) + c.MISCOUNT * miscount
+        cost = c.GROUP_COST * min(len(self.evidence) / c.MANY_ROWS, 1) ** 2
+        penalty = c.COUNT_EXPONENT * math.log(count) + cost * count + c.MISCOUNT * miscount
         weight = c.COMPACTNESS + c.COMPACTNESS_GROWTH * len(self.evidence)
         return -weight * np.log(scatter) - penalty
 

@@ -95,17 +95,14 @@ def opened(groups: Groups, anchor: int, members: np.ndarray, rounds: int = 1) ->
 
 
 def improved(groups: Groups, tries: int) -> Groups:
-    """Take each move that raises the score, until so many have failed."""
+    """Try so many moves, and take each that raises the score."""
     tried: set[Hashable] = set()
-    while tries and len(groups.evidence.a) and len(tried) < c.MOST_MOVES:
+    while len(tried) < tries and len(groups.evidence.a):
         name, move = next((one for one in _moves(groups) if one[0] not in tried), (None, None))
         if move is None:
             break
         tried.add(name)
-        if (other := move(rounds=c.ROUNDS)).score > groups.score:
-            groups = other
-        else:
-            tries -= 1
+        groups = max(groups, move(rounds=c.ROUNDS), key=lambda one: one.score)
     return groups
 
 
@@ -149,15 +146,11 @@ def _opened_for(groups: Groups, place: int, rounds: int = 1) -> Groups:
 def _moves(groups: Groups) -> Iterator[Move]:
     """Those that may raise the score, each with a name by which it is tried only once."""
     evidence, has_room = groups.evidence, len(groups) < MAX_GROUPS
-    gains = groups.merge_gains.copy()
-    gains[groups.unasked] = gains[:, groups.unasked] = -np.inf
-    # A start may have broken the kinds into more pieces than could be joined one at a time.
-    merges = [many] if len(many := _disjoint_pairs(gains)) > 1 else []
-    merges += [[divmod(at, len(groups))] for at in _best_few(gains.ravel(), c.HOPELESS)]
-    for pairs in merges:
-        yield ("merge", *groups.anchors[np.ravel(pairs)]), partial(merged, groups, pairs)
     for place in _best_few(groups.membership[:, -1] * has_room, 0.5):
         yield ("open", place), partial(_opened_for, groups, place)
+    for at in _best_few(_merge_gains(groups).ravel(), c.HOPELESS):
+        both = divmod(at, len(groups))
+        yield ("merge", *groups.anchors[list(both)]), partial(merged, groups, [both])
     for pair in _best_few(groups.marginals.wrong_pair * ~evidence.same * has_room, 0.5):
         if (part := _part_between(groups, pair)) is not None:
             yield ("split", pair), partial(opened, groups, *part)
@@ -167,14 +160,25 @@ def _moves(groups: Groups) -> Iterator[Move]:
         yield ("part", one), partial(opened, groups, anchor, sets == one)
 
 
-def _disjoint_pairs(gains: np.ndarray) -> list[tuple[int, int]]:
-    """The pairs of groups that gain by a merge, best first, with no group in two."""
+def _merge_gains(groups: Groups) -> np.ndarray:
+    gains = groups.merge_gains.copy()
+    gains[groups.unasked] = gains[:, groups.unasked] = -np.inf
+    return gains
+
+
+def _pieced_together(groups: Groups) -> Groups:
+    """Many merges at once, as a start may have more pieces than could be joined one by one."""
     pairs, taken = [], set[int]()
-    for at in _best_few(gains.ravel(), 0, None):
-        if taken.isdisjoint(pair := divmod(at, len(gains))):
+    for at in _best_few(_merge_gains(groups).ravel(), 0, None):
+        if taken.isdisjoint(pair := divmod(at, len(groups))):
             pairs.append(pair)
             taken.update(pair)
-    return pairs
+    if (
+        len(pairs) > c.TRIES_OF_A_KIND
+        and (other := merged(groups, pairs, c.ROUNDS)).score > groups.score
+    ):
+        return _pieced_together(other)
+    return groups
 
 
 def _strays(groups: Groups, sets: np.ndarray) -> np.ndarray:
@@ -229,7 +233,8 @@ class Starts:
         for resolution in c.RESOLUTIONS:
             order = np.exp(self._rng.normal(0, shake, len(evidence)))
             starts = [*starts, self._from_linked_sets(resolution, order)]
-        return improved(max(map(self.settle, starts), key=lambda one: one.score), c.TRIES)
+        best = max(map(self.settle, starts), key=lambda one: one.score)
+        return improved(_pieced_together(best), c.TRIES)
 
     def settle(self, labels: np.ndarray, unasked: np.ndarray | None = None) -> Groups:
         """The groups that grow from these labels, of which -1 is "a new kind"."""
