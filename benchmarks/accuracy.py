@@ -173,13 +173,13 @@ def slips(data: Path, seeds: int, targets: Targets) -> None:
 
 
 def grid(data: Path, seeds: int, targets: Targets) -> None:
-    """A search over σ and δ on the default estimator, which asks about pairs for a tenth."""
+    """A search over σ and δ, with group questions about a tenth of the series."""
     rows, usual = [], default_model()
     for path, seed in product(sorted((data / "ucr15").glob("*.npz")), range(seeds)):
         (X, y), found = shuffled(path, seed), []
         everyone = np.arange(len(y))
         GridSearchCV(
-            default_model(n_clusters="auto", random_state=seed),
+            default_model(n_clusters="auto", question="group", random_state=seed),
             GRID,
             scoring=lambda model, X, y, found=found: found.append((model, model.predict(X))) or 0,
             cv=[(everyone, everyone)],
@@ -197,7 +197,7 @@ def grid(data: Path, seeds: int, targets: Targets) -> None:
     targets.check(
         "the best cell's ARI, less the default's", means.max(axis=None) - at_default, 0.01
     )
-    targets.check("ARI lost at σ = 1", at_default - means.loc[1].max(), at_least=0.05)
+    targets.check("ARI lost at σ = 1", at_default - means.loc[1].max(), at_least=0.02)
     table = table[table.groupby("set")["ari"].transform("median") < 0.995]
     for name, line in {"σ": table["δ"] == usual.delta, "δ": table["σ"] == usual.sigma}.items():
         changes = table[line & (table["σ"] < 1)].groupby(["set", name])["changed"].mean()

@@ -1,10 +1,11 @@
-"""Make the pictures of docs/plots.md again, from the code on that page. It needs Chromium.
+"""Make the pictures of docs/plots.md and of the grid search example again. It needs Chromium.
 
 python benchmarks/pictures.py
 """
 
 import contextlib
 import re
+import runpy
 import shutil
 import tempfile
 from pathlib import Path
@@ -27,6 +28,7 @@ def main() -> None:
     code = re.findall(r"^```python\n(.*?)^```", (DOCS / "plots.md").read_text("utf-8"), re.M | re.S)
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         exec("\n".join(code), {})
+        runpy.run_path(str(DOCS.parent / "examples" / "grid_search.py"))
         for picture in Path().glob("*.png"):
             shutil.copy(picture, IMAGES)
         photograph(Path("report.html").resolve())

@@ -2,7 +2,7 @@
 
 from datc._support.lazy import resolve_lazily
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 # Resolved on first use, so that `import datc` and `datc --help` do not wait for torch.
 _HOME = {

@@ -1,8 +1,14 @@
 """True corrections teach, and do no harm."""
 
+import tempfile
+from pathlib import Path
+
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from samples import answer, default, waves
+from sklearn.metrics import adjusted_rand_score
 from sktime.datasets import load_gunpoint, load_osuleaf
 
 from datc import Interview, cut_windows
@@ -135,3 +141,35 @@ def test_a_split_that_is_merged_back_leaves_the_groups_as_they_were():
     interview.assign(np.flatnonzero(y == 2)[:5], "new")
     interview.merge("1", "new")
     assert np.array_equal(names(interview), before)
+
+
+@pytest.mark.filterwarnings("ignore:The answers", "ignore:Only")
+@settings(max_examples=10)
+@given(seed=st.integers(0, 9999), n_clusters=st.sampled_from([2, 4, "auto", "auto"]))
+def test_whatever_else_is_said_an_assigned_series_stays_and_the_log_agrees(seed, n_clusters):
+    rng = np.random.default_rng(seed)
+    X, y = waves(rng.integers(8, 70), 16, noise=rng.uniform(0.1, 1), seed=seed)
+    model = default(n_clusters, budget=None, encoder__pool_size=40)
+    with tempfile.TemporaryDirectory() as folder:
+        interview = Interview(model, X, log=Path(folder, "log.db"))
+        for _ in range(12):
+            draw, groups = rng.random(), interview.groups()
+            if draw < 0.3:
+                rows = rng.choice(len(X), rng.integers(1, 7)).tolist()
+                group = [*"012ab", *groups][rng.integers(5 + len(groups))]
+                interview.assign(rows, group)
+                assert len(set(interview.labels()[rows])) == 1
+                assert not {doubt.a for doubt in interview.doubts() if doubt.b is None} & {*rows}
+            elif draw < 0.37 and len(groups) > 1:
+                interview.merge(*(groups[at] for at in rng.choice(len(groups), 2, replace=False)))
+            elif draw < 0.44:
+                interview.exclude([int(rng.integers(1, len(X)))])
+            elif draw < 0.5:
+                interview.undo()
+            else:
+                interview.question = rng.choice(["pair", "group", "group"])
+                answer(interview, np.where(rng.random(len(y)) < 0.2, (y + 1) % 3, y), 3)
+                interview.candidates(0)
+        resumed = Interview(model, X, log=Path(folder, "log.db"))
+        assert np.array_equal(resumed.labels(), interview.labels())
+        assert adjusted_rand_score(interview.finish().labels_, resumed.labels()) == 1

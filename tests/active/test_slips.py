@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from samples import answer, ari, default, waves
+from samples import answer, default, waves
 
 from datc import AnswerLog, Interview
 
@@ -79,7 +79,8 @@ def test_a_repeated_question_can_be_undone_corrected_and_taken_back(repeated):
     interview.undo(), interview.undo()
     while len(said()) == n_answers:
         interview.undo()
-    assert (question := interview.ask()).a.id == row
+    question = interview.ask()
+    assert question.a.id == row
     interview.tell(question, "0")
     assert len(said()) == n_answers
 

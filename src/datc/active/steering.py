@@ -117,7 +117,7 @@ class Steering:
         if (left < 0).all():
             left = (labels := self._snapshot().labels())[list(moved)]
         said = {row for one in answers.pairs if one.same for row in one.pair}
-        said.update(one.row for one in answers.groups if one.group)
+        said.update(one.row for one in answers.groups if one.group and not one.certain)
         parent = np.bincount(left[left >= 0], minlength=1).argmax()
         rows = sorted(row for row in said - answers.guessed - set(moved) if labels[row] == parent)
         return [events.Split(series=tuple(rows), group=target.identity)] if rows else []

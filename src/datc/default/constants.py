@@ -109,7 +109,7 @@ RETURN = 4.0  # scales the number of answers after which a region of unsure ones
 # Asking again
 AGAIN_AFTER = 2  # further answers, so that the person takes a fresh look
 MOST_ANSWERS = 3  # about one series
-AGAIN_CAUGHT = 0.3  # the share of second looks that is expected to differ
+AGAIN_NAMED = 3  # series with the name in question
 AGAIN_RISK = 0.05  # of a wrong label, by which it must exceed the mean doubt
 
 # Pair questions
@@ -124,7 +124,7 @@ EXEMPLARS = 6
 # Corrections
 CORRECTION_ROUNDS = 3  # of teaching what is still wrong
 MOST_LESSONS = 64  # picked series of a group that one round takes on
-CORRECTION_WORTH = 0.15  # of alike picks together, in answers; those of a new group are worth one
+CORRECTION_WORTH = 0.07  # of alike picks together, in answers; those of a new group are worth one
 STAND_INS = 16  # of a group that one round takes on
 STAND_IN_WORTH = 0.25
 PARENT_SHARE, PARENT_PICKS = 0.25, 3  # of a new group's picks: either makes a group its parent

@@ -194,19 +194,15 @@ class GroupQuestions(Questions):
         groups, evidence, said = self._groups, self._evidence, self._answers.groups
         earlier = (one for one in said[: -c.AGAIN_AFTER] if one.group and not one.certain)
         is_open = np.isin(evidence.rows, [one.row for one in earlier]) & evidence.is_asked
-        # A name that was given once cannot be foretold.
-        is_open &= np.bincount(evidence.group + 1)[evidence.group + 1] > 1
+        # A name that few series have cannot be foretold.
+        is_open &= np.bincount(evidence.group + 1)[evidence.group + 1] >= c.AGAIN_NAMED
         places, hyper = np.flatnonzero(is_open & self._showable[evidence.rows]), groups.hyper
         odds = chances(groups.left_out[places], hyper.sharpness, hyper.atypical)
         odds *= softmax(groups.marginals.log_likelihood[places, :-1])
         # An anchor keeps its group however unlikely, so the risk is worked out afresh.
         risk = 1 - odds[np.arange(len(places)), groups.labels[places].clip(0)] / odds.sum(1)
-        # The second looks so far show how this person's doubtful answers turn out.
-        first, repeats = {one.row: one.group for one in said}, self._answers.repeats
-        n_caught = sum(one.group != first[one.row] for one in repeats)
-        risk *= (n_caught / c.AGAIN_CAUGHT + 1) / (len(repeats) + 1)
         worth_it = np.flatnonzero(risk > c.AGAIN_RISK + self._doubt.mean())
-        n_repeats = Counter(one.row for one in repeats)
+        n_repeats = Counter(one.row for one in self._answers.repeats)
         for row in evidence.rows[places[worth_it[(-risk[worth_it]).argsort(stable=True)]]].tolist():
             if n_repeats[row] + 1 < c.MOST_ANSWERS:
                 yield Again(row)
