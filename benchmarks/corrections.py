@@ -130,10 +130,9 @@ if __name__ == "__main__":
     table = measure(options.data, options.sets, options.seeds)
     print(table.pivot_table("learnt", "set", "action").round(3).to_string())
     for action, own in table.groupby("action"):
-        print(
-            f"\n{action}, {len(own)} times: gain {own['gain'].mean():.4f}, learnt {own['learnt'].mean():.4f}"
-        )
-        targets.check("learnt", own["learnt"].mean(), at_least=0)
+        gain, learnt = own[["gain", "learnt"]].mean()
+        print(f"\n{action}, {len(own)} times: {gain=:.4f}, {learnt=:.4f}")
+        targets.check("learnt", learnt, at_least=0)
         targets.check("the worst gain", own["gain"].min(), at_least=-0.01)
         print(f"{own['doubted'].mean():.2f} true answers doubted")
     means = table.groupby("action")[["recall", "mended"]].mean()

@@ -192,3 +192,14 @@ def test_advice_rests_on_the_low_end_and_the_weak_groups(low, weak, headline, te
     advice = advise(low, 200, weak, is_asked=True)
     assert (advice["headline"], advice["is_enough"]) == (headline, "Enough" in headline)
     assert text in advice["text"]
+
+
+def test_of_two_answers_about_one_series_the_history_doubts_the_wrong_one():
+    asked = taught()
+    asked.import_answers([(IDS[row], None, NAMES[row % 3]) for row in range(6, 15)])
+    asked.import_answers([(IDS[15], None, "fast"), (IDS[15], None, "slow")])
+    *_, slip, second = summary(InterviewDesk(asked))["history"]
+    assert [(one["words"], one["against"]) for one in (slip, second)] == [
+        ("fast", []),
+        ("slow", None),
+    ]

@@ -14,8 +14,6 @@ from datc.training.inputs import Inputs
 from datc.training.losses import PublishedLoss
 from datc.training.run import Run
 
-Pair = tuple[int, int]
-
 
 @dataclass(frozen=True)
 class Task:

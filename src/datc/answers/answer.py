@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import NamedTuple
 
+Pair = tuple[int, int]
 Rows = tuple[int, int | None]  # of a question: a pair, or one series and None
 
 
@@ -15,7 +16,7 @@ class Again(NamedTuple):
     other: None = None
 
 
-def unordered(a: int, b: int) -> tuple[int, int]:
+def unordered(a: int, b: int) -> Pair:
     return (a, b) if a < b else (b, a)
 
 
@@ -28,7 +29,7 @@ class PairAnswer(NamedTuple):
     certain: bool = False  # declared beforehand or confirmed afterwards, so never doubted
 
     @property
-    def pair(self) -> tuple[int, int]:
+    def pair(self) -> Pair:
         return unordered(self.a, self.b)
 
 

@@ -8,14 +8,12 @@ from itertools import chain, pairwise, product
 
 import numpy as np
 
-from datc.answers.answer import Again, Rows, unordered
+from datc.answers.answer import Again, Pair, Rows, unordered
 from datc.answers.constraints import Constraints
 from datc.default import constants as c
 from datc.default.evidence import softmax
 from datc.default.groups import chances
 from datc.default.model import Model
-
-Pair = tuple[int, int]
 
 
 class Questions:

@@ -6,7 +6,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from datc.active.learner import Inquiry, Pair
+from datc.active.learner import Inquiry
+from datc.answers.answer import Pair
 from datc.data.parameters import Options
 from datc.posterior.result import Posterior
 
