@@ -11,6 +11,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,12 @@ def shuffled(path: Path, seed: int) -> tuple[np.ndarray, np.ndarray]:
     data = np.load(path)
     order = np.random.default_rng(seed).permutation(len(data["y"]))
     return data["X"][order], data["y"][order]
+
+
+def sine_waves(n_kinds: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    y = np.arange(300) % n_kinds
+    noise = np.random.default_rng(seed).normal(0, 0.2, (300, 64))
+    return np.sin(np.outer(2 + y, np.linspace(0, 2 * np.pi, 64))) + noise, y
 
 
 def trial(
@@ -152,11 +159,15 @@ def pairs(data: Path, seeds: int, targets: Targets) -> None:
 
 
 def slips(data: Path, seeds: int, targets: Targets) -> None:
-    """On the sets whose kinds are plainly apart: 30 true answers make them perfect."""
-    for wrong in 0.05, 0.2:
+    """With 30 answers, on sine waves and on real sets that so many true answers make perfect."""
+    sources = {
+        "sine waves": [partial(sine_waves, n_kinds) for n_kinds in (2, 3, 4, 5)],
+        "real sets": [partial(shuffled, data / f"{name}.npz") for name in PLAINLY_APART],
+    }
+    for (source, makers), wrong in product(sources.items(), (0.05, 0.2)):
         is_overruled = []
-        for name, seed in product(PLAINLY_APART, range(seeds)):
-            X, y = shuffled(data / f"{name}.npz", seed)
+        for make, seed in product(makers, range(seeds)):
+            X, y = make(seed)
             luck, slipped = np.random.default_rng([seed, *X.shape]), []
             model = default_model(30, n_clusters="auto", question="group", random_state=seed)
             interview = Interview(model, X)
@@ -168,7 +179,7 @@ def slips(data: Path, seeds: int, targets: Targets) -> None:
                 interview.tell(asked, str(said))
             model = interview.finish()
             is_overruled += [model.cluster_names_[model.labels_[r]] == str(y[r]) for r in slipped]
-        what = f"of {len(is_overruled)} slips at {wrong:.0%} wrong names, overruled"
+        what = f"{source}: of {len(is_overruled)} slips at {wrong:.0%} wrong names, overruled"
         targets.check(what, np.mean(is_overruled), at_least=0.7)
 
 
