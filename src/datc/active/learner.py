@@ -86,8 +86,6 @@ class Inquiry:
     @answers.setter
     def answers(self, answers: Answers) -> None:
         self._answers, self._closed = answers, answers.excluded | self._hidden
-        self._asked: set[Rows] = {one.pair for one in answers.pairs}
-        self._asked.update((one.row, None) for one in answers.groups)
         self._constraints: Constraints | None = None
 
     @property
@@ -99,7 +97,7 @@ class Inquiry:
 
     @property
     def n_asked(self) -> int:
-        return len(self._asked)
+        return len(self.answers.asked)
 
     @property
     def askable(self) -> np.ndarray:
@@ -114,7 +112,7 @@ class Inquiry:
         """Whether this question is closed: answered, or about a series that is not askable."""
         if a in self._closed or b in self._closed:
             return True
-        return ((a, None) if b is None else unordered(a, b)) in self._asked
+        return ((a, None) if b is None else unordered(a, b)) in self.answers.asked
 
 
 class Strategy(Protocol):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
@@ -60,6 +61,12 @@ class Answers:
 
     def __len__(self) -> int:
         return len(self.pairs) + len(self.groups) + len(self.repeats)
+
+    @cached_property
+    def asked(self) -> set[Rows]:
+        """The questions that have an answer, each pair with its lower row first."""
+        pairs: set[Rows] = {(a, b) if a < b else (b, a) for a, b, _, _ in self.pairs}
+        return pairs | {(row, None) for row, _, _ in self.groups}
 
     def followed_by(self, news: "Answers") -> "Answers":
         return replace(

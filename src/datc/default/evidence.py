@@ -7,6 +7,7 @@ order in which they were given.
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ class Evidence:
     def __init__(self, answers: Answers, worth: Mapping[int, float] | None = None) -> None:
         self.answers, self.worth = answers, worth or {}
         sided = [one for one in answers.pairs if one.same is not None]
-        pairs = np.array(sided, dtype=int).reshape(-1, 4)
+        pairs = np.fromiter(chain.from_iterable(sided), int).reshape(-1, 4)
         pairs[:, :2].sort(axis=1)
         pairs = pairs[np.lexsort(pairs.T[::-1])]
         said = [one for one in (*answers.groups, *answers.repeats) if one.group is not None]

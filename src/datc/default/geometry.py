@@ -41,21 +41,17 @@ class Geometry:
         for code, part in zip(codes, (axes * scale[:, None]).split(widths), strict=True):
             points.addmm_(code, part)
         self.points = unit(points.numpy(force=True))
-        self.sample, self._sampled = sample, self.points[sample]
+        self.sample, self.sampled = sample, self.points[sample]
 
     @cached_property
     def typicality(self) -> np.ndarray:
         """From 0 to 1, as a series has more close neighbours."""
-        cosines = self.points @ self._sampled[:: len(self._sampled) // 256 + 1].T
+        cosines = self.points @ self.sampled[:: len(self.sampled) // 256 + 1].T
         return np.exp(c.TYPICAL_DECAY * (cosines - 1)).mean(1)
-
-    def sums(self, labels: np.ndarray, count: int) -> np.ndarray:
-        """Of the sample's points in each cluster. A sum is longer the tighter its cluster is."""
-        return sums_by(labels[self.sample], self._sampled, count)
 
     def suggested_count(self) -> int:
         """The cut of Ward's tree with the best silhouette; a larger number must earn its place."""
-        points = self._sampled[:: len(self._sampled) // (c.TREE_ROWS + 1) + 1].astype(float)
+        points = self.sampled[:: len(self.sampled) // (c.TREE_ROWS + 1) + 1].astype(float)
         squared = (2 - 2 * points @ points.T).clip(0)
         if len(points) < 3 or squared.max() < 1e-4:
             return 1
@@ -79,7 +75,7 @@ class Geometry:
         self, count: int, held: np.ndarray, rng: np.random.Generator, restarts: int
     ) -> np.ndarray:
         """Spherical k-means, for `count` clusters beside those whose members sum to `held`."""
-        points, found = self._sampled, []
+        points, found = self.sampled, []
         for _ in range(restarts):
             centres = np.vstack([unit(held), self._spread_out(count, unit(held), rng)])
             for _ in range(c.KMEANS_STEPS):
@@ -101,7 +97,7 @@ class Geometry:
 
     def _spread_out(self, count: int, held: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Greedy k-means++ starts."""
-        points, chosen = self._sampled, []
+        points, chosen = self.sampled, []
         fit = (points @ held.T).max(1, initial=-1)
         for _ in range(count):
             totals = np.square((1 - fit).clip(1e-4), dtype=float).cumsum()

@@ -2,16 +2,17 @@
 
 import hashlib
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Self
 
 import numpy as np
+from torch import Tensor
 
 from datc.default import constants as c
 from datc.default.evidence import Evidence, Marginals, Propagation, softmax
-from datc.default.geometry import Geometry, unit
+from datc.default.geometry import Geometry, sums_by, unit
 from datc.default.kernel import Kernel, Regression, without_negligible
 from datc.default.views.fitting import Codes
 from datc.training.losses import PublishedLoss
@@ -79,6 +80,11 @@ class Hyperparameters:
     @cached_property
     def geometry(self) -> Geometry:
         return Geometry(self.kernel, self.problem.sample(self.included))
+
+    @cached_property
+    def to_sample(self) -> Callable[[Regression], Tensor]:
+        """The kernel from a support to the geometry's sample, which the moves of a search share."""
+        return lru_cache(1)(partial(Regression.cross, columns=self.geometry.sample))
 
     @property
     def answer_weight(self) -> float:
@@ -191,9 +197,13 @@ class Groups:
         return _centred(_members(support, self.evidence, self.anchors, self.membership))
 
     @cached_property
+    def _coefficients(self) -> np.ndarray:
+        return self.regression.inverse @ self.targets
+
+    @cached_property
     def scores(self) -> np.ndarray:
         """(n, groups): how well each series of the pool fits each group, by the answers alone."""
-        return self.regression.predict(self.regression.inverse @ self.targets)
+        return self.regression.predict(self._coefficients)
 
     def exemplars(self, group: int) -> np.ndarray:
         """The rows that are surely in a group, its anchor first."""
@@ -204,7 +214,10 @@ class Groups:
 
     @cached_property
     def sums(self) -> np.ndarray:
-        return self.hyper.geometry.sums(self.scores.argmax(1), len(self))
+        """Of the sample's points in each group. A sum is longer the tighter its group is."""
+        geometry, cross = self.hyper.geometry, self.hyper.to_sample(self.regression)
+        scores = cross.T @ self.hyper.kernel.views.tensor(self._coefficients)
+        return sums_by(scores.numpy(force=True).argmax(1), geometry.sampled, len(self))
 
     @cached_property
     def score(self) -> float:

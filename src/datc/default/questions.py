@@ -206,8 +206,8 @@ class GroupQuestions(Questions):
                 yield Again(row)
 
     def _new(self, rows: Iterable[int]) -> Iterator[Rows]:
-        asked = {one.row for one in self._answers.groups}
-        return ((row, None) for row in rows if self._showable[row] and row not in asked)
+        asked = self._answers.asked
+        return ((row, None) for row in rows if self._showable[row] and (row, None) not in asked)
 
 
 class PairQuestions(Questions):
@@ -275,10 +275,6 @@ class PairQuestions(Questions):
         yield from self._new(pairwise(best))
 
     @cached_property
-    def _asked(self) -> set[Pair]:
-        return {one.pair for one in self._answers.pairs}
-
-    @cached_property
     def _shares(self) -> np.ndarray:
         labels = self._groups.scores.argmax(1)
         return np.bincount(labels, minlength=len(self._groups)) / len(labels)
@@ -307,7 +303,7 @@ class PairQuestions(Questions):
             if original[a] != original[b]
             and showable[a]
             and self._askable[b]
-            and unordered(a, b) not in self._asked
+            and unordered(a, b) not in self._answers.asked
         )
 
 
