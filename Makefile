@@ -11,11 +11,12 @@ BIN := .venv/bin
 demo: .venv/.runs
 	$(BIN)/datc demo
 
-test: .venv/.develops
+test: .venv/.develops node_modules/.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent check
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q $(TESTS)
 
 test-oldest: $(OLDEST)/.tests
@@ -35,6 +36,11 @@ benchmark: .venv/.develops
 
 .venv/.develops: .venv/.runs
 	$(BIN)/pip install -q -e ".[dev]"
+	touch $@
+
+# Only the checks of the page's scripts need Node.
+node_modules/.installed: package-lock.json
+	npm ci --silent --no-audit --no-fund --ignore-scripts
 	touch $@
 
 # uv pins each dependency to its lowest release. The oldest wheels need Python 3.11 or 3.12.

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import threading
 from concurrent.futures import Future
@@ -9,6 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from datc.labelling.interview_desk import InterviewDesk
 from datc.labelling.page import Page
+
+_OWN_SCRIPT = re.compile(r"blob:|/[\w-]{32}/\w+\.js")  # in the widget, or behind the page's token
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +38,7 @@ def visit(browser):
             return Person(tab)
 
         yield open_tab
-    assert not [stack for stack in errors if "page.js" in stack or "blob:" in stack]
+    assert not [stack for stack in errors if _OWN_SCRIPT.search(stack)]
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from labelling.support import IDS, interview, model, wait_until, waves
+from labelling.support import IDS, interview, model, taught, wait_until, waves
 from playwright.sync_api import expect
 
 import datc
@@ -22,6 +22,9 @@ CELLS = [
 model = datc.DeepActiveTimeSeriesClustering(budget=None, random_state=0)
 interview = datc.Interview(model, np.load("waves.npy"), {IDS}, "answers.db")
 widget = datc.InterviewWidget(interview, channels=["<b>left", "right"])
+import threading
+send, kernel = widget.send, threading.current_thread()  # as in Colab, other threads are not heard
+widget.send = lambda message: threading.current_thread() is kernel and send(message)
 widget""",
     'print("from", widget.fitted.n_queries_, "sudden" in widget.fitted.cluster_names_)',
 ]
@@ -122,6 +125,14 @@ def test_series_data_with_an_empty_day_goes_straight_in(tmp_path, monkeypatch):
     figure = sent[0]["reply"]["view"]["question"]["a"]
     assert (figure["lanes"][0]["name"], figure["subtitle"][-14:]) == ("power", "00:00 to 23:00")
     assert (widget.fitted.labels_ < 0).tolist() == [day == 3 for day in range(1, 9)]
+
+
+def test_the_fitted_model_follows_later_answers():
+    widget = datc.InterviewWidget(asked := taught())
+    widget._handle_custom_msg({"id": 0, "request": {"action": "finish"}}, [])
+    assert widget.fitted is widget.fitted
+    asked.exclude([IDS[9]])
+    assert widget.fitted.labels_[9] == -1
 
 
 def test_misuse_is_explained():

@@ -186,7 +186,7 @@ def make_app(
 
     routes = [
         _file("/", assets.read("index.html"), "text/html"),
-        _file("/page.js", assets.script("page.js"), "text/javascript"),
+        *(_file(f"/{name}", text, "text/javascript") for name, text in assets.scripts().items()),
         _file("/style.css", assets.styles(), "text/css"),
         _file("/icon.svg", assets.read("icon.svg"), "image/svg+xml"),
         Route("/news", get_news),

@@ -1,10 +1,12 @@
 """The front end in a notebook."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future, wait
 from typing import TYPE_CHECKING, Any
 
 try:
     from anywidget import AnyWidget
+    from traitlets import Dict
 except ImportError:  # said on use, so that `from datc import *` and help(datc) work without it
     AnyWidget = object  # type: ignore[assignment,misc]
 
@@ -14,6 +16,8 @@ from datc.labelling.interview_desk import InterviewDesk
 
 if TYPE_CHECKING:
     from datc.interview import Interview
+
+_WAIT_SECONDS = 0.05  # for slow work; any longer would hold up the next answer
 
 
 class InterviewWidget(AnyWidget):
@@ -34,10 +38,10 @@ class InterviewWidget(AnyWidget):
     ----------
     interview : Interview
     fitted : DeepActiveTimeSeriesClustering
-        The model that Finish last gave.
+        After Finish, the model. It takes in any answers given since.
     """
 
-    _esm = assets.script("widget.js")
+    _esm = assets.read("scripts/loader.js")
     _css = assets.styles()
 
     def __init__(
@@ -53,25 +57,33 @@ class InterviewWidget(AnyWidget):
                 f"InterviewWidget takes an Interview, not a {type(interview).__name__}. Write "
                 "InterviewWidget(Interview(model, X))."
             )
+        self.add_traits(_modules=Dict(default_value=assets.scripts()).tag(sync=True))
         super().__init__()
         self.interview = interview
         self._fitted: Any = None
+        self._fitted_version: int | None = None
         self._desk = InterviewDesk(interview, self._keep, channels=channels, times=times)
+        self._awaited: dict[Any, Future[Json]] = {}
         self.on_msg(self._reply)
 
     @property
     def fitted(self) -> Any:
         if self._fitted is None:
             raise ValueError("Press Finish in the widget first, or call interview.finish().")
+        if self._fitted_version != self.interview.version:
+            self._keep(self.interview.finish())
         return self._fitted
 
     def _keep(self, fitted: Any) -> list[str]:
-        self._fitted = fitted
+        self._fitted, self._fitted_version = fitted, self.interview.version
         return ["The model is this widget's .fitted, and the labels are in .fitted.labels_."]
 
     def _reply(self, widget: Any, message: Json, buffers: Any) -> None:
-        if message["request"]["action"] == "refresh":
-            self._desk.finished = False  # here, asking may go on after Finish
-        self._desk.submit(message["request"]).add_done_callback(
-            lambda reply: self.send({"id": message["id"], "reply": reply.result()})
-        )
+        """Colab drops what other threads send, so slow work gets None and is asked for again."""
+        key = message["id"]
+        if request := message.get("request"):
+            if request["action"] == "refresh":
+                self._desk.finished = False  # here, asking may go on after Finish
+            self._awaited[key] = self._desk.submit(request)
+        is_done = wait([self._awaited[key]], _WAIT_SECONDS).done
+        self.send({"id": key, "reply": self._awaited.pop(key).result() if is_done else None})

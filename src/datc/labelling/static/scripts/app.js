@@ -13,7 +13,7 @@ import { questionScreen } from "./question.js";
 import { openSession } from "./session.js";
 import { timelineScreen } from "./timeline.js";
 
-// A screen has an `element` and `update()`, and may have `open(details)` and `keys()`.
+/** @type {Record<ScreenName, (app: App) => AppScreen>} */
 const SCREENS = {
   question: questionScreen,
   members: membersScreen,
@@ -23,9 +23,17 @@ const SCREENS = {
   timeline: timelineScreen,
 };
 
+/** A screen reader would read out an alert again that is set to the same text. */
+function announce(alert, text) {
+  if (alert.textContent !== text) alert.textContent = text;
+}
+
 /**
  * Draws into `root`. `send` takes a request and promises the desk's reply. Keys are read from
  * `keyboard`, `resumable` says that asking may go on after Finish, and `signal` ends listening.
+ * @param {HTMLElement} root
+ * @param {(request: object) => Promise<object>} send
+ * @param {{keyboard?: EventTarget, resumable?: boolean, signal?: AbortSignal}} [options]
  */
 export function mount(root, send, { keyboard = root, resumable = false, signal } = {}) {
   const session = openSession(send, render);
@@ -34,6 +42,7 @@ export function mount(root, send, { keyboard = root, resumable = false, signal }
   const dialogs = dialogStack(frame, focus);
   const undo = () => session.view.last && session.record("undo");
   const refresh = () => session.write("refresh");
+  /** @type {App} */
   const app = { session, dialogs, go, render, focus, undo, signal };
 
   const screens = Object.fromEntries(
@@ -71,8 +80,8 @@ export function mount(root, send, { keyboard = root, resumable = false, signal }
     const hadFocus = root.contains(document.activeElement);
     const message =
       session.recording === "finish" ? { headline: "Finishing", lines: [] } : session.view.card;
-    root.setAttribute("aria-busy", Boolean(session.recording));
-    if (problem.textContent !== session.problem) problem.textContent = session.problem;
+    root.setAttribute("aria-busy", String(Boolean(session.recording)));
+    announce(problem, session.problem);
     desk.hidden = Boolean(message);
     bar.update(!message);
     card.update(message);
@@ -121,7 +130,7 @@ export function mount(root, send, { keyboard = root, resumable = false, signal }
     session,
     refresh,
     showWork: card.showWork,
-    showConnection: (text) => connection.textContent !== text && (connection.textContent = text),
+    showConnection: (text) => announce(connection, text),
     isWaiting: () => desk.hidden,
   };
 }

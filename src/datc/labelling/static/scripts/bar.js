@@ -2,6 +2,7 @@
 import { button, h, redraw, smallButton } from "./dom.js";
 import { number } from "./words.js";
 
+/** @param {App} app */
 export function topBar({ session, go, focus }) {
   const title = h("span.title");
   const hint = h("span.focus-hint", {}, "Click here to answer by keyboard");
@@ -54,7 +55,10 @@ export function topBar({ session, go, focus }) {
   return { element, update };
 }
 
-/** Says what was done last, so that Undo is never a guess. */
+/**
+ * Says what was done last, so that Undo is never a guess.
+ * @param {App} app
+ */
 export function statusBar({ session, undo }) {
   const words = h("p", { role: "status" });
   const busy = h("span.busy", { role: "status" });

@@ -8,6 +8,7 @@ import { counted } from "./words.js";
 
 const FEWEST_TO_SEARCH = 7;
 
+/** @param {Candidate} group */
 function candidate(group, onclick) {
   const { members, lanes } = group;
   const attributes = {
@@ -25,6 +26,7 @@ function candidate(group, onclick) {
   );
 }
 
+/** @param {App} app */
 export function groupAnswers(app, answer, exclude) {
   let groups = [];
   const ways = placing(app, {

@@ -1,7 +1,10 @@
 // Dialogs inside datc's own frame: the browser's modal ones would block a whole notebook.
 import { h, smallButton } from "./dom.js";
 
-/** `behind` is put out of reach while any is open, and `refocus` is called when none is. */
+/**
+ * `behind` is put out of reach while any is open, and `refocus` is called when none is.
+ * @returns {Dialogs}
+ */
 export function dialogStack(behind, refocus) {
   const element = h("div");
   const stack = [];
@@ -42,7 +45,11 @@ export function dialogStack(behind, refocus) {
     element,
     open,
     top: () => stack.at(-1),
-    update: () => stack.forEach((one) => one.update?.()),
-    closeAll: () => [...stack].forEach((one) => one.close()),
+    update() {
+      for (const one of stack) one.update?.();
+    },
+    closeAll() {
+      for (const one of [...stack]) one.close();
+    },
   };
 }

@@ -14,7 +14,12 @@ function fill(element, attributes, children) {
   return element;
 }
 
-/** An element from a name such as "p.hint". Its classes get a prefix, to suit a notebook. */
+/**
+ * An element from a name such as "p.hint". Its classes get a prefix, to suit a notebook.
+ * @template {string} Name
+ * @param {Name} name
+ * @returns {ElementOf<Name>}
+ */
 export function h(name, attributes = {}, ...children) {
   const [tag, ...classes] = name.split(".");
   const element = ["svg", "path"].includes(tag)
@@ -54,7 +59,12 @@ export function revealTop(element) {
 
 export const keyHint = (key) => h("kbd", { "aria-hidden": true }, key.toUpperCase());
 
-/** `kind` holds further classes, as in ".primary". */
+/**
+ * `kind` holds further classes, as in ".primary".
+ * @param {unknown} label
+ * @param {() => unknown} onclick
+ * @param {{key?: string, kind?: string, [attribute: string]: unknown}} [options]
+ */
 export function button(label, onclick, { key, kind = "", ...attributes } = {}) {
   const all = { type: "button", onclick, "aria-keyshortcuts": key, ...attributes };
   return h(`button.button${kind}`, all, label, key && keyHint(key));

@@ -10,7 +10,11 @@ export const shareOf = (area, x) => {
 
 export const covering = (from, to) => ({ left: `${100 * from}%`, right: `${100 - 100 * to}%` });
 
-/** `onDrag` gets the two ends, and `onClick` the place, as shares of the area's width. */
+/**
+ * `onDrag` gets the two ends, and `onClick` the place, as shares of the area's width.
+ * @param {HTMLElement} area
+ * @param {{onDrag: Function, onClick?: Function}} handlers
+ */
 export function draggable(area, { onDrag, onClick }) {
   const shade = h(".selection", { hidden: true });
   let anchor = null;

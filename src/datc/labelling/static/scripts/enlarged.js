@@ -5,6 +5,7 @@ import { stage } from "./stage.js";
 import { verdicts } from "./verdicts.js";
 import { percent } from "./words.js";
 
+/** @param {Member} member */
 function whereItIs({ said, group, confidence, is_usable }) {
   if (!is_usable) return "It has too few values to be given a group.";
   if (!group) return said ? "You left it out as junk." : "Its group is still being worked out.";
@@ -13,7 +14,10 @@ function whereItIs({ said, group, confidence, is_usable }) {
     : ["In", groupChip(group), `${percent(confidence)} sure`];
 }
 
-/** `members` gives those to step through, as they stand; `record` is as for `verdicts`. */
+/**
+ * `members` gives those to step through, as they stand; `record` is as for `verdicts`.
+ * @param {App} app
+ */
 export function enlarge(app, { members, row, record }) {
   const index = () => members().findIndex((one) => one.row === row);
   const plots = stage(app.session);

@@ -2,10 +2,13 @@
 import { button, h, redraw, smallButton } from "./dom.js";
 import { covering } from "./drag.js";
 import { groupChip } from "./group.js";
-import { SPAN, canvas } from "./sketch.js";
+import { canvas, SPAN } from "./sketch.js";
 import { counted, groupSize, percent } from "./words.js";
 
-/** The interval on a scale from 0 to 100%. What is solid is what can be relied on. */
+/**
+ * The interval on a scale from 0 to 100%. What is solid is what can be relied on.
+ * @param {Accuracy} accuracy
+ */
 export function meter({ low, high }) {
   const part = (name, from, to) => h(`span.${name}`, { style: covering(from, to) });
   return h("span.meter", { "aria-hidden": true }, part("sure", 0, low), part("maybe", low, high));
@@ -35,6 +38,7 @@ function course(points) {
   return h(".axes.course", { style: { "--gutter": "5ch" } }, h(".lane", {}, labels, plot), ends);
 }
 
+/** @param {Group} group */
 function groupRow(group, go) {
   return h(
     "li.strength",
@@ -50,6 +54,7 @@ function groupRow(group, go) {
   );
 }
 
+/** @param {Summary} summary */
 function assessment({ accuracy, accuracy_course, advice, notice, groups }, go) {
   const rated = groups
     .filter((group) => group.accuracy)
@@ -87,6 +92,7 @@ function assessment({ accuracy, accuracy_course, advice, notice, groups }, go) {
   ];
 }
 
+/** @param {App} app */
 export function enoughScreen({ session, go }) {
   const body = h(".scroller");
   const element = h(

@@ -1,10 +1,11 @@
 // Plots with axes.
 import { h } from "./dom.js";
 import { covering, draggable } from "./drag.js";
-import { SPAN, canvas, linePath, strips } from "./sketch.js";
+import { canvas, linePath, SPAN, strips } from "./sketch.js";
 
 const place = (position) => `${(100 * position) / SPAN}%`;
 
+/** @param {Lane} lane */
 function lane({ name, ticks, lines }, timeTicks, behind) {
   const grid = [
     ...ticks.map(([y]) => `M0 ${SPAN - y}H${SPAN}`),
@@ -31,7 +32,11 @@ function surroundings([from, to]) {
   return [veil(0, from), veil(to, SPAN), h(".window", { style: covering(from / SPAN, to / SPAN) })];
 }
 
-/** `behind` makes paths for under each lane's lines, and `over` lies on top of all lanes. */
+/**
+ * `behind` makes paths for under each lane's lines, and `over` lies on top of all lanes.
+ * @param {Figure} figure
+ * @param {{hint?: string, behind?: Function, over?: unknown, onDrag: Function, onClick?: Function}} more
+ */
 export function axes({ ticks, lanes, window: own, event }, { hint, behind, over, ...pointing }) {
   const longest = Math.max(2, ...lanes.flatMap((one) => one.ticks.map((tick) => tick[1].length)));
   const drawn = lanes.map((one) => lane(one, ticks, behind));
@@ -50,7 +55,8 @@ export function axes({ ticks, lanes, window: own, event }, { hint, behind, over,
   );
 }
 
-export function caption({ title, subtitle }, before, after) {
+/** @param {Figure} figure */
+export function caption({ title, subtitle }, before = null, after = null) {
   const period = h("span.subtitle", { title: subtitle }, subtitle);
   return h("figcaption", {}, before, h("strong.id", {}, title), after, period);
 }

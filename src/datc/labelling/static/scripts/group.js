@@ -16,7 +16,10 @@ const COLOURS = [
 ];
 const GOLDEN_ANGLE = 137.5;
 
-/** A style that colours an element for the group. */
+/**
+ * A style that colours an element for the group.
+ * @param {Label} group
+ */
 export function tint({ colour }) {
   if (colour == null) return { "--tint": "var(--muted)" };
   const [lightness, chroma, hue] = COLOURS[colour] ?? [
@@ -28,12 +31,15 @@ export function tint({ colour }) {
   return { "--tint": `light-dark(${shade(lightness)}, ${shade(28 + 0.68 * lightness)})` };
 }
 
+/** @param {Label} group */
 export const groupKey = (group) =>
   h("span.key", { style: tint(group), "aria-hidden": true }, group.key?.toUpperCase());
 
+/** @param {Label} group */
 export const groupTitle = ({ title, name }) =>
   h(`span.group-title${name ? "" : ".unnamed"}`, { title }, title);
 
+/** @param {Label} group */
 export const groupChip = (group) => h("span.chip", {}, groupKey(group), groupTitle(group));
 
 /** Key bindings by which each group's key calls `choose` with it. */

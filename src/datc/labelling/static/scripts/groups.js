@@ -4,8 +4,11 @@ import { groupChip, tint } from "./group.js";
 import { sketch } from "./sketch.js";
 import { counted, groupSize, number } from "./words.js";
 
-/** With `onclick` it is a button. */
-export function groupCard(group, detail, onclick) {
+/**
+ * With `onclick` it is a button.
+ * @param {Group} group
+ */
+export function groupCard(group, detail, onclick = null) {
   return h(
     `${onclick ? "button" : ""}.group-card`,
     { style: tint(group), ...(onclick && { onclick }) },
@@ -15,6 +18,7 @@ export function groupCard(group, detail, onclick) {
   );
 }
 
+/** @param {App} app */
 export function groupsScreen({ session, go }) {
   const [title, cards] = [h(".heading"), h(".scroller")];
   const element = h("section.screen", {}, h("header", {}, title), cards);

@@ -10,6 +10,10 @@ const SIGNS = new Map([
   [null, "?"],
 ]);
 
+/**
+ * @param {Entry} entry
+ * @param {App["go"]} go
+ */
 function historyRow(entry, go) {
   const { kind, number: position, ids, titles, group } = entry;
   const isAnswer = kind === "pair" || kind === "group";
@@ -40,6 +44,7 @@ function historyRow(entry, go) {
   );
 }
 
+/** @param {App} app */
 export function historyScreen({ session, go, render }) {
   let most = ROWS_AT_ONCE;
   let onlyDoubted = false;

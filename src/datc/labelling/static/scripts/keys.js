@@ -1,6 +1,9 @@
 // From a key press to the name that screens bind their actions to.
 
-/** Such as "s", "3", "/", "escape" or "ctrl+a"; on any keyboard layout. */
+/**
+ * Such as "s", "3", "/", "escape" or "ctrl+a"; on any keyboard layout.
+ * @param {KeyboardEvent} event
+ */
 export function keyName({ key, code, ctrlKey, metaKey, altKey }) {
   const isNamed = /^([a-z\d/+=-]|\w\w+)$/i.test(key);
   // Layouts without Latin letters, or with digits behind Shift, go by the key's place.
@@ -13,7 +16,11 @@ export function keyName({ key, code, ctrlKey, metaKey, altKey }) {
 
 export const isTyping = (event) => event.target.matches("input, select");
 
-/** Calls the function that `bindings` has for the key. A key that is held acts once. */
+/**
+ * Calls the function that `bindings` has for the key. A key that is held acts once.
+ * @param {KeyboardEvent} event
+ * @param {Keys} bindings
+ */
 export function dispatch(event, bindings) {
   const name = keyName(event);
   const action = Object.hasOwn(bindings, name) && bindings[name];

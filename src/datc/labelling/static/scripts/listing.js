@@ -1,6 +1,10 @@
 // A list of series that the desk holds, fetched one screen at a time.
 
-/** Its order stays as it was made, so that nothing moves under the hand that corrects it. */
+/**
+ * Its order stays as it was made, so that nothing moves under the hand that corrects it.
+ * @param {Session} session
+ * @param {Place} of
+ */
 export function openListing(session, of, { changed, isInUse }) {
   let asked = null; // what the latest request was for
 

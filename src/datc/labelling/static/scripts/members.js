@@ -38,6 +38,7 @@ function pager({ shownFrom, members, total, turnTo }) {
   ];
 }
 
+/** @param {App} app */
 export function membersScreen(app) {
   const { session, go, render } = app;
   const selection = new Set();
@@ -51,8 +52,9 @@ export function membersScreen(app) {
   const count = () => (isAllSelected ? listing.n_left : selection.size);
   const reopen = (ref) => go("members", { group: ref });
   // A cluster gets a lasting reference when something is first said of it.
-  const adopt = (before, after) =>
-    before && before === here() && after && (listing.of.group = after);
+  function adopt(before, after) {
+    if (before && before === here() && after) listing.of.group = after;
+  }
 
   function select(rows, isAll = false) {
     selection.clear();

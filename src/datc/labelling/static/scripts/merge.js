@@ -5,7 +5,11 @@ import { pickGroup } from "./picker.js";
 import { sketch } from "./sketch.js";
 import { groupSize } from "./words.js";
 
-/** `done` gets the reference of the group that they became. */
+/**
+ * `done` gets the reference of the group that they became.
+ * @param {App} app
+ * @param {Group[]} pair
+ */
 export function confirmMerge({ session, dialogs }, pair, done) {
   const side = (group, index) => {
     const merge = async () => {
@@ -29,6 +33,7 @@ export function confirmMerge({ session, dialogs }, pair, done) {
   const close = dialogs.open({ title: "Merge two groups", kind: ".merge", content });
 }
 
+/** @param {App} app */
 export function mergeWithAnother(app, group, done) {
   const groups = app.session.summary.groups.filter(({ ref }) => ref !== group.ref);
   const choose = ({ group: other }) =>

@@ -3,7 +3,10 @@ import { h } from "./dom.js";
 import { confirmMerge } from "./merge.js";
 import { LONGEST_NAME } from "./picker.js";
 
-/** `renamed` gets the group's reference before and after, and `merged` that of a merged group. */
+/**
+ * `renamed` gets the group's reference before and after, and `merged` that of a merged group.
+ * @param {App} app
+ */
 export function nameField(app, { renamed, merged }) {
   const { session } = app;
   let group = null;

@@ -5,6 +5,10 @@ import { groupChip, tint } from "./group.js";
 import { sketch } from "./sketch.js";
 import { groupSize, number } from "./words.js";
 
+/**
+ * @param {View} view
+ * @param {Summary | null} summary
+ */
 function places({ n_recordings }, summary) {
   const { accuracy, groups = [], history = [], n_doubted, n_junk } = summary ?? {};
   const count = (value) => value > 0 && h("span.size", {}, number(value));
@@ -25,6 +29,7 @@ function places({ n_recordings }, summary) {
   ].filter(Boolean);
 }
 
+/** @param {App} app */
 export function navigation({ session, go }) {
   const [links, groups] = [h(".places"), h(".group-links")];
   const element = h("nav.nav", { "aria-label": "Screens and groups" }, links, groups);

@@ -8,6 +8,7 @@ const VERDICTS = [
   { same: null, key: "u", word: "Unsure", sign: "?" },
 ];
 
+/** @param {Asking["peers"]} peers */
 function peerRow({ group, members }) {
   const member = ({ title, short, lanes }) =>
     h("figure", {}, sketch(lanes), h("figcaption", { title }, short));

@@ -48,6 +48,7 @@ function option({ group, name }, isActive, onclick) {
 /**
  * `choose` gets {group} or, for a new one, {name}. With `isNew` a new group comes first, and with
  * `onlyExisting` none is offered.
+ * @param {Dialogs} dialogs
  */
 export function pickGroup(dialogs, { title, groups, choose, isNew = false, onlyExisting = false }) {
   let options, active;
@@ -103,7 +104,10 @@ export function pickGroup(dialogs, { title, groups, choose, isNew = false, onlyE
   offer();
 }
 
-/** The ways to say which group something belongs in, as buttons and as key bindings. */
+/**
+ * The ways to say which group something belongs in, as buttons and as key bindings.
+ * @param {App} app
+ */
 export function placing({ session, dialogs }, { groups, choose, title }) {
   function pick(options) {
     const { turn } = session.view; // the question may change behind the dialog

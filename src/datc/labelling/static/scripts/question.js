@@ -9,6 +9,10 @@ import { number } from "./words.js";
 // Nobody judges a series this quickly, so input that early was meant for the question before.
 const GLANCE_MS = 200;
 
+/**
+ * @param {View} view
+ * @param {Entry} entry
+ */
 function heading({ n_queries, budget }, entry, prompt) {
   if (entry)
     return [h("h2", {}, `You said: ${entry.words}`), h("span.count", {}, `Action ${entry.number}`)];
@@ -23,6 +27,7 @@ function questionSwitch(asking, choose) {
   return h(".switch", about, choice("group", "By group"), choice("pair", "By pairs"));
 }
 
+/** @param {Entry} entry */
 function reviewBar(entry, { go, remove }) {
   const link = (other) => smallButton(String(other), () => go("question", { review: other }));
   const doubt = entry.against?.length
@@ -41,7 +46,9 @@ function reviewBar(entry, { go, remove }) {
   );
 }
 
-export function questionScreen({ session, dialogs, go, render }) {
+/** @param {App} app */
+export function questionScreen(app) {
+  const { session, go, render } = app;
   let review = null; // an earlier answer, with its figures
   let glance = null;
   let drawn; // names what is on screen
@@ -61,7 +68,7 @@ export function questionScreen({ session, dialogs, go, render }) {
 
   const modes = {
     pair: pairAnswers(answer),
-    group: groupAnswers({ session, dialogs }, answer, exclude),
+    group: groupAnswers(app, answer, exclude),
   };
   const mode = () => modes[shown().asking];
   const plots = stage(session);
@@ -116,7 +123,8 @@ export function questionScreen({ session, dialogs, go, render }) {
     plots.show(question, subject);
     for (const one of Object.values(modes)) {
       one.beside.hidden = one.footer.hidden = !question || one !== mode();
-      for (const each of one.footer.children) each.setAttribute("aria-disabled", !isReady());
+      for (const each of one.footer.children)
+        each.setAttribute("aria-disabled", String(!isReady()));
     }
     if (question) mode().update(shown());
     if (isFirst && question && hasDraft()) mode().askForName?.();
@@ -129,7 +137,7 @@ export function questionScreen({ session, dialogs, go, render }) {
     review = reply?.review && entry ? { ...reply.review, entry, turn } : null;
   }
 
-  const escape = () => plots.reset() || (review && go("history"));
-  const keys = () => ({ ...(shown().question && mode().keys()), escape });
+  const back = () => plots.reset() || (review && go("history"));
+  const keys = () => ({ ...(shown().question && mode().keys()), escape: back });
   return { element, open, update, keys };
 }

@@ -5,17 +5,19 @@ const PAINT_MS = 40;
 
 /** `send` takes a request and promises the desk's reply. `changed` is called when to redraw. */
 export function openSession(send, changed) {
-  let queue = Promise.resolve();
+  /** @type {Promise<Reply>} */
+  let queue = Promise.resolve({});
   let summarised = null; // the version that a summary was last asked for
   let isSummarising = false;
 
+  /** @type {Session} */
   const session = {
     view: OPENING,
-    summary: null, // the groups, accuracy and history, which may lag behind the view
-    recording: null, // the action whose reply is awaited
+    summary: null,
+    recording: null,
     problem: "",
-    undone: null, // words for the action that was just taken back
-    labelling: null, // the promise of all series being labelled, while that goes on
+    undone: null,
+    labelling: null,
     isCurrent: () => session.summary?.version === session.view.version,
     choices,
     show,

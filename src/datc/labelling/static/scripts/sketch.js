@@ -3,6 +3,7 @@ import { h } from "./dom.js";
 
 export const SPAN = 1000;
 
+/** @param {Line} line */
 function trace({ end, low, high }) {
   const point = (values, i) =>
     `${((end * i) / Math.max(low.length - 1, 1)).toFixed(1)} ${SPAN - values[i]}`;
@@ -34,7 +35,8 @@ export function canvas(...paths) {
   return h("svg.canvas", box, paths);
 }
 
-export const sketch = (lanes, title) =>
+/** @param {Lane[]} lanes */
+export const sketch = (lanes, title = null) =>
   h(
     "span.sketch",
     { title },

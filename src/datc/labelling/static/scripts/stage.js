@@ -1,7 +1,7 @@
 // One series or a pair, drawn large, with zoom and with pages of channels.
 import { h, redraw, smallButton } from "./dom.js";
 import { axes, caption } from "./figure.js";
-import { SPAN, canvas, linePath } from "./sketch.js";
+import { canvas, linePath, SPAN } from "./sketch.js";
 
 const FEWEST_STEPS = 4;
 
@@ -12,6 +12,7 @@ function legend(role) {
   return h("span.legend", {}, canvas(line), role.toUpperCase());
 }
 
+/** @param {Figures} shown */
 function figures(shown, look) {
   const roles = shown.b ? ["a", "b", "both"] : ["a"];
   const figure = (role) => {
@@ -21,14 +22,16 @@ function figures(shown, look) {
       if (steps[1] - steps[0] >= FEWEST_STEPS)
         look({ steps: steps.map((step) => step + first_step) });
     };
-    const marks = role === "both" ? [null, ["a", "b"].map(legend)] : [shown.b && badge(role)];
+    const [before, after] =
+      role === "both" ? [null, ["a", "b"].map(legend)] : [shown.b && badge(role)];
     const plot = axes(shown[role], { hint: "Drag across to zoom", onDrag });
-    return h(`figure.figure.${role}`, {}, caption(shown[role], ...marks), plot);
+    return h(`figure.figure.${role}`, {}, caption(shown[role], before, after), plot);
   };
   const shape = `${shown.b ? ".pair" : ".single"}${shown.a.lanes.length > 2 ? ".tall" : ""}`;
   return h(`.figures${shape}`, {}, roles.map(figure));
 }
 
+/** @param {Figures} shown */
 function stageTools({ first_channel: first, n_channels, steps, a }, look) {
   const last = first + a.lanes.length;
   const more = () => look({ first_channel: last < n_channels ? last : 0 });
@@ -39,6 +42,7 @@ function stageTools({ first_channel: first, n_channels, steps, a }, look) {
   ];
 }
 
+/** @param {Session} session */
 export function stage(session) {
   const [element, tools] = [h(".stage"), h(".tools")];
   let whole = null; // as the desk first drew it

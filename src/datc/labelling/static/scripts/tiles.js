@@ -5,7 +5,10 @@ import { moveFocus } from "./keys.js";
 import { sketch } from "./sketch.js";
 import { percent } from "./words.js";
 
-/** What the person said of a member, or else its group, where that is not the one looked through. */
+/**
+ * What the person said of a member, or else its group, where that is not the one looked through.
+ * @param {Member} member
+ */
 function tileMark({ said, group }, here) {
   if (said === "junk") return h("span.mark", {}, "Junk");
   if (said && group.ref === here) return h("span.mark.confirmed", {}, "✓ Confirmed");
@@ -13,6 +16,7 @@ function tileMark({ said, group }, here) {
   return !here && group && h("span.mark", {}, groupChip(group));
 }
 
+/** @param {Member} member */
 function tileCaption({ short, said, group, confidence }) {
   const sureness = h(
     "span.sureness",

@@ -8,14 +8,17 @@ import { number } from "./words.js";
 
 const TRACKS_AT_ONCE = 6;
 
+/** @param {App} app */
 export function timelineScreen(app) {
   const { session, go, render } = app;
   let start = 0;
+  let drawn = []; // the tracks on screen
   let hasLabelled = false;
   let selected = null; // a recording, a range of its steps, and words for that
 
   async function select(recording, steps) {
-    const chosen = (selected = { recording, steps, words: "" });
+    const chosen = { recording, steps, words: "" };
+    selected = chosen;
     render();
     chosen.words = (await session.read("describe", { recording, steps })).words ?? "";
     render();
@@ -42,7 +45,7 @@ export function timelineScreen(app) {
   }
 
   function zoomIn() {
-    tracks.querySelector(`[data-id="${selected.recording}"]`)?.zoomTo(...selected.steps);
+    drawn[selected.recording - start]?.zoomTo(...selected.steps);
     clear();
   }
 
@@ -94,10 +97,11 @@ export function timelineScreen(app) {
     const stop = Math.min(start + TRACKS_AT_ONCE, total);
     const shown = Array.from({ length: stop - start }, (_, i) => start + i);
     redraw(pages, start, () => total > TRACKS_AT_ONCE && recordingPager(stop, total));
-    const drawn = reconcile(tracks, shown, String, (recording) =>
+    drawn = reconcile(tracks, shown, String, (recording) =>
       track(app, recording, { select, inspect }),
     );
-    drawn.forEach((one, i) => one.update(selected?.recording === shown[i] ? selected.steps : null));
+    for (const [i, one] of drawn.entries())
+      one.update(selected?.recording === shown[i] ? selected.steps : null);
     relabel.hidden = Boolean(session.labelling) || drawn.every((one) => one.extent() === "all");
     if (!hasLabelled && drawn.some((one) => one.extent() === "sample")) labelAll();
     const groups = [

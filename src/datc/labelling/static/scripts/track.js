@@ -13,7 +13,10 @@ const colours = (stretches) =>
     h("path.stretch", { d: strips(ranges), style: tint(group) }),
   );
 
-/** `select` gets the recording and a range of steps; `inspect` gets the recording and one step. */
+/**
+ * `select` gets the recording and a range of steps; `inspect` gets the recording and one step.
+ * @param {App} app
+ */
 export function track({ session, render }, recording, { select, inspect }) {
   const [head, plot] = [h("div"), h(".track-plot", {}, emptyNote("Drawing the recording", ""))];
   const marker = h(".selection.kept", { hidden: true });

@@ -5,6 +5,7 @@ import { placing } from "./picker.js";
 /**
  * `own` gives the group that confirming means, if any, and `isJunk` whether they are left out.
  * `record` takes an action and its details, and adds which series they are about.
+ * @param {App} app
  */
 export function verdicts(app, { own, isJunk, record }) {
   const assign = (target) => record("assign", target);

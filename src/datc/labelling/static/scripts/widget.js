@@ -3,6 +3,7 @@ import { mount } from "./app.js";
 import { isTyping, keyName } from "./keys.js";
 
 const PATIENCE_MS = 3000;
+const ASK_AGAIN_MS = 50;
 const BUSY = "Waiting for the kernel. Answers are taken while no cell is running.";
 const RESTARTED =
   "The kernel was restarted or has stopped. Run the cell again; the answers in its log are kept.";
@@ -27,7 +28,7 @@ function shareKeyboard(root, signal) {
   });
 }
 
-function render({ model, el }) {
+export function render({ model, el }) {
   const root = document.createElement("div");
   root.className = "datc-widget";
   const listening = new AbortController();
@@ -49,8 +50,9 @@ function render({ model, el }) {
   function receive({ id, reply }) {
     isLost = false;
     app.showConnection("");
-    if (waiting.has(id)) waiting.get(id)(reply);
-    else if (reply.view) app.session.show(reply.view);
+    if (!waiting.has(id)) reply?.view && app.session.show(reply.view);
+    else if (reply) waiting.get(id)(reply);
+    else setTimeout(() => model.send({ id }), ASK_AGAIN_MS); // the kernel is still at work on it
   }
 
   function lose() {
@@ -63,7 +65,7 @@ function render({ model, el }) {
   for (const [name, handler] of Object.entries(handlers)) model.on(name, handler);
   // Another cell, or another window on the same log, may have changed the answers meanwhile.
   root.addEventListener("focusin", ({ relatedTarget }) => {
-    if (!root.contains(relatedTarget) && !app.isWaiting()) app.refresh();
+    if (!root.contains(/** @type {Node} */ (relatedTarget)) && !app.isWaiting()) app.refresh();
   });
   root.addEventListener("click", () => {
     if (root.offsetHeight < innerHeight) root.scrollIntoView({ block: "nearest" });
@@ -76,5 +78,3 @@ function render({ model, el }) {
     for (const [name, handler] of Object.entries(handlers)) model.off(name, handler);
   };
 }
-
-export default { render };

@@ -1,0 +1,217 @@
+// What the desk sends, and what the screens share. Only the type checker reads this.
+
+type Tick = [position: number, label: string];
+type Span = [from: number, to: number];
+type Line = { role: string; end: number; low: number[]; high?: number[]; gaps?: Span[] };
+type Lane = { name: string; ticks: Tick[]; lines: Line[] };
+
+interface Figure {
+  title: string;
+  subtitle: string;
+  first_step: number;
+  n_steps: number;
+  ticks: Tick[];
+  lanes: Lane[];
+  window: Span | null;
+  event: number | null;
+}
+
+interface Figures {
+  rows: number[];
+  a: Figure;
+  b?: Figure;
+  both?: Figure;
+  first_channel: number;
+  n_channels: number;
+  steps: Span | null;
+}
+
+/** How a group is shown and referred to. */
+interface Label {
+  ref: string;
+  is_lasting: boolean;
+  key: string | null;
+  colour: number | null;
+  name: string;
+  title: string;
+}
+
+type Accuracy = { estimate: number; low: number; high: number; interval: string; guess: string };
+
+interface Group extends Label {
+  cluster: number;
+  size: number;
+  size_is_estimate: boolean;
+  n_confirmed: number;
+  accuracy: Accuracy | null;
+  is_weak: boolean;
+  lanes: Lane[];
+}
+
+type Sketched = { title: string; short: string; lanes: Lane[] };
+
+interface Candidate extends Label {
+  lanes: Lane[];
+  members: Sketched[];
+}
+
+interface Member extends Sketched {
+  row: number;
+  group: Label | null;
+  said: "placed" | "junk" | null;
+  confidence: number;
+  is_left: boolean;
+  is_usable: boolean;
+}
+
+/** An action in the history. */
+interface Entry {
+  number: number;
+  kind: string;
+  n_series: number;
+  ids: string[];
+  titles: string[];
+  subject: string;
+  words: string;
+  same: boolean | null;
+  group: Label | null;
+  changed: boolean;
+  against: number[] | null;
+}
+
+interface Summary {
+  version: string;
+  groups: Group[];
+  accuracy: Accuracy | null;
+  accuracy_course: { n_queries: number; estimate: number; low: number; high: number }[];
+  advice: { headline: string; text: string; is_enough: boolean };
+  notice: string | null;
+  n_doubted: number;
+  n_junk: number;
+  history: Entry[];
+}
+
+interface Track extends Figure {
+  length: number;
+  least_steps: number;
+  stretches: { group: Label; ranges: Span[] }[];
+  given: Span[];
+  extent: string;
+}
+
+type Card = { headline: string; lines: string[]; final?: boolean; groups?: Group[] };
+
+/** A question, open or answered, with what helps to judge it. */
+interface Asking {
+  asking?: "group" | "pair";
+  question?: Figures | null;
+  candidates?: Candidate[];
+  peers?: { group: string; members: Sketched[] } | null;
+}
+
+/** A `card`, or else the open question. */
+interface View extends Asking {
+  revision: number;
+  card?: Card;
+  turn?: string;
+  version?: string;
+  title?: string;
+  n_series?: number;
+  n_recordings?: number;
+  sketched?: { first: number; choices: [first: number, label: string][] };
+  n_queries?: number;
+  budget?: number | null;
+  can_switch?: boolean;
+  ending?: string;
+  last?: string | null;
+}
+
+/** What each reading request gives. */
+interface Reads {
+  summarise: { summary: Summary };
+  look: { figures: Figures };
+  review: { review: Asking };
+  label: unknown;
+  list: { listing: { token: number; total: number; size: number; extent: string } };
+  members: { members: Member[]; n_left: number };
+  track: { track: Track };
+  describe: { words: string };
+}
+
+type Write =
+  | ("answer" | "change" | "remove" | "assign" | "stretch" | "exclude" | "include" | "merge")
+  | ("name" | "undo" | "switch" | "channels" | "finish" | "refresh");
+
+type Reply = { problem?: string; view?: View; group?: string; undone?: string };
+
+interface Session {
+  view: View;
+  /** It may lag behind the view. */
+  summary: Summary | null;
+  /** The action whose reply is awaited. */
+  recording: Write | null;
+  problem: string;
+  /** Words for the action that was just taken back. */
+  undone: string | null;
+  /** Of all series, while that goes on. */
+  labelling: Promise<boolean> | null;
+  isCurrent(): boolean;
+  choices(): (Group | Candidate)[];
+  show(view: View): void;
+  write(action: Write, details?: object): Promise<Reply>;
+  record(action: Write, details?: object): Promise<Reply | null>;
+  read<Action extends keyof Reads>(
+    action: Action,
+    details?: object,
+  ): Promise<Partial<Reads[Action]> & { problem?: string }>;
+  labelAll(): Promise<boolean>;
+}
+
+type Keys = Record<string, (event?: KeyboardEvent) => unknown>;
+type ScreenName = "question" | "members" | "groups" | "enough" | "history" | "timeline";
+
+/** What a screen is opened on. */
+type Place = { group?: string; kind?: string; find?: string; entry?: number; review?: number };
+
+interface AppScreen {
+  element: HTMLElement;
+  update(): unknown;
+  open?(place: Place): unknown;
+  keys?(): Keys;
+  place?(): Place;
+}
+
+interface Dialog {
+  title: string;
+  kind?: string;
+  content: unknown;
+  keys?(): Keys;
+  update?(): void;
+  onClose?(): void;
+}
+
+interface Dialogs {
+  element: HTMLElement;
+  /** Returns the function that closes it. */
+  open(dialog: Dialog): () => void;
+  top(): { keys(): Keys } | undefined;
+  update(): void;
+  closeAll(): void;
+}
+
+interface App {
+  session: Session;
+  dialogs: Dialogs;
+  go(screen: ScreenName, place?: Place): unknown;
+  render(): void;
+  focus(): void;
+  undo(): unknown;
+  signal?: AbortSignal;
+}
+
+/** The element that a name such as "input.field" makes. */
+type ElementOf<Name extends string> = Name extends `${infer Tag}.${string}`
+  ? ElementOf<Tag>
+  : Name extends keyof HTMLElementTagNameMap
+    ? HTMLElementTagNameMap[Name]
+    : HTMLElement;
