@@ -181,3 +181,16 @@ def test_a_dask_cluster_gives_the_same_table(datc, waves, model, monkeypatch):
     with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
         run = datc(f"predict model.datc waves.csv --scheduler {cluster.scheduler_address}")
     assert (run.status, run.rows) == (0, expected)
+
+
+def test_metadata_reaches_the_labels_though_files_differ_in_it(datc):
+    values = np.random.default_rng(0).normal(size=(12, 8)).round(2)
+    frame = pd.DataFrame(values).add_prefix("t").rename_axis("id")
+    frame.assign(subject=["ann", "=bo"] * 6, confidence=range(12)).to_csv("a.csv")
+    frame.assign(site="north").to_csv("b.csv")
+    datc("cluster a.csv -k 2 --save model.datc")
+    assert pd.read_csv("labels.csv")["subject"].tolist() == ["ann", "'=bo"] * 6
+    datc("predict model.datc a.csv b.csv --out both.csv")
+    both = pd.read_csv("both.csv").fillna(-1)
+    assert both["site"].tolist() == [-1] * 12 + ["north"] * 12
+    assert both["confidence (input)"].tolist() == [*range(12)] + [-1] * 12

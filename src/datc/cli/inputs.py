@@ -40,7 +40,8 @@ class Reader:
         self.given = reading.given
         self.like, self.origin, self.step = {}, None, None
         if not redetect and model is not None and (kept := model.reading_):
-            self.like, self.origin, self.step = kept["options"], model_path, kept["step"]
+            self.like = kept["options"] | {"channels": kept["channels"]}
+            self.origin, self.step = model_path, kept["step"]
         if not redetect and log is not None and log.exists():
             from datc.answers.log import AnswerLog
 

@@ -164,6 +164,9 @@ class Reading:
     label_column: Annotated[
         str | None, _reading("NAME", "Labels, which are kept out of the values.")
     ] = None
+    source_column: Annotated[
+        str | None, _reading("NAME", "The subject, machine or meter that each series came from.")
+    ] = None
     missing: Annotated[
         str | None, _reading("TEXT", "What stands for a gap, such as -1,off. none keeps -9999.")
     ] = None

@@ -27,7 +27,7 @@ def label_columns(grouping: Grouping) -> Columns:
     assert data is not None
     names = np.array([*grouping.names, None], object)  # so that -1 has none
     windows, nothing = data.windows, np.broadcast_to(_EMPTY, len(data))
-    return {
+    columns = {
         "id": data.ids,
         "cluster": np.where(labels >= 0, labels, _EMPTY),
         "confidence": np.where(labels >= 0, grouping.confidence.astype(float).round(4), _EMPTY),
@@ -39,6 +39,10 @@ def label_columns(grouping: Grouping) -> Columns:
         "nearest_name": np.where(apart, names[grouping.nearest], _EMPTY),
         "unfamiliar": np.where(grouping.unfamiliar & (labels >= 0), "yes", _EMPTY),
     }
+    for name, column in () if data.metadata is None else data.metadata.items():
+        title = f"{name} (input)" if name in (*columns, "file") else str(name)
+        columns[title] = column.to_numpy(object, na_value=None)
+    return columns
 
 
 def segment_columns(grouping: Grouping) -> Columns:
@@ -87,19 +91,20 @@ class CsvTable:
         encoding = "utf-8" if self._is_ascii else "utf-8-sig"
         quoting: Any = csv.QUOTE_NONNUMERIC if self._has_separators else csv.QUOTE_MINIMAL
         with path.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
-            csv.writer(file).writerow(header)
+            csv.writer(file).writerow(map(spreadsheet_text, header))
             self._scratch.seek(0)
             for _ in range(self._n_parts):
                 source, part = pickle.load(self._scratch)
                 if source not in without:
-                    rows = zip(*map(part.get, header), strict=True)
+                    empty = [None] * len(part["cluster"])  # for another file's metadata
+                    rows = zip(*(part.get(name, empty) for name in header), strict=True)
                     csv.writer(file, quoting=quoting).writerows(rows)
 
     def _noted(self, name: str, cells: list[Any]) -> list[Any]:
         self._filled[name] = self._filled.get(name, False) or cells.count(None) < len(cells)
         texts = {cell: spreadsheet_text(cell) for cell in set(cells) if isinstance(cell, str)}
         joined = "".join(texts)
-        self._is_ascii &= joined.isascii()
+        self._is_ascii &= (name + joined).isascii()
         self._has_separators |= ";" in joined or "\t" in joined
         return list(map(texts.get, cells, cells)) if texts else cells
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from datc._support.wording import quoted
 from datc.data.times import TimeAxes
@@ -100,6 +101,11 @@ class SeriesData:
         The ``steps`` and ``labels`` of the events that the file marks in each series.
     reading : dict
         Keywords with which `read_series` reads and cuts another file in the same way.
+    sources : ndarray of shape (n_series,) or None
+        The subject, machine or meter that each series came from. That of a window is its
+        recording's source, or else its recording.
+    metadata : pandas.DataFrame or None
+        A row for each series, in order, with the columns that are constant within a series.
     """
 
     X: Any = field(repr=False)
@@ -114,6 +120,8 @@ class SeriesData:
     reading: dict[str, Any] = field(default_factory=dict, repr=False)
     # Of recordings whose label changes: each step's code or -1, and what the codes stand for.
     step_labels: tuple[list[np.ndarray], np.ndarray] | None = field(default=None, repr=False)
+    sources: np.ndarray | None = field(default=None, repr=False)
+    metadata: pd.DataFrame | None = field(default=None, repr=False)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -164,6 +172,10 @@ class SeriesData:
         """A run of series that are not windows, sharing their memory."""
         return self._of_rows(np.arange(first, min(stop, len(self))), self.X[first:stop])
 
+    def metadata_of(self, rows: np.ndarray) -> pd.DataFrame | None:
+        """The metadata of the series at these positions, numbered from 0."""
+        return None if self.metadata is None else self.metadata.iloc[rows].reset_index(drop=True)
+
     def _of_rows(self, rows: np.ndarray, X: Any) -> "SeriesData":
         times, windows = self.times, self.windows
         if times is not None:
@@ -172,6 +184,8 @@ class SeriesData:
             windows = windows.take(rows)
         y = None if self.y is None else self.y[rows]
         kept = replace(self, X=X, ids=self.ids[rows], y=y, times=times, windows=windows)
+        kept.sources = None if self.sources is None else self.sources[rows]
+        kept.metadata = self.metadata_of(rows)
         if self.annotations is not None:
             kept.annotations = [self.annotations[row] for row in rows]
         if self.step_labels is not None:

@@ -17,6 +17,7 @@ from datc.readers.cells import Kind, kinds_in, numbers_in, start_of
 from datc.readers.columns import are_periods, numbered, seconds_in
 from datc.readers.layout import MEANINGS, READINGS_PER_DAY, TablePlan
 from datc.readers.loading import Loaded, Loader
+from datc.readers.metadata import add_sources, metadata_of
 from datc.readers.options import ROLES, ReadOptions
 from datc.readers.parquet import ParquetTable
 from datc.readers.pieces import load_pieces
@@ -46,6 +47,7 @@ def read_table(
         readings = read_rows(loader, loaded, notes)
         if plan.layout == "rows":
             data = _from_rows(readings, plan, notes)
+            data.metadata = readings.metadata
         else:
             data = place(readings, plan.options, notes, by_column=plan.layout == "columns")
         if plan.layout == "columns" and plan.table.has_header:
@@ -56,9 +58,15 @@ def read_table(
         elif n_series and not plan.ids:
             data.ids = (n_series + np.arange(len(data))).astype(str)
         n_series += len(data)
+        sole_id = [column.name for column in plan.ids if len(plan.ids) == 1]
+        add_sources(data, sole_id, options, notes)
         found["decimal"] = None if loader.decimal == plan.table.usual_decimal else loader.decimal
         names = [[column.name for column in role] for role in (plan.ids, plan.time, plan.values)]
-        if plan.layout == "long" and plan.ids and all(map(all, names)):
+        if (
+            plan.layout == "long"
+            and (plan.ids or plan.values[1:] or plan.facts)
+            and all(map(all, names))
+        ):
             found |= {role: each for role, each in zip(ROLES, names, strict=True) if each}
             found["layout"] = "long"
         data.reading = loader.options.keywords()
@@ -90,6 +98,7 @@ def read_rows(loader: Loader, loaded: Loaded, notes: list[str]) -> Readings:
 
     readings = Readings(loaded.values, names, units=units if any(units) else None, locate=locate)
     readings.labels = loaded.texts[plan.label[0]] if plan.label else None
+    readings.metadata = metadata_of(plan, loaded)
     if plan.time:
         seconds = seconds_in(plan.time[0].unit or plan.time[0].name)
         readings.stamps = loader.spelling.settle(loaded.times, locate, seconds)
@@ -107,8 +116,9 @@ def read_rows(loader: Loader, loaded: Loaded, notes: list[str]) -> Readings:
 def _described(plan: TablePlan) -> list[str]:
     roles = {"ids": plan.ids, "channels": plan.field, "times": plan.time, "labels": plan.label}
     titles = {role: " and ".join(c.title for c in columns) for role, columns in roles.items()}
+    titles["metadata"] = listed([c.title for c in plan.facts if c not in plan.ids])
     notes = [f"{role} from column {title}" for role, title in titles.items() if title]
-    unused = [c.title for c in plan.free(*plan.field) if c.name or any(c.cells)]
+    unused = [c.title for c in plan.free(*plan.field, *plan.facts) if c.name or any(c.cells)]
     return [MEANINGS[plan.layout], *notes] + [f"left out column {listed(unused)}"] * bool(unused)
 
 

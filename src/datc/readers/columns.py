@@ -11,6 +11,13 @@ import numpy as np
 from datc._support.wording import quoted
 from datc.readers.cells import MONTH, Kind, is_even, kinds_in, numbers_in, split_unit, start_of
 
+# What a series may come from. Of two such columns, that of the earlier line is the source.
+SOURCES = (
+    r"source|subj(ect)?|participant|patient|person|volunteer|user|speaker|athlete|animal|cow",
+    r"machine|meter|device|turbine|engine|vehicle|asset|household|customer|client|sensor",
+    r"site|station|plant|building|store",
+)
+_NUMBERED = r" ?(id|number|num|no|name)?"
 # In the order in which they are tried. A "code" is often an id, but as often a tariff or a state.
 _ROLES = {
     "index": r"|index|row|record|unnamed 0|index level 0",
@@ -20,7 +27,8 @@ _ROLES = {
     r"|(second|minute|hour|day|week|month|quarter|year)s?|zeit|datum|fecha",
     "id": r"id|ids|uuid|serial|(series|meter|sensor|device|station|subject|patient|customer|client"
     r"|user|item|product|sku|store|site|machine|unit|case|instance|sample|trial|run|household"
-    r"|account|symbol|ticker|zip|unique|entity) ?(id|number|num|no|name)?",
+    r"|account|symbol|ticker|zip|unique|entity|participant|recording|session|cycle|batch)"
+    + _NUMBERED,
     "code": r"(.* )?(id|ids|uuid|key|name|code|no|nr|serial( number)?)|id .*",
     "field": r"field|variable|parameter|metric",
     "total": r"(grand )?totals?|sum|summe|gesamt|average",
@@ -38,7 +46,9 @@ TIME_PARTS = (
 )
 # Beside a date, these number the periods of a day, or write 13:30 as 1330.
 _DAY_PARTS = r"(settlement|trading)? ?(period|interval|slot)|time|hhmm|hr mn|hour ?min(ute)?"
-PLACES = r"lat(itude)?|long?|longitude|elev(ation)?|alt(itude)?"
+# Where one of these never changes, it describes the series. Any other column is a flat signal.
+FACTS = r"lat(itude)?|long?|longitude|elev(ation)?|alt(itude)?|age|sex|weight|height|fs|gain"
+FACTS += r"|(.* )?(rated|rating|nominal|capacity|installed|version|firmware|sampl\w+ rate)( .*)?"
 _CALENDAR = r"h|hh|he|hr|d|w|hour|day|week|month|year"
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "μs": 1e-6, "ms": 1e-3, "min": 60, "h": 3600}
 _SECONDS |= {"millisecond": 1e-3, "minute": 60, "hour": 3600, "day": 86_400}
@@ -54,6 +64,12 @@ def words(name: str) -> str:
 
 def role_of(name: str) -> str | None:
     return match.lastgroup if (match := _ROLE.fullmatch(words(name))) else None
+
+
+def source_rank(name: str) -> int:
+    """Its place in `SOURCES`, or their number if it is not named like a source."""
+    fits = [bool(re.fullmatch(f"({names}){_NUMBERED}", words(name))) for names in SOURCES]
+    return [*fits, True].index(True)
 
 
 def seconds_in(name: str) -> float:
@@ -99,7 +115,11 @@ class Column:
         is_measured = _MEASURED.fullmatch(name) and not is_even(self.numbers[:3])
         if is_measured or (self.role in ("field", "remark") and self.kind is Kind.NUMBER):
             self.role = None
-        self.is_named_id = self.role in ("id", "code")
+        self.is_source = source_rank(name) < len(SOURCES)
+
+    @property
+    def is_named_id(self) -> bool:
+        return self.role in ("id", "code")
 
     @cached_property
     def numbers(self) -> np.ndarray:

@@ -16,6 +16,7 @@ from datc.readers.arrays import as_floats, map_npy
 from datc.readers.assembly import TABLES, open_table, read_rows
 from datc.readers.layout import TablePlan
 from datc.readers.loading import Loader
+from datc.readers.metadata import add_sources, joined_metadata
 from datc.readers.options import ReadOptions
 from datc.readers.pieces import load_pieces
 from datc.readers.placing import Readings, as_labels, place
@@ -42,6 +43,7 @@ def read_folder(folder: Path, options: ReadOptions, notes: list[str]) -> SeriesD
     stems = [re.sub(r"\.\w+(\.gz)?$", "", name, flags=re.I) for name in names]
     ids = stems if len(set(stems)) == len(stems) else names
     data = place(_concatenate(parts, names, ids), options, notes)
+    add_sources(data, [], options, notes)
     if data.y is None and all("/" in name for name in names):
         data.y = as_labels([name.partition("/")[0] for name in names])
         notes.append("labels from the subfolders")
@@ -104,6 +106,7 @@ def _concatenate(parts: list[Readings], names: list[str], ids: list[str]) -> Rea
         whole.stamps = replace(every[0], wall=wall, utc=np.concatenate(utc) if utc else None)
     texts = [part.labels for part in parts if part.labels is not None]
     whole.labels = pd.api.types.union_categoricals(texts) if len(texts) == len(parts) else None
+    whole.metadata = joined_metadata([part.metadata for part in parts])
 
     def locate(row: int) -> tuple[str, str]:
         where, text = parts[series[row]].locate(row - starts[series[row]])

@@ -1,15 +1,17 @@
 """The choices that take a table's rows: which columns are ids, and which hold no readings."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from datc._support.wording import spell
 from datc.data.times import DAY, in_time_order
 from datc.readers.cells import Kind
-from datc.readers.columns import PLACES, Column, words
+from datc.readers.columns import FACTS, Column, words
 from datc.readers.layout import TablePlan
-from datc.readers.loading import Loaded
+from datc.readers.loading import Loaded, texts_of
 from datc.readers.stamps import likeliest
 from datc.windows.intervals import is_duration
 
@@ -26,17 +28,22 @@ def settle(plan: TablePlan, loaded: Loaded, is_all: bool) -> None:
     ids = plan.ids + found
     leading = [c for c in plan.candidates if plan.time and c.position < plan.time[0].position]
     idle = set(ids or leading)
+    series = loaded.series(ids, plan.layout)
     if len(plan.values) > 1 and options.value_columns is None:
-        series = loaded.ids(ids).codes
         for column, values in zip(plan.values, loaded.values.T, strict=True):
             if column.kind is Kind.MISSING:  # it starts empty, so it may be for remarks
                 is_doubted = column.faults or (plan.layout == "long" and ids)
                 if is_doubted and np.count_nonzero(~np.isnan(values)) <= len(column.faults):
                     idle.add(column)
-            elif times is not None and len(times) >= 8:
-                is_fact = column in leading or re.fullmatch(PLACES, words(column.name))
-                if (is_fact and not np.ptp(values)) or _is_bookkeeping(values, series, times):
-                    idle.add(column)
+            elif plan.layout == "rows" or len(values) < 8:
+                continue
+            elif _is_fact(column, values, series, column in leading):
+                idle.add(column)
+                plan.facts.append(column)
+                loaded.texts.setdefault(column, texts_of(values))
+            elif times is not None and _is_bookkeeping(values, series, times):
+                idle.add(column)
+        idle -= {c for c in plan.values if c.name in options.like.get("channels", ())}
     values_left = [column for column in plan.values if column not in idle]
     plan.values = values_left or [column for column in plan.values if column not in ids]
     if plan.time and not ids and options.layout is None:
@@ -46,6 +53,34 @@ def settle(plan: TablePlan, loaded: Loaded, is_all: bool) -> None:
     if plan.layout == "long" and len(plan.values) == 1 and len(ids) > 1:
         plan.field = [column for column in found if column.role == "field"][:1]
     plan.ids, plan.candidates = [column for column in ids if column not in plan.field], []
+    facts = {*plan.facts, *plan.ids} - {*plan.values, *plan.label, *plan.field, *plan.dates}
+    plan.facts = [c for c in plan.columns if c in facts and (c.name or c in plan.source)]
+    plan.facts = [c for c in plan.facts if _is_constant(loaded.texts[c], series)]
+    for column in set(plan.source) - set(plan.facts):
+        fix = f"Add it to the ids, as in {spell('id_column', 'A,B')}, or choose another."
+        raise ValueError(f"The source, column {column.title}, must have one value a series. {fix}")
+
+
+def _is_constant(texts: pd.Categorical, series: np.ndarray) -> bool:
+    """Whether it has one text within each series, apart from empty cells."""
+    is_filled = texts != ""
+    return is_filled.any() and _is_one_each(texts.codes[is_filled], series[is_filled])
+
+
+def _is_one_each(values: np.ndarray, series: np.ndarray) -> bool:
+    last = np.zeros(int(series.max()) + 1, values.dtype)
+    last[series] = values
+    return np.array_equal(last[series], values, equal_nan=True)
+
+
+def _is_fact(column: Column, values: np.ndarray, series: np.ndarray, leads: bool) -> bool:
+    """Whether numbers describe their series. A signal may be flat, but at one level in all."""
+    first = slice(_ENOUGH_ROWS)
+    if not (_is_one_each(values[first], series[first]) and _is_one_each(values, series)):
+        return False
+    if np.fmin.reduce(values) < np.fmax.reduce(values):
+        return len(values) >= 4 * (int(series.max()) + 1)
+    return leads or column.is_source or bool(re.fullmatch(FACTS, words(column.name)))
 
 
 def _are_channels(plan: TablePlan) -> bool:
@@ -77,19 +112,17 @@ def _ids(plan: TablePlan, loaded: Loaded, times: np.ndarray | None) -> list[Colu
         least = 0 if times is None or column.role else n_rows // 20
         if left and left - (fewer := n_clashes([*ids, column])) > least:
             ids, left = [*ids, column], fewer
-    if times is None:
+    if plan.layout == "rows":
         return ids
     for column in ids[-2::-1]:
         if n_clashes(others := [other for other in ids if other is not column]) <= left:
             ids = others
-    for column in candidates:
+    for column in candidates if times is not None else []:
         ids += [column] * (column not in ids and _names_runs(column, plan, loaded, ids, times))
     return ids
 
 
-def _names_runs(
-    column: Column, plan: TablePlan, loaded: Loaded, ids: list, times: np.ndarray
-) -> bool:
+def _names_runs(column: Column, plan: TablePlan, loaded: Loaded, ids: list, times: Any) -> bool:
     """Whether a column that no time needs is an id still, as its series do not fill one grid."""
     texts, ids = loaded.texts[column], plan.ids + ids
     leads = column.is_named_id or (not ids and column.position <= plan.values[0].position)
@@ -108,14 +141,11 @@ def _names_runs(
 
 
 def _is_bookkeeping(values: np.ndarray, series: np.ndarray, times: np.ndarray) -> bool:
-    """Whether it is a record counter, a second clock, or a fact about each series."""
+    """Whether it is a record counter or a second clock."""
     order, is_within = in_time_order(series[:_ENOUGH_ROWS], times[:_ENOUGH_ROWS])
     rises, gaps = np.diff(values[order])[is_within], np.diff(times[order])[is_within]
     if not rises.any():
-        facts = np.zeros(int(series.max()) + 1)
-        facts[series] = values
-        is_fact = np.ptp(facts) and np.array_equal(facts[series], values)
-        return bool(is_fact and len(values) >= 4 * len(facts))
+        return False
     in_file = np.diff(values[:_ENOUGH_ROWS])
     if not values[0] % 1 and max(np.mean(each == 1) for each in (rises, in_file, -in_file)) >= 0.9:
         return True

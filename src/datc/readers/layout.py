@@ -2,11 +2,20 @@
 
 import re
 from contextlib import suppress
+from operator import ne
 from typing import NoReturn
 
 from datc._support.wording import spell
 from datc.readers.cells import COMPACT_DAY, MONTH, Kind, is_even, kind_of
-from datc.readers.columns import Column, is_key, n_distinct, numbered, often_repeats, time_parts
+from datc.readers.columns import (
+    Column,
+    is_key,
+    n_distinct,
+    numbered,
+    often_repeats,
+    time_parts,
+    words,
+)
 from datc.readers.options import ROLES, ColumnNames, ReadOptions, positions_of
 from datc.readers.table import RawTable
 
@@ -16,6 +25,7 @@ MEANINGS = {
     "long": "a row per reading",
 }
 READINGS_PER_DAY = (24, 48, 96, 144, 288)
+_NO_FACTS = ("index", "time", "field", "remark")
 
 
 class TablePlan:
@@ -32,11 +42,15 @@ class TablePlan:
         ]
         self._recall("layout", *ROLES)
         self._recall("label_column")
+        self._recall("source_column")
         self.ids, self.time, self.values = (self._named(vars(self.options)[r]) for r in ROLES)
         self.label = self._named(self.options.label_column)[:1]
+        self.source = self._named(self.options.source_column)[:1]
+        self.facts: list[Column] = []  # those that may be constant within each series
         self.field: list[Column] = []  # the column that names each row's channel
         self.dates: list[Column] = []  # those of a row per series, which may be part of its id
         self._steps, self._step_kind, self._steps_are_times = self._step_columns()
+        self._find_roles()
         self.time = self.time or self._find_time()
         self.label = self.label or self._find_label()
         self.candidates = [c for c in self._find_candidates() if not self.ids or c.role == "field"]
@@ -47,8 +61,11 @@ class TablePlan:
         elif self.layout == "columns":
             self.ids = self.candidates = []
         elif not self.time:
-            self.ids, self.time, self.candidates = likely, self._unnamed_step(likely), []
+            self.time, by_name = self._unnamed_step(likely), self._named_ids()
+            self.ids, self.candidates = ([], by_name) if by_name[1:] else (likely, [])
         self.values = self.values or self._find_values([], self.layout == "rows")
+        named = [c for c in self.free() if c.name and c.role not in _NO_FACTS]
+        self.facts = [c for c in named if self.layout == "rows" or often_repeats(c)] + self.source
         unit = next((c.unit for c in self.values if self.layout == "rows" and c.unit), "")
         for column in self.values:  # in a row per series, a step may start empty
             column.unit = column.unit or unit
@@ -58,7 +75,9 @@ class TablePlan:
 
     @property
     def keys(self) -> list[Column]:
-        return list(dict.fromkeys(self.ids + self.candidates + self.field + self.label))
+        return list(
+            dict.fromkeys(self.ids + self.candidates + self.field + self.label + self.facts)
+        )
 
     def free(self, *more: Column) -> list[Column]:
         taken = {*self.ids, *self.time, *self.label, *self.values, *more}
@@ -75,6 +94,24 @@ class TablePlan:
             for name in remembered.keys() - {"layout"}:
                 self._named(remembered[name])
             self.options = self.options.but(**remembered)
+
+    def _find_roles(self) -> None:
+        """Those that a name alone leaves open."""
+        ids = [column for column in self.columns if column.is_named_id]
+        for column in self.free():
+            if column in self.source:
+                column.role = "id"
+            elif words(column.name) in ("cycle", "sample") and column.is_whole:
+                others = [other for other in ids if other is not column]
+                counts_steps = is_key(column, *others) and not self._steps_are_times
+                if words(column.name) == "cycle" or (others and self._has_long_runs(others)):
+                    column.role = "time" if counts_steps else "id"
+
+    def _has_long_runs(self, ids: list[Column]) -> bool:
+        """Whether each id keeps for so many rows that they are its steps."""
+        keys = list(zip(*(column.cells for column in ids), strict=True))
+        n_runs = 1 + sum(map(ne, keys, keys[1:]))
+        return len(keys) / n_runs >= max(16, len(self.columns)) and not self._steps_are_times
 
     def _find_values(self, ids: list[Column], by_row: bool = False) -> list[Column]:
         if by_row and self._steps:
@@ -147,17 +184,21 @@ class TablePlan:
         if self.time:
             # Where times repeat, something tells the series apart, whatever its name.
             reach = 3 + len(self.time) if often_repeats(*self.time) else self.time[0].position
-            wholes = [c for c in free[:-1] if c.position < reach and c.is_whole and not c.role]
+            reach = min(reach, self.free()[-1].position if free else 0)  # the last holds values
+            wholes = [c for c in free if c.position < reach and c.is_whole and not c.role]
             found += filter(often_repeats, wholes)
         elif not any(column.is_named_id for column in found):
             found += [column for column in free if column.role == "index"]
         fields = [column for column in found if column.role == "field" and self.time]
         return sorted(dict.fromkeys(fields + found), key=lambda column: not all(column.cells))
 
+    def _named_ids(self) -> list[Column]:
+        return [column for column in self.candidates if column.role == "id"]
+
     def _likely_ids(self) -> list[Column]:
-        by_name = [column for column in self.candidates if column.role == "id"]
-        if not self.time and by_name[1:] and n_distinct(*by_name) > max(map(n_distinct, by_name)):
-            return by_name
+        if not self.time and (by_name := self._named_ids())[1:]:
+            finest = max(by_name, key=n_distinct)
+            return by_name if n_distinct(*by_name) > n_distinct(finest) else [finest]
         # One column of words among many of numbers is a broken series, or a remark.
         is_wide = self.time and len(self.free()) > 4
         likely = [c for c in self.candidates if not is_wide or c.is_named_id or c.position < 3]
@@ -191,6 +232,8 @@ class TablePlan:
 
     def _layout_without_time(self, ids: list[Column]) -> str:
         n_values = len(self.values or self._find_values(ids))
+        if ids and ids[0].is_named_id and self._has_long_runs(ids):
+            return "long"
         if ids and (is_key(*ids) or len(self._steps) > 3):
             return "rows"
         if n_values == 1 or (ids and self._unnamed_step(ids)):
@@ -217,9 +260,10 @@ class TablePlan:
         if not found and not time and self._steps:
             found = [c for c in self.free(*self._steps) if c.is_whole and is_key(c)][:1]
         self.candidates = [] if self.ids else found[:1] + time + found[1:]
-        may_be_label = found and not (self.ids or found[0].is_named_id or time or self.label)
-        if may_be_label and often_repeats(*found):
-            self.candidates, self.label = [], found[:1]
+        if found and not (self.ids or time) and often_repeats(*found):
+            others = [c for c in found if not (c.is_source or c in self.source)]
+            if not others or not (others[0].is_named_id or self.label):
+                self.candidates, self.label = [], self.label or others[:1]
 
 
 def _counts_within(ids: list[Column], column: Column) -> bool:

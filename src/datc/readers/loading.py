@@ -26,9 +26,10 @@ ROW_COST = 3  # the memory that a row's time, series and step take, in values
 def texts_of(cells: Any, change: Callable[[str], str] = str) -> Categorical:
     """A column of text, with each different text held once, in order of first appearance."""
     codes, distinct = pd.factorize(np.asarray(cells, object))
+    distinct = [text if isinstance(text, str) else f"{text:.15g}" for text in distinct]
     # An accent typed as one character or as two is the same id.
     cleaned = [change(unicodedata.normalize("NFC", text.strip())) for text in distinct]
-    merged, distinct = pd.Index(cleaned, object).factorize()
+    merged, distinct = pd.Index(cleaned + [""] * bool((codes < 0).any()), object).factorize()
     return Categorical.from_codes(merged[codes], distinct)
 
 
@@ -60,6 +61,10 @@ class Loaded:
         """The ids that the columns make together. Without any, all rows have the same."""
         parts = [self.texts[c] for c in columns] or [Categorical(["0"]).repeat(len(self.rows))]
         return joined(parts, repeat("/"))
+
+    def series(self, ids: list[Column], layout: str) -> np.ndarray:
+        """The number of each row's series."""
+        return self.ids(ids).codes if ids or layout != "rows" else np.arange(len(self.rows))
 
     @classmethod
     def concatenate(cls, parts: Iterable["Loaded"], room: int = 0, order: Any = "F") -> "Loaded":

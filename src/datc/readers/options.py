@@ -37,7 +37,8 @@ class ReadOptions(SimpleNamespace):
 
     def __init__(self, **keywords: Any) -> None:
         like = keywords["like"] or {}
-        like = like.get("options", like)  # where a model's `reading_` has them
+        if "options" in like:  # a model's `reading_`
+            like = like["options"] | {"channels": like.get("channels", ())}
         super().__init__(**{"found": {}, **keywords, "like": like})
         rivals = {"stride", "at"}  # one replaces the other
         names = _GENERAL - rivals if any(keywords[n] is not None for n in rivals) else _GENERAL
@@ -70,7 +71,8 @@ class ReadOptions(SimpleNamespace):
 
     def for_arrays(self, name: str) -> Any:
         """An option, given or remembered, unless it was remembered from a long table."""
-        return getattr(self, name) or (None if self.like.get("id_column") else self.like.get(name))
+        is_long = self.like.get("id_column") or self.like.get("layout") == "long"
+        return getattr(self, name) or (None if is_long else self.like.get(name))
 
     @property
     def gap_words(self) -> list[str]:

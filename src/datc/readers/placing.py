@@ -33,6 +33,7 @@ class Readings:
     ids: Categorical | None = None
     labels: Categorical | None = None
     units: list[str | None] | None = None
+    metadata: pd.DataFrame | None = None  # a row for each id
     locate: Locate = lambda row: (f"Row {row + 1}", "")
 
 
@@ -63,6 +64,7 @@ def place(
         X = X if len(X) == 1 and X.strides[2] == X.itemsize else np.ascontiguousarray(X)
     names = ids.categories.to_numpy(object, copy=True)
     data = SeriesData(X, names, readings.names, times=axes, units=readings.units)
+    data.metadata = readings.metadata
     for row in [] if readings.labels is None else _add_labels(data, readings.labels, ids, slots):
         where = readings.locate(row)[0].partition(",")[0].lower()
         change = f"series {quoted(ids[row])} changes its label in {where}"
@@ -95,6 +97,7 @@ def _by_channel(one: SeriesData) -> SeriesData:
     n = len(one.X[0])
     data = SeriesData(one.X[0][:, np.newaxis], row_numbers(n), channel_names(1))
     data.y = None if one.y is None else one.y.repeat(n)
+    data.metadata = one.metadata_of(np.zeros(n, int))
     data.times = one.times and one.times.repeated(n)
     data.units = one.units[:1] if one.units and len(set(one.units)) == 1 else None
     data.step_labels = one.step_labels and (one.step_labels[0] * n, one.step_labels[1])

@@ -36,6 +36,7 @@ def read_series(
     time_column: ColumnNames | None = None,
     value_columns: ColumnNames | None = None,
     label_column: ColumnName | None = None,
+    source_column: ColumnName | None = None,
     missing: str | float | Sequence[str | float] | None = None,
     window: int | str | Sequence[int | str] | None = None,
     stride: int | str | None = None,
@@ -69,6 +70,9 @@ def read_series(
         A row per series, a column per series, or a row per reading.
     id_column, time_column, value_columns, label_column : str, int or list, optional
         Columns by name, in any letter case, or by position from 1.
+    source_column : str or int, optional
+        The subject, machine or meter that each series came from. By default, a column that is
+        named like one and is constant within each series.
     missing : str, float or list, optional
         Further words or numbers that stand for a gap. ``"none"`` keeps codes such as -9999.
     window, stride, at, rate, min_coverage : optional

@@ -105,6 +105,8 @@ def cut_windows(
         windows,
         source.units,
         reading=source.reading | cutting,
+        sources=(source.ids if source.sources is None else source.sources)[windows.owner],
+        metadata=source.metadata_of(windows.owner),
     )
 
 
