@@ -1,7 +1,9 @@
 """Cutting recordings, and reading a later file in the same way without being told."""
 
 import re
+from pathlib import Path
 
+import machines
 import numpy as np
 import pandas as pd
 import pytest
@@ -117,3 +119,21 @@ def test_a_recording_with_a_row_for_each_step_is_pointed_out(datc):
     np.save("steps.npy", np.sin(np.arange(300)[:, None] / 4 + np.arange(3)))
     assert "If so, add --layout long" in datc("cluster steps.npy").err
     assert "It holds one recording" in datc("cluster steps.npy --layout long").err
+
+
+def test_a_machine_is_cut_into_the_cycles_that_are_proposed(datc):
+    def write(path, seed, step):
+        values, runs = machines.fridge(np.random.default_rng(seed))
+        values = values.repeat(10 // step).round(1)
+        times = pd.date_range("2024-05-01", periods=len(values), freq=f"{step}s")
+        pd.DataFrame({"time": times, "w": values}).to_csv(path, index=False)
+        return [str(time) for time in times[runs[:, 0] * 10 // step]]
+
+    starts, later = write("fridge.csv", 0, 10), write("later.csv", 1, 5)
+    assert "add --at cycles" in datc("cluster fridge.csv").err
+    run = datc("cluster fridge.csv --at cycles --segments s.csv --save m.datc --report r.html")
+    assert pd.read_csv("s.csv")["start"].tolist() == starts
+    assert [row["start"].replace("T", " ") for row in run.rows] == starts
+    assert "of 14 cycles" in Path("r.html").read_text("utf-8")
+    run = datc("predict m.datc later.csv")
+    assert [row["start"].replace("T", " ") for row in run.rows] == later

@@ -143,7 +143,10 @@ class Reading:
         str | None, _cutting("SPAN", "From one window's start to the next; by default its length.")
     ] = None
     at: Annotated[
-        str | None, _cutting("EVENTS", "Cut a window around each of the peaks or annotations.")
+        str | None,
+        _cutting(
+            "EVENTS", "peaks or annotations (a window around each), or cycles (a machine's runs)."
+        ),
     ] = None
     rate: Annotated[float | None, _cutting("HZ", "Steps a second, if the file has no times.")] = (
         None

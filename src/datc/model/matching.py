@@ -12,6 +12,7 @@ from datc.data.panel import Panel
 from datc.data.preparation import Preparation
 from datc.data.series import SeriesData
 from datc.data.times import TimeAxes
+from datc.windows.intervals import are_cycles
 
 _SAME = 0.02  # steps and durations this close are taken as equal
 _COARSEST = 1.1  # times the fitted step; beyond it, detail that the model uses is gone
@@ -54,7 +55,7 @@ def match(
     if reading["step"] and step and abs(step / reading["step"] - 1) > _SAME:
         _check_step(panel, preparation, step, reading["step"])
         preparation = replace(preparation, step=step / reading["step"])
-    if reading["options"].get("window") and panel.data.windows is None:
+    if any(map(reading["options"].get, ("window", "at"))) and panel.data.windows is None:
         _check_uncut(panel, preparation, reading["options"])
     return panel, preparation
 
@@ -115,7 +116,7 @@ def _check_step(panel: Panel, preparation: Preparation, step: float, wanted: flo
             f"with {spell('step', _span(step))}."
         )
     duration, fitted = np.median(panel.lengths) * step, preparation.length * wanted
-    is_cut = panel.data is not None and panel.data.windows is not None
+    is_cut = panel.data and panel.data.windows is not None and not are_cycles(panel.data)
     if is_cut and abs(duration / fitted - 1) > 2 * _SAME + 1 / preparation.length:
         raise ValueError(
             f"{mismatch}, so these windows last {_span(duration)} and not {_span(fitted)}. Cut "

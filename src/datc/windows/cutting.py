@@ -12,9 +12,18 @@ from datc.data.frames import unpack
 from datc.data.limits import MAX_CHANNELS, check_padding
 from datc.data.panel import check_list
 from datc.data.series import SeriesData, Windows, channel_names
+from datc.data.times import TimeAxes
 from datc.data.window_array import WindowArray, count_within, padded, rows_by_owner, survey
 from datc.windows import events as at_events
-from datc.windows.intervals import Places, at_intervals, is_duration, with_rate
+from datc.windows.cycles import at_cycles
+from datc.windows.intervals import (
+    CYCLES,
+    Places,
+    at_intervals,
+    is_duration,
+    times_as_names,
+    with_rate,
+)
 
 _CUTTING_KEYS = ("window", "stride", "at", "min_coverage")
 _NEAR = 0.2  # of the usual time between events: an annotation within it marks the same event
@@ -28,7 +37,7 @@ def cut_windows(
     rate: float | None = None,
     min_coverage: float = 0.5,
 ) -> SeriesData:
-    """Cut recordings into windows, at regular intervals or around events.
+    """Cut recordings into windows: at regular intervals, around events, or into a machine's runs.
 
     Parameters
     ----------
@@ -39,18 +48,20 @@ def cut_windows(
         The length, in steps or as a duration such as ``"2s"``, ``"6h"``, ``"1D"``, ``"1W"``,
         ``"1M"`` or ``"1Y"``. Where there are dates, a duration follows the calendar.
         Around events, a pair gives the lengths before and after. There the default is 1.25 and
-        0.6 times the usual time between events.
+        0.6 times the usual time between events. For cycles, a pair gives the shortest run and the
+        longest pause within one, which are otherwise measured from the recordings.
     stride : int or str, optional
         From the start of one window to that of the next. By default, the window's length.
         Overlapping windows take no more memory than their recordings.
-    at : {"peaks", "annotations"} or list of array of int, optional
+    at : {"peaks", "annotations", "cycles"} or list of array of int, optional
         Cut a window around each peak, each annotation of the file, or each of the steps given
-        for each recording.
+        for each recording. With "cycles", each run of a machine is a window of its own length.
     rate : float, optional
         Steps a second, for recordings with no times, or with times that are not in seconds.
     min_coverage : float, default=0.5
         A window is not ``usable`` with less than this share of the values in the fullest window
-        of its recording. Gaps fill out a window that reaches past either end.
+        of its recording; a cycle, with values at less than this share of its steps. Gaps fill
+        out a window that reaches past either end.
 
     Returns
     -------
@@ -70,38 +81,43 @@ def cut_windows(
     window, stride = _plain(window), _plain(stride)
     given = as_recordings(recordings)
     source = with_rate(given, rate)
+    events, is_cycles = None, isinstance(at, str) and at == CYCLES
     if at is None:
-        events, places = None, at_intervals(source, window, stride)
+        places = at_intervals(source, window, stride)
         where = "" if stride is None else f" every {stride}"
+    elif stride is not None:
+        raise ValueError("Cycles and events have no stride. Pass either at or stride.")
+    elif is_cycles:
+        places, window = at_cycles(source, window)
     else:
-        if stride is not None:
-            raise ValueError("Windows around events have no stride. Pass either at or stride.")
         events = at_events.find_events(source, at)
         window = at_events.default_window(source, events) if window is None else window
         places = at_events.around(source, events, window)
         at = at if isinstance(at, str) else at_events.GIVEN
         where = f" around {at}"
 
-    windows = _windows(source, places, events, min_coverage)
+    windows = _windows(source, places, events, min_coverage, is_cycles)
     times = source.times
     if times is not None:
         starts = times.ticks_at(windows.owner, windows.first)
         times = replace(times, starts=starts, lengths=windows.stop - windows.first)
         if at is None and given.times and not isinstance(times.unit, str) and is_duration(window):
             windows = replace(windows, starts=starts / times.unit)
+    if is_cycles:
+        windows = replace(
+            windows, starts=times_as_names(source.times, windows.owner, windows.first)
+        )
     names = windows.starts if windows.events is None else windows.events
     parts = zip(windows.recordings.tolist(), names.tolist(), strict=True)
     cutting = dict(zip(_CUTTING_KEYS, map(_plain, (window, stride, at, min_coverage)), strict=True))
-    length = ",".join(map(str, np.ravel(window)))
-    if times is not None and not isinstance(times.unit, str) and length[-1].isalpha():
-        length += f" at {times.rate:g} steps a second"
+    what = _describe_cycles(window) if is_cycles else f"windows of {_length(window, times)}{where}"
     return SeriesData(
         _values(windows, is_tiled=at is None and stride is None),
         np.array([f"{recording}/{name}" for recording, name in parts], object),
         source.channels,
         labels_of(windows),
         times,
-        f"windows of {length}{where} cut from {len(source):,} series",
+        f"{what} cut from {len(source):,} series",
         windows,
         source.units,
         reading=source.reading | cutting,
@@ -110,11 +126,26 @@ def cut_windows(
     )
 
 
+def _length(window: Any, times: TimeAxes | None) -> str:
+    length = ",".join(map(str, np.ravel(window)))
+    if times is not None and not isinstance(times.unit, str) and length[-1].isalpha():
+        length += f" at {times.rate:g} steps a second"
+    return length
+
+
+def _describe_cycles(window: Any) -> str:
+    if window is None:
+        return CYCLES
+    shortest, pause = _length(window, None).split(",")
+    unit = " steps" * pause.isdecimal()
+    return f"{CYCLES} of at least {shortest}{unit}, with pauses of up to {pause}{unit},"
+
+
 def cut_alike(recordings: Any, reading: dict[str, Any]) -> SeriesData:
     """Cut as the windows with this `reading` were. Windows are left as they are."""
     if isinstance(recordings, SeriesData) and recordings.windows:
         return recordings
-    if reading.get("window") is None:
+    if reading.get("window") is None and reading.get("at") is None:
         raise ValueError(
             "This model was not fitted on windows that datc cut, so it cannot cut a recording "
             "alike. Pass datc.cut_windows(X, window=STEPS)."
@@ -125,7 +156,11 @@ def cut_alike(recordings: Any, reading: dict[str, Any]) -> SeriesData:
 
 
 def _windows(
-    source: SeriesData, places: list[Places], events: list[np.ndarray] | None, min_coverage: float
+    source: SeriesData,
+    places: list[Places],
+    events: list[np.ndarray] | None,
+    min_coverage: float,
+    is_cycles: bool,
 ) -> Windows:
     owner = np.repeat(np.arange(len(places)), [len(each.first) for each in places])
     first, stop, starts = map(np.concatenate, zip(*places, strict=True))
@@ -133,8 +168,12 @@ def _windows(
     # Against the recording's own best, so a slow meter or one that runs by day is not lost.
     fullest = np.zeros(len(source), int)
     np.maximum.at(fullest, owner, counts)
-    sparse = (counts > 0) & (counts < min_coverage * fullest[owner])
+    sparse = (counts > 0) & (
+        counts < min_coverage * (stop - first if is_cycles else fullest[owner])
+    )
     windows = Windows(source.ids[owner], starts, sparse, source, owner, first, stop)
+    if is_cycles:
+        return windows
     if events is not None:
         return replace(windows, events=np.concatenate(events))
     return replace(windows, stride=int(np.diff(first)[np.diff(owner) == 0].max(initial=0)))
@@ -150,7 +189,7 @@ def _values(windows: Windows, is_tiled: bool) -> Any:
         source.lengths.sum() * n_channels,
         "Choose a shorter window.",
     )
-    if lengths.min() < longest:  # months, as views
+    if lengths.min() < longest:  # months and cycles, as views
         places = zip(windows.owner, windows.first, windows.stop, strict=True)
         return [padded(source.X[index], first, stop) for index, first, stop in places]
     X = WindowArray(source.X, windows.owner, windows.first, longest, tuple(range(n_channels)))

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from datc._support.wording import quoted, seconds, spell
+from datc._support.wording import quoted, spell
 from datc.data.series import SeriesData
-from datc.windows.intervals import Places, in_steps, parse_span
+from datc.windows.intervals import Places, as_spans, lengths_in_steps
 from datc.windows.rhythm import find_peaks
 
 GIVEN = "positions"  # stands for them in `SeriesData.reading`, as they suit no other file
@@ -35,7 +35,9 @@ def find_events(data: SeriesData, at: Any) -> list[np.ndarray]:
             f"too, with at=[positions, ...], or pass {spell('at', 'peaks')}."
         )
     else:
-        raise ValueError(f'at must be "peaks", "annotations" or a list of positions, not {at!r}.')
+        raise ValueError(
+            f'at must be "peaks", "cycles", "annotations" or a list of positions, not {at!r}.'
+        )
     if not any(map(len, events)):
         raise ValueError(
             f"There are no {at if isinstance(at, str) else GIVEN} to cut windows around. "
@@ -46,10 +48,9 @@ def find_events(data: SeriesData, at: Any) -> list[np.ndarray]:
 
 def around(data: SeriesData, events: list[np.ndarray], window: Any) -> list[Places]:
     """`window` is the lengths before and after each event, or one length with it in the middle."""
-    sides = window.split(",") if isinstance(window, str) else np.ravel(np.array(window, object))
-    if len(sides) not in (1, 2):
+    steps = [round(side) for side in lengths_in_steps(window, data.times)]
+    if len(steps) not in (1, 2):
         raise ValueError(f"window must be one length, or those before and after, not {window!r}.")
-    steps = [round(_side(side, data)) for side in sides]
     before, after = steps if len(steps) == 2 else (steps[0] // 2, steps[0] - steps[0] // 2)
     if before + after < 2:
         raise ValueError(f"window must span 2 or more steps, and {window!r} does not.")
@@ -57,23 +58,13 @@ def around(data: SeriesData, events: list[np.ndarray], window: Any) -> list[Plac
 
 
 def default_window(data: SeriesData, events: list[np.ndarray]) -> list[int] | list[str]:
-    """As durations where there are times, so that it also suits a recording at another rate."""
     apart = np.concatenate([np.diff(np.sort(each)) for each in events])
     if not len(apart):
         raise ValueError(
             "With one event to a recording there is nothing to tell the window from. Pass the "
             f"steps before and after it, such as {spell('window', '90,162')}."
         )
-    sides = [max(share * np.median(apart), 1) for share in (_BEFORE, _AFTER)]
-    if data.times is None or (rate := data.times.rate) is None:
-        return [round(side) for side in sides]
-    return [seconds(side / rate) for side in sides]
-
-
-def _side(given: Any, data: SeriesData) -> float:
-    if str(given).strip() in ("0", "0s") or (span := parse_span("window", given)) is None:
-        return 0
-    return in_steps("window", span, data.times)
+    return as_spans([max(share * np.median(apart), 1) for share in (_BEFORE, _AFTER)], data.times)
 
 
 def _given_positions(data: SeriesData, at: Any) -> list[np.ndarray]:

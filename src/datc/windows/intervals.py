@@ -1,18 +1,20 @@
 """Where windows lie that follow each other at regular intervals, by steps or by the calendar."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from datc._support.wording import spell
+from datc._support.wording import seconds, spell
 from datc.data.limits import MAX_SERIES
 from datc.data.series import SeriesData
 from datc.data.times import DAY, HOUR, MINUTE, TimeAxes, floor_to
 from datc.data.window_array import runs_of_values
 
+CYCLES = "cycles"
 _MICROSECONDS = {"ms": 1000, "s": 10**6, "min": MINUTE, "h": HOUR, "d": DAY, "w": 7 * DAY}
 _MONTHS = {"M": 1, "Y": 12, "y": 12}
 _PRECISIONS = {"D": DAY, "m": MINUTE, "s": 10**6, "ms": 1000, "us": 1}
@@ -41,6 +43,10 @@ def parse_span(name: str, given: str | float | None) -> Span | None:
         f"{name} must be a positive number or a duration such as 30s, 15min, 6h, 1D, 1W, 1M "
         f"(a month) or 1Y, not {given!r}."
     )
+
+
+def are_cycles(data: SeriesData | None) -> bool:
+    return data is not None and data.windows is not None and data.reading.get("at") == CYCLES
 
 
 def is_duration(given: Any) -> bool:
@@ -74,6 +80,22 @@ def in_steps(name: str, span: Span, times: TimeAxes | None) -> float:
     return size / 1e6 * times.rate
 
 
+def lengths_in_steps(window: Any, times: TimeAxes | None) -> list[float]:
+    """Of a window given as several lengths, in a list or with commas. Any of them may be 0."""
+    parts = window.split(",") if isinstance(window, str) else np.ravel(np.array(window, object))
+    spans = [
+        None if str(one).strip() in ("0", "0s") else parse_span("window", one) for one in parts
+    ]
+    return [in_steps("window", span, times) if span else 0 for span in spans]
+
+
+def as_spans(steps: Iterable[float], times: TimeAxes | None) -> list[int] | list[str]:
+    """As durations where there are times, so that they also suit a recording at another rate."""
+    if times is None or (rate := times.rate) is None:
+        return [round(one) for one in steps]
+    return [seconds(one / rate) for one in steps]
+
+
 def with_rate(data: SeriesData, rate: float | None) -> SeriesData:
     """The same series, at `rate` steps a second. Times that they already have are kept."""
     if rate is None:
@@ -99,6 +121,22 @@ class Places(NamedTuple):
     first: np.ndarray
     stop: np.ndarray
     starts: np.ndarray  # as `Windows.starts` gives them
+
+
+def times_as_names(times: TimeAxes | None, owner: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """The steps in their recordings' own times, with dates as text; without times, as they are."""
+    if times is None:
+        return steps
+    found = times.at(owner, steps)
+    if times.unit != "us":
+        return (
+            found.astype("datetime64[M]").astype(str).astype(object) if times.unit == "M" else found
+        )
+    return found.astype(f"datetime64[{_precision(times.step)}]").astype(str).astype(object)
+
+
+def _precision(microseconds: float) -> str:
+    return next((name for name, size in _PRECISIONS.items() if microseconds % size == 0), "us")
 
 
 def at_intervals(data: SeriesData, given_window: Any, given_stride: Any) -> list[Places]:
@@ -187,6 +225,6 @@ def _by_calendar(
         # One length, so that overlapping windows need not be held one by one.
         stop = first + round(in_steps("window", window, times))
     kept = _needed(first, stop, extent[1])
-    precision = "M" if unit == "M" else next(p for p, n in _PRECISIONS.items() if hop % n == 0)
+    precision = "M" if unit == "M" else _precision(hop)
     names = bounds[kept].astype(f"datetime64[{precision}]").astype(str).astype(object)
     return Places(first[kept], stop[kept], names)

@@ -13,6 +13,8 @@ from scipy import fft, ndimage, signal
 from datc._support.wording import seconds
 from datc.data.series import SeriesData
 from datc.data.times import DAY
+from datc.windows.cycles import has_cycles
+from datc.windows.intervals import CYCLES
 
 _PIECES, _PIECE_STEPS = 8, 2**15
 _LEAST_STEPS, _SHORTEST_PART = 16, 256
@@ -177,7 +179,11 @@ def propose_window(data: SeriesData) -> dict[str, Any] | None:
     if times is not None and times.unit == "M":
         is_long = times.step <= 3 and n_steps * times.step >= 12 * _LEAST_WINDOWS
         return {"window": "1Y"} if is_long else None
-    if times is not None and times.unit == "us" and times.step >= 10**6:
+    has_dates = times is not None and times.unit == "us"
+    is_daily = times and has_dates and period and abs(period * times.step / DAY - 1) < 0.02
+    if not is_daily and has_cycles(recording):
+        return {"at": CYCLES}
+    if times is not None and has_dates and times.step >= 10**6:
         # People live by the calendar, so its periods serve unless the data has a far quicker one.
         for name, span in _CALENDAR.items():
             steps = span / times.step

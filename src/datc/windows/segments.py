@@ -10,6 +10,7 @@ import pandas as pd
 from datc.data.series import SeriesData, Windows
 from datc.data.times import TimeAxes
 from datc.data.window_array import rows_by_owner, runs_of_values
+from datc.windows.intervals import are_cycles
 
 NO_WINDOWS = (
     "Stretches are made of windows, and these series were not cut from recordings. Pass what "
@@ -45,8 +46,8 @@ def find_stretches(
 ) -> Stretches:
     """Give each step the cluster of the window whose middle is nearest, and join equal ones.
 
-    Windows with the label -1 and long gaps belong to no stretch. Each event is one of its own.
-    So is a long run of `unfamiliar` windows, whose low confidence a mean would otherwise hide.
+    Windows with the label -1 and long gaps belong to no stretch. Each event or cycle is one of its
+    own. So is a long run of `unfamiliar` windows, whose low confidence a mean would hide.
     """
     given = windows_of(data)
     order = np.lexsort((given.first, given.owner))
@@ -70,7 +71,8 @@ def find_stretches(
         mean,
         order[heads],
     )
-    return _where_recorded(found.take(found.cluster >= 0), given)
+    found = found.take(found.cluster >= 0)
+    return found if are_cycles(data) else _where_recorded(found, given)
 
 
 @dataclass(frozen=True)

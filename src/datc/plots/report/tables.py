@@ -17,6 +17,7 @@ from datc._support.wording import counted, estimate, interval, percent
 from datc.plots.durations import duration
 from datc.plots.grouping import Grouping
 from datc.plots.panels import colour
+from datc.windows.intervals import are_cycles
 from datc.windows.segments import segment_table
 
 TextColumns = dict[str, list[str]]
@@ -33,6 +34,12 @@ def tag(grouping: Grouping, cluster: int) -> Markup:
     return swatch.format(colour(cluster), printable(grouping.title(cluster)))
 
 
+def noun(grouping: Grouping) -> str:
+    """What the recordings were cut into."""
+    data: Any = grouping.data
+    return "event" if data.windows.around_events else "cycle" if are_cycles(data) else "window"
+
+
 def clusters(grouping: Grouping) -> TextColumns:
     shown, has_cluster = grouping.clusters, grouping.labels >= 0
     labels, sizes = grouping.labels[has_cluster], grouping.sizes[shown]
@@ -46,7 +53,8 @@ def clusters(grouping: Grouping) -> TextColumns:
         steps = np.bincount(found.cluster, found.stop - found.first, len(grouping.sizes))
         counts = np.bincount(found.cluster, minlength=len(grouping.sizes))
         table["Time spent"] = [duration(total, data) for total in steps[shown]]
-        table["Stretches"] = [f"{count:,}" for count in counts[shown]]
+        if not are_cycles(data):  # each of those is a stretch
+            table["Stretches"] = [f"{count:,}" for count in counts[shown]]
     lengths = pd.Series(grouping.panel.lengths[has_cluster])
     if lengths.nunique() > 1:
         by_cluster = lengths.groupby(labels).agg(["median", "min", "max"]).to_numpy()
@@ -148,7 +156,7 @@ def list_members(grouping: Grouping) -> dict[int | str, list[Part]]:
     for (code, owner), rows in sorted(parts.items()):
         heading = ""
         if windows:
-            whole = counted(totals[owner], "event" if windows.around_events else "window")
+            whole = counted(totals[owner], noun(grouping))
             heading = f"Recording {windows.source.ids[owner]}: {len(rows):,} of {whole}"
         if steps := spent.get((distinct[code], owner)):
             heading += f", {duration(steps, grouping.data)}"
