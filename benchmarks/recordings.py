@@ -1,6 +1,6 @@
 """Stretches and beats from long recordings: accuracy for a number of answers, time and memory.
 
-    python benchmarks/recordings.py stretches FOLDER [--question pair]
+    python benchmarks/recordings.py stretches FOLDER [--question pair] [--least WINDOWS]
     python benchmarks/recordings.py beats mitdb/100.hea:A mitdb/200.hea:V
     python benchmarks/recordings.py scale
 
@@ -23,7 +23,7 @@ TOLERANCE = 0.15  # seconds between a peak and its annotation, as in ANSI/AAMI E
 STEPS_A_DAY = 24 * 3600 * 50
 
 
-def fit(data, labels, budget, seed, question="group"):
+def fit(data, labels, budget, seed, question="group", min_duration=None):
     """The answers come from `labels`, where None is "unsure"."""
     label_of = dict(zip(data.ids, labels, strict=True))
 
@@ -37,7 +37,7 @@ def fit(data, labels, budget, seed, question="group"):
     model = datc.DeepActiveTimeSeriesClustering(
         oracle=oracle, budget=budget, question=question, random_state=seed, verbose=False
     )
-    return model.fit(data)
+    return model.set_params(min_duration=min_duration).fit(data)
 
 
 def labelled_windows(path):
@@ -51,12 +51,14 @@ def labelled_windows(path):
     return data, np.array(told), truths
 
 
-def score_stretches(path, seed, question):
+def score_stretches(path, seed, question, least):
     """ARI over the labelled steps, and the stretches found among them for each true one."""
     data, told, truths = labelled_windows(path)
     y, edges = np.concatenate(truths), np.cumsum(list(map(len, truths)))[:-1]
     labels = [None if label < 0 else f"kind {label}" for label in told]
-    model = fit(data, labels, 50 if len(edges) else 20, seed, question)
+    model = fit(
+        data, labels, 50 if len(edges) else 20, seed, question, round(least * data.X.shape[2])
+    )
     found, offsets = np.full(len(y), -1), np.append(0, edges)
     for row in model.segments_.itertuples():
         found[offsets[row.recording] :][row.start : row.end] = row.cluster
@@ -68,7 +70,9 @@ def score_stretches(path, seed, question):
 def stretches(given):
     table = []
     for path in sorted(given.folder.glob("*.npz")):
-        runs = [score_stretches(path, seed, given.question) for seed in range(given.seeds)]
+        runs = [
+            score_stretches(path, seed, given.question, given.least) for seed in range(given.seeds)
+        ]
         table.append(np.mean(runs, axis=0))
         print(
             "{:12} ARI {:.3f}, {:.2f} stretches for each".format(path.stem, *table[-1]), flush=True
@@ -144,6 +148,9 @@ def main():
         command.set_defaults(run=run)
     parsers[stretches].add_argument("folder", type=Path)
     parsers[stretches].add_argument("--question", choices=["group", "pair"], default="group")
+    parsers[stretches].add_argument(
+        "--least", type=float, default=0, help="min_duration in windows"
+    )
     parsers[beats].add_argument("records", nargs="+", metavar="RECORD:SYMBOL")
     parsers[scale].add_argument("--days", type=float, nargs="+", default=[1, 10])
     given = parser.parse_args()

@@ -1,6 +1,7 @@
 """From a recording to stretches, through the estimator, the interview and sktime."""
 
 import warnings
+from itertools import groupby, product
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,10 @@ from sktime.utils.estimator_checks import check_estimator
 import datc
 from datc import DeepActiveTimeSeriesClustering, Interview, cut_windows
 from datc.data.panel import check_panel, warn_if_one_recording
+from datc.plots import Grouping
 from datc.sktime import SktimeDetector
+from datc.windows.lasting import MinDuration, lasting_labels
+from datc.windows.segments import find_stretches
 from datc.windows.smoothing import Smoothing, overlapping
 
 PACES = {"walk": 0.3, "run": 0.9}
@@ -201,3 +205,86 @@ def test_without_answers_smoothing_keeps_a_common_and_a_rare_rhythm(n_clusters):
     data = cut_windows(np.sin(np.cumsum(np.where(kinds, 0.9, 0.3))) + noise, 60, 15)
     labels = asking(0, oracle=None, n_clusters=n_clusters).fit(data).labels_
     assert adjusted_rand_score(kinds[data.windows.first + 30], labels) > 0.85
+
+
+def lengths_of(table):
+    return (table["end"] - table["start"]).round(6).to_numpy()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_no_stretch_is_shorter_than_the_least_unless_it_is_placed_or_all_there_is(seed):
+    rng = np.random.default_rng(seed)
+    recordings = [rng.normal(size=n_steps) for n_steps in rng.integers(300, 900, 2)]
+    recordings[0][rng.integers(100, 200) :][: rng.choice([0, 3, 9, 50])] = np.nan
+    data = cut_windows(recordings, 16, rng.choice([4, 7, 16, 20]), min_coverage=0.3)
+    panel, least = check_panel(data), MinDuration(rng.integers(10, 70), None)
+    chances = rng.dirichlet([0.3] * 3, len(data)).repeat(rng.integers(1, 4), 0)[: len(data)]
+    spaced = rng.permutation(np.arange(2, len(data), 25))
+    placed = {row: rng.integers(3) for row in spaced[: seed % 3] if data.usable[row]}
+    found = Smoothing.fit(chances, panel, placed, least=least)(chances, panel)
+    assert_allclose(found.sum(1), 1, atol=1e-5)
+    labels = np.where(data.usable, found.argmax(1), -1)
+    assert labels[list(placed)].tolist() == list(placed.values())
+    odd = rng.random(len(data)).repeat(14)[: len(data)] < 0.3 * (seed % 3 == 0)
+    stretches = find_stretches(data, labels, found.max(1), odd, least)
+    is_short = stretches.stop - stretches.first < least.steps
+    assert set(stretches.row[is_short]) <= set(placed)
+
+
+def test_the_lasting_labels_are_the_likeliest_of_all_that_last():
+    windows, rng = cut_windows([np.zeros(44)], 4).windows, np.random.default_rng(0)
+    every = [
+        one
+        for one in product((0, 1), repeat=11)
+        if min(len([*run]) for _, run in groupby(one)) >= 3
+    ]
+    for chances in rng.dirichlet([0.5, 0.5], (50, 11)):
+        found = lasting_labels(
+            chances, windows, MinDuration(12, None), windows.follows, np.zeros(11, bool)
+        )
+        assert tuple(found) == max(every, key=lambda one: chances[np.arange(11), one].sum())
+
+
+def test_min_duration_holds_in_fit_predict_and_the_interview(tmp_path):
+    names = ["walk"] * 7 + ["run"] + ["walk"] * 7 + ["run"] * 7
+    data = cut_windows([activity(names, steps=60)[0]], "4s", "1s", rate=10)
+    known = {"0/10": "walk", "0/200": "walk", "0/1000": "run", "0/1200": "run"}
+    model = DeepActiveTimeSeriesClustering(2, random_state=0)
+    assert len(model.fit(data, known_labels=known).segments_) == 4
+
+    interview = Interview(
+        model.set_params(min_duration=pd.Timedelta("20s")), data, known_labels=known
+    )
+    interview.finish().save(tmp_path / "model.datc")
+    loaded = datc.load(tmp_path / "model.datc")
+    for table in interview.segments(), loaded.segments_, loaded.predict_segments(data):
+        assert table["name"].tolist() == ["walk", "run"]
+    assert loaded.min_duration == "20s"
+    assert_array_equal(loaded.predict(data), loaded.labels_)
+    assert_array_equal(loaded.predict_proba(data).argmax(1), loaded.labels_)
+    assert np.count_nonzero(np.diff(loaded.labels_)) == 1
+
+    values = activity(names, 1, steps=60)[0]
+    values[:, 150:170] *= 100
+    values[:, 500:800] *= 100
+    later = Grouping(loaded, cut_windows([values], "4s", "1s", rate=10))
+    assert lengths_of(later.segments.table({})).min() >= 20
+    assert (later.unfamiliar[14], later.set_apart[14], later.set_apart[65]) == (True, False, True)
+
+    interview.assign(["0/650"], "run")
+    table = interview.segments()
+    assert table["name"].tolist() == ["walk", "run", "walk", "run"]
+    assert (lengths_of(table) >= 20).tolist() == [True, False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("X", "given", "message"),
+    [
+        (np.eye(20), 5, "min_duration is for stretches"),
+        (cut_windows([np.arange(99.0)], 9), "5s", "needs times"),
+        (cut_windows([np.arange(99.0)], 9), "soon", "min_duration must be a positive number"),
+    ],
+)
+def test_a_min_duration_that_cannot_apply_is_refused(X, given, message):
+    with pytest.raises(ValueError, match=message):
+        DeepActiveTimeSeriesClustering(min_duration=given).fit(X)

@@ -5,6 +5,7 @@ import math
 import os
 import warnings
 from collections.abc import Callable
+from datetime import timedelta
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
@@ -35,6 +36,7 @@ from datc.data.parameters import (
 from datc.model.base import SeriesClusterer
 from datc.training.losses import PublishedLoss
 from datc.training.run import Listener
+from datc.windows.lasting import MinDuration
 
 _NAMED_PARTS: dict[str, dict[str, Any]] = {"encoder": ENCODERS, "strategy": STRATEGIES}
 _USUAL_BUDGET = 0.1
@@ -72,6 +74,9 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
     normalize : bool, default=True
         Judge shape on z-normalised channels. The default encoder still uses level and scale if
         the answers depend on them.
+    min_duration : int, str or timedelta, optional
+        For windows of a recording: no stretch is shorter than this many steps, or than a duration
+        such as "5s", unless answers place it.
     device : str or torch.device, default="auto"
     random_state : int, RandomState or None, default=None
     verbose : bool or "auto", default="auto"
@@ -138,6 +143,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         "question": [one_of("auto", "pair", "group")],
         "sigma": [UNIT_INTERVAL],
         "delta": [POSITIVE],
+        "min_duration": [None, COUNT, str, timedelta],
         "encoder": [one_of(*ENCODERS), has_method("pretrain")],
         "strategy": [one_of(*STRATEGIES), has_method("questions")],
     }
@@ -158,6 +164,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         encoder: Encoder | str = "multiscale",
         strategy: Strategy | str = "informative",
         normalize: bool = True,
+        min_duration: int | str | timedelta | None = None,
         device: str | torch.device = "auto",
         random_state: int | np.random.RandomState | None = None,
         verbose: bool | str = "auto",
@@ -171,6 +178,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         self.encoder = encoder
         self.strategy = strategy
         self.normalize = normalize
+        self.min_duration = min_duration
         self.device = device
         self.random_state = random_state
         self.verbose = verbose
@@ -268,6 +276,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
             self._part("encoder"),
             self._part("strategy"),
             PublishedLoss(self.sigma, self.delta),
+            min_duration=MinDuration.check(self.min_duration, panel.data),
         )
 
     def concluded(self, settings: Settings, final: Snapshot) -> Self:

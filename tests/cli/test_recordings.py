@@ -137,3 +137,11 @@ def test_a_machine_is_cut_into_the_cycles_that_are_proposed(datc):
     assert "of 14 cycles" in Path("r.html").read_text("utf-8")
     run = datc("predict m.datc later.csv")
     assert [row["start"].replace("T", " ") for row in run.rows] == later
+
+
+def test_min_duration_goes_with_the_model(datc):
+    write_walk("walk.csv", 20)
+    datc("cluster walk.csv --window 2s -k 4 --min-duration 25s --segments a.csv --save m.datc")
+    datc("predict m.datc walk.csv --segments b.csv")
+    for path in "a.csv", "b.csv":
+        assert 60 * np.diff(minutes(path)).min() >= 25

@@ -179,7 +179,10 @@ class Labelling:
             if pool.in_X[row]
         }
         placed |= self._certain()
-        self.smoothing = Smoothing.fit(chances, panel, placed, self.answers.corrected)
+        least, answers = self._shared.settings.min_duration, self.answers
+        self.smoothing = Smoothing.fit(
+            chances, panel, placed, answers.corrected, least, answers.excluded
+        )
         if self.smoothing is None:
             return self._with_pool(Labelled(chances.argmax(1), chances.max(1).astype(float)))
         chances = self.smoothing(chances, panel)

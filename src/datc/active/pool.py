@@ -18,6 +18,7 @@ from datc.posterior.result import Posterior
 from datc.training.inputs import Inputs
 from datc.training.losses import PublishedLoss
 from datc.training.run import Run
+from datc.windows.lasting import MinDuration
 
 _MAX_ASSIGNED = 1000  # outside the sample; the rest keep their group, but are not learnt from
 
@@ -37,6 +38,7 @@ class Settings:
     loss: PublishedLoss
     # Series of an earlier model. They are learnt from as rows after those of X, and never shown.
     carried: Sequence[np.ndarray] = ()
+    min_duration: MinDuration | None = None
 
     def series(self, row: int) -> np.ndarray:
         return self.panel[row] if row < len(self.panel) else self.carried[row - len(self.panel)]

@@ -65,6 +65,7 @@ class Snapshot:
             self.confidence(),
             names,
             self.labelling.unfamiliar(),
+            self._settings.min_duration,
         )
 
     def answers(self) -> list[Answer]:

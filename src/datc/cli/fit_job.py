@@ -62,6 +62,8 @@ class FitJob:
 
     def model(self, **params: Any) -> Any:
         inherited = {"normalize": self._start.normalize} if self._start else {}
+        if self._start and self.data.windows and self.data.windows.stride:
+            inherited["min_duration"] = getattr(self._start, "min_duration", None)
         with importing():
             return self.fitting.model(**inherited | params)
 

@@ -117,6 +117,9 @@ class Fitting:
         bool | None,
         _fitting(None, "By default, level and scale count only if the answers say so."),
     ] = None
+    min_duration: Annotated[
+        str | None, _fitting("SPAN", "With windows, the shortest stretch: steps, 5s, 10min.")
+    ] = None
     seed: Seed = 0
     device: Device = "auto"
 
@@ -124,7 +127,12 @@ class Fitting:
         """The estimator. `params` are the command's own, such as its default budget."""
         from datc import DeepActiveTimeSeriesClustering
 
-        given = {"budget": self.budget, "question": self.question, "normalize": self.normalize}
+        given: dict[str, Any] = {
+            "budget": self.budget,
+            "question": self.question,
+            "normalize": self.normalize,
+        }
+        given["min_duration"] = self.min_duration
         params |= {name: value for name, value in given.items() if value is not None}
         return DeepActiveTimeSeriesClustering(
             self.n_clusters, random_state=self.seed, device=self.device, **params

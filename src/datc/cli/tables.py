@@ -11,7 +11,6 @@ import numpy as np
 
 from datc._support.output import scratch_beside, spreadsheet_text
 from datc.plots.grouping import Grouping
-from datc.windows.segments import segment_table
 
 Columns = dict[str, np.ndarray]
 
@@ -48,7 +47,7 @@ def label_columns(grouping: Grouping) -> Columns:
 def segment_columns(grouping: Grouping) -> Columns:
     """A row for every stretch of a recording that is in one cluster."""
     data, names = grouping.data, dict(enumerate(grouping.names))
-    table = segment_table(data, grouping.labels, grouping.confidence, names, grouping.unfamiliar)
+    table = grouping.segments.table(names)
     table["confidence"] = table["confidence"].round(4)
     assert data is not None
     has_fractions = data.times is not None and data.times.step % 10**6 > 0

@@ -41,6 +41,7 @@ from datc.prediction import (
 )
 from datc.training.inference import Reader, infer
 from datc.training.run import Listener, Run, Tracker, make_rng, resolve_device
+from datc.windows.lasting import MinDuration
 from datc.windows.segments import NO_WINDOWS, Segments, segment_table
 from datc.windows.smoothing import Smoothing, regular_windows
 
@@ -114,7 +115,14 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         check_is_fitted(self)
         data = cut_alike(X, self.reading_["options"] if self.reading_ else {})
         found = self.assess(data)
-        return segment_table(data, found.labels, found.confidence, self._names(), found.unfamiliar)
+        return segment_table(
+            data,
+            found.labels,
+            found.confidence,
+            self._names(),
+            found.unfamiliar,
+            self.min_duration_,
+        )
 
     @property
     def segments_(self) -> pd.DataFrame:
@@ -126,6 +134,12 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         if self._segments is None:
             raise AttributeError(f"This model has no segments_. {NO_WINDOWS}")
         return self._segments.table(self._names())
+
+    @property
+    def min_duration_(self) -> MinDuration | None:
+        """The least length of a stretch, as its `steps` at the fitted `rate`, or None."""
+        check_is_fitted(self)
+        return self._smoothing.least if self._smoothing else None
 
     def assess(self, X: Any) -> Assessment:
         """Labels, confidence, familiarity and what is off, from one pass over the series."""
@@ -267,7 +281,9 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         self._smoothing = smoothing and smoothing.of_clusters(self._clusters)
         is_cut = data is not None and data.windows is not None
         self._segments = (
-            Segments.find(data, self.labels_, self.confidence_, self.unfamiliar_)
+            Segments.find(
+                data, self.labels_, self.confidence_, self.unfamiliar_, self.min_duration_
+            )
             if is_cut
             else None
         )

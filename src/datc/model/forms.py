@@ -37,6 +37,8 @@ from datc.networks.dilated_gru import DilatedGRUEncoder
 from datc.networks.dtc import DTCEncoder, DTCNetwork
 from datc.networks.mdtc import MDTCDecoder, MDTCEncoder, MDTCNetwork
 from datc.posterior.result import Accuracy
+from datc.windows.intervals import plain_span
+from datc.windows.lasting import MinDuration
 from datc.windows.segments import Segments, Stretches
 from datc.windows.smoothing import Smoothing
 
@@ -105,7 +107,8 @@ FORMS = {
     "pair": Form(PairAnswer, "a b same certain"),
     "constraints": Form(Constraints, "answers transitivity n_clusters"),
     "accuracy": Form(Accuracy, "estimate low high"),
-    "smoothing": Form(Smoothing, "pairs lag weight answered prior"),
+    "smoothing": Form(Smoothing, "pairs lag weight answered prior least"),
+    "min_duration": Form(MinDuration, "steps rate"),
     "segments": Form(Segments, "stretches ids times events"),
     "stretches": Form(Stretches, "owner first stop cluster confidence row"),
     "times": Form(TimeAxes, "starts lengths step unit seconds"),
@@ -171,6 +174,8 @@ def public_name(options: Any) -> str | None:
 def parameters_of(options: Options) -> dict[str, Any]:
     """Its public parameters, with the user's views under the names by which they are loaded."""
     parameters = options.get_params(deep=False)
+    if "min_duration" in parameters:
+        parameters["min_duration"] = plain_span(parameters["min_duration"])
     views = name_views(options.views) if isinstance(options, Multiscale) else {}
     if any(map(callable, views.values())):
         parameters["views"] = {

@@ -12,7 +12,7 @@ from datc.data.series import channel_names
 from datc.plots.curves import Curves, sample_evenly
 from datc.plots.heatmap import Heatmap
 from datc.plots.outcome import Applied
-from datc.windows.segments import Stretches, find_stretches
+from datc.windows.segments import Segments, Stretches, lasting_runs
 
 _SAMPLE = 1200
 _SAMPLE_VALUES = 2**24
@@ -81,7 +81,12 @@ class Grouping:
         self.knows_unfamiliar = found.unfamiliar is not None
         nothing = np.zeros(len(self.panel), bool)
         self.unfamiliar = nothing if found.unfamiliar is None else found.unfamiliar
-        self.set_apart = nothing if self.fitted_here else self.unfamiliar
+        self._least = getattr(model, "min_duration_", None)
+        apart, windows = (
+            nothing if self.fitted_here else self.unfamiliar,
+            self.data and self.data.windows,
+        )
+        self.set_apart = lasting_runs(apart, self.nearest, windows or None, self._least)
         self.labels = np.where(self.set_apart, -1, self.nearest)
         n_clusters = getattr(model, "n_clusters_", None)
         n_clusters = (
@@ -144,7 +149,12 @@ class Grouping:
         """Of the recordings. None without windows, and for those around events."""
         if not self.data or not self.data.windows or self.data.windows.around_events:
             return None
-        return find_stretches(self.data, self.labels, self.confidence, self.unfamiliar)
+        return self.segments.stretches
+
+    @cached_property
+    def segments(self) -> Segments:
+        """The stretches or events of windows, with what their table needs."""
+        return Segments.find(self.data, self.labels, self.confidence, self.unfamiliar, self._least)
 
     @cached_property
     def ids(self) -> pd.Index:

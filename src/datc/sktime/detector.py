@@ -90,7 +90,13 @@ class SktimeDetector(BaseDetector):
         recording, rows = _with_rows(X)
         data = cut_alike(recording, (self.estimator_.reading_ or {})["options"])
         assessed = self.estimator_.assess(data)
-        found = find_stretches(data, assessed.labels, assessed.confidence, assessed.unfamiliar)
+        found = find_stretches(
+            data,
+            assessed.labels,
+            assessed.confidence,
+            assessed.unfamiliar,
+            self.estimator_.min_duration_,
+        )
         rows_before = np.maximum.accumulate(np.append(0, rows + 1))  # each step, and the end
         edges = np.column_stack([rows_before[found.first], rows_before[found.stop]])
         edges = np.concatenate([[0], edges.ravel(), [len(X)]])

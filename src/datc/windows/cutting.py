@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from datc.windows.intervals import (
     Places,
     at_intervals,
     is_duration,
+    plain_span,
     times_as_names,
     with_rate,
 )
@@ -78,7 +78,7 @@ def cut_windows(
     """
     if not 0 <= min_coverage <= 1:
         raise ValueError(f"min_coverage must be from 0 to 1, not {min_coverage:g}.")
-    window, stride = _plain(window), _plain(stride)
+    window, stride = plain_span(window), plain_span(stride)
     given = as_recordings(recordings)
     source = with_rate(given, rate)
     events, is_cycles = None, isinstance(at, str) and at == CYCLES
@@ -109,7 +109,9 @@ def cut_windows(
         )
     names = windows.starts if windows.events is None else windows.events
     parts = zip(windows.recordings.tolist(), names.tolist(), strict=True)
-    cutting = dict(zip(_CUTTING_KEYS, map(_plain, (window, stride, at, min_coverage)), strict=True))
+    cutting = dict(
+        zip(_CUTTING_KEYS, map(plain_span, (window, stride, at, min_coverage)), strict=True)
+    )
     what = _describe_cycles(window) if is_cycles else f"windows of {_length(window, times)}{where}"
     return SeriesData(
         _values(windows, is_tiled=at is None and stride is None),
@@ -194,15 +196,6 @@ def _values(windows: Windows, is_tiled: bool) -> Any:
         return [padded(source.X[index], first, stop) for index, first, stop in places]
     X = WindowArray(source.X, windows.owner, windows.first, longest, tuple(range(n_channels)))
     return np.asarray(X) if is_tiled else X
-
-
-def _plain(value: Any) -> Any:
-    """As JSON holds it."""
-    if np.ndim(value):
-        return [_plain(part) for part in value]
-    if isinstance(value, timedelta | np.timedelta64):
-        return np.format_float_positional(pd.Timedelta(value).total_seconds(), trim="-") + "s"
-    return value.item() if isinstance(value, np.generic) else value
 
 
 def as_recordings(given: Any) -> SeriesData:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import timedelta
 from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from datc._support.wording import seconds, spell
 from datc.data.limits import MAX_SERIES
@@ -47,6 +49,15 @@ def parse_span(name: str, given: str | float | None) -> Span | None:
 
 def are_cycles(data: SeriesData | None) -> bool:
     return data is not None and data.windows is not None and data.reading.get("at") == CYCLES
+
+
+def plain_span(value: Any) -> Any:
+    """As JSON holds it."""
+    if np.ndim(value):
+        return [plain_span(part) for part in value]
+    if isinstance(value, timedelta | np.timedelta64):
+        return np.format_float_positional(pd.Timedelta(value).total_seconds(), trim="-") + "s"
+    return value.item() if isinstance(value, np.generic) else value
 
 
 def is_duration(given: Any) -> bool:

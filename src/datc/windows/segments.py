@@ -9,16 +9,16 @@ import pandas as pd
 
 from datc.data.series import SeriesData, Windows
 from datc.data.times import TimeAxes
-from datc.data.window_array import rows_by_owner, runs_of_values
+from datc.data.window_array import rows_by_owner
 from datc.windows.intervals import are_cycles
+from datc.windows.lasting import MOST_SHIFT, MinDuration, lasting_labels, recorded
 
 NO_WINDOWS = (
     "Stretches are made of windows, and these series were not cut from recordings. Pass what "
     "datc.cut_windows returns, or datc.read_series with a window: the whole of it, not its X."
 )
 _SURE = 0.95  # from here on, all windows count as equally sure
-_MOST_SHIFT = 0.4  # of the stride, so that each window keeps its middle
-_LONG_GAP, _LONG_RUN = 0.5, 3  # in window lengths
+_LONG_RUN = 3  # in window lengths
 
 
 class Stretches(NamedTuple):
@@ -42,7 +42,11 @@ def windows_of(data: Any) -> Windows:
 
 
 def find_stretches(
-    data: SeriesData | None, labels: Any, confidence: Any, unfamiliar: np.ndarray | None = None
+    data: SeriesData | None,
+    labels: Any,
+    confidence: Any,
+    unfamiliar: np.ndarray | None = None,
+    least: MinDuration | None = None,
 ) -> Stretches:
     """Give each step the cluster of the window whose middle is nearest, and join equal ones.
 
@@ -56,7 +60,7 @@ def find_stretches(
     lead = confidence.clip(max=_SURE) - 0.5
     is_head = ~windows.follows | (labels != np.roll(labels, 1))
     if unfamiliar is not None:
-        is_strange = _in_long_runs(unfamiliar[order], windows)
+        is_strange = lasting_runs(_in_long_runs(unfamiliar[order], windows), labels, windows, least)
         is_head |= is_strange != np.roll(is_strange, 1)
         lead[unfamiliar[order]] = 0
     first, stop = _shares(windows, lead)
@@ -91,8 +95,10 @@ class Segments:
         labels: Any,
         confidence: Any,
         unfamiliar: np.ndarray | None = None,
+        least: MinDuration | None = None,
     ) -> Self:
-        found, windows = find_stretches(data, labels, confidence, unfamiliar), windows_of(data)
+        found = find_stretches(data, labels, confidence, unfamiliar, least)
+        windows = windows_of(data)
         events = None if windows.events is None else windows.events[found.row]
         return cls(found, windows.source.ids, windows.source.times, events)
 
@@ -122,12 +128,25 @@ def segment_table(
     confidence: Any,
     names: Mapping[int, Any] | None = None,
     unfamiliar: np.ndarray | None = None,
+    least: MinDuration | None = None,
 ) -> pd.DataFrame:
     """The stretches in their recordings' own times, or in steps where those have none.
 
     `end` is exclusive. Around events, a further column gives the time of the `event`.
     """
-    return Segments.find(data, labels, confidence, unfamiliar).table(names or {})
+    return Segments.find(data, labels, confidence, unfamiliar, least).table(names or {})
+
+
+def lasting_runs(
+    mask: np.ndarray, labels: np.ndarray, windows: Windows | None, least: MinDuration | None
+) -> np.ndarray:
+    """The mask nearest to this one that divides no stretch of the labels into short ones."""
+    if least is None or windows is None or not windows.stride or not mask.any():
+        return mask
+    is_linked = windows.follows & (labels == np.roll(labels, 1))
+    chances = np.column_stack([~mask, mask]) * [1, 1.01]  # in a tie, rather show what is odd
+    found = lasting_labels(chances, windows, least, is_linked, np.zeros(len(mask), bool))
+    return (found == 1) & (labels >= 0)
 
 
 def _in_long_runs(mask: np.ndarray, windows: Windows) -> np.ndarray:
@@ -145,7 +164,7 @@ def _shares(windows: Windows, lead: np.ndarray) -> tuple[np.ndarray, np.ndarray]
         # Where windows overlap, the odds are even nearer to the middle of the less sure one.
         moves = (stop[later - 1] > first[later]) & (lead[later - 1] > 0) & (lead[later] > 0)
         before, after = lead[later - 1][moves], lead[later][moves]
-        share = (before / (before + after) - 0.5).clip(-_MOST_SHIFT, _MOST_SHIFT)
+        share = (before / (before + after) - 0.5).clip(-MOST_SHIFT, MOST_SHIFT)
         edge[moves] += (share * windows.stride).astype(int)
         stop[later - 1] = first[later] = edge
     else:
@@ -158,10 +177,9 @@ def _shares(windows: Windows, lead: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 def _where_recorded(found: Stretches, windows: Windows) -> Stretches:
     """Without the long gaps, which split a stretch, and without the gaps at either end."""
-    least = _LONG_GAP * np.min(windows.stop - windows.first)
     parts = [found.take(np.empty(0, int))]
     for index, rows in rows_by_owner(found.owner):
-        begins, ends = runs_of_values(windows.source.X[index], least)
+        begins, ends = recorded(windows, index)
         low = np.searchsorted(ends, found.first[rows], side="right")
         counts = (np.searchsorted(begins, found.stop[rows]) - low).clip(min=0)
         if windows.events is not None:  # only the run that the event is in, or next to

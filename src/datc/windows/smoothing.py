@@ -15,6 +15,7 @@ from scipy.special import log_softmax, softmax
 
 from datc.data.panel import Panel
 from datc.data.series import Windows
+from datc.windows.lasting import MinDuration, lasting_labels
 
 _FLOOR = 0.01  # added to each chance, as a window's mistakes can be confident ones
 _VOICES = 2  # at most so many windows' worth of evidence comes from one window's length
@@ -24,6 +25,7 @@ _MOST_ODDS = 9  # of the neighbours, where windows do not overlap: one that is 0
 _WEIGHTS = np.linspace(0, 1, 11)
 _LEANING = 3.0  # log-odds for the full weight where windows overlap, and against it elsewhere
 _REACH = 0.75  # of a window, on either side, in which `overlapping` looks
+_LOSING = 0.49  # what an overruled cluster keeps of the chance that it shares with the given one
 _RUN, _RUN_UP = 256, 64  # windows in each of the runs that are worked out side by side
 
 
@@ -36,17 +38,24 @@ class Smoothing:
     weight: float  # of the neighbours' odds, from 0 to 1
     answered: np.ndarray  # (n, 3): the first step, checksum and cluster of each placed window
     prior: np.ndarray  # that the chances hold already, up to a factor
+    least: MinDuration | None = None  # with it, `answered` also has the excluded windows, as -1
 
     @classmethod
     def fit(
-        cls, chances: np.ndarray, panel: Panel, placed: dict[int, int], picked: Collection[int] = ()
+        cls,
+        chances: np.ndarray,
+        panel: Panel,
+        placed: dict[int, int],
+        picked: Collection[int] = (),
+        least: MinDuration | None = None,
+        excluded: Collection[int] = (),
     ) -> Self | None:
         """None if nothing is to be gained.
 
         `placed` has the cluster that answers give some rows. Those that the person `picked` come in
         runs, and so cannot show how well neighbours foretell a window.
         """
-        if (windows := regular_windows(panel)) is None or chances.shape[1] < 2:
+        if (windows := regular_windows(panel)) is None or (chances.shape[1] < 2 and not least):
             return None
         rows, clusters = np.array(list(placed.items()), int).reshape(-1, 2).T
         labels, hop = chances.argmax(1), _hop(windows)
@@ -56,10 +65,12 @@ class Smoothing:
         is_pair = chains[apart:] == chains[:-apart]
         pairs = np.zeros((chances.shape[1],) * 2)
         np.add.at(pairs, (labels[:-apart][is_pair], labels[apart:][is_pair]), 1 / apart)
-        answered = np.column_stack([windows.first[rows], _checksums(panel, rows), clusters])
+        known = placed | dict.fromkeys(excluded if least else (), -1)
+        marked, marks = np.array(list(known.items()), int).reshape(-1, 2).T
+        answered = np.column_stack([windows.first[marked], _checksums(panel, marked), marks])
         # Doubtful chances fall towards even ones, not towards the clusters' shares. Divided by
         # those, they would all speak for the rarest cluster.
-        found = cls((pairs + pairs.T) / 2, apart * hop, 1.0, answered, np.ones(len(pairs)))
+        found = cls((pairs + pairs.T) / 2, apart * hop, 1.0, answered, np.ones(len(pairs)), least)
 
         is_asked = ~np.isin(rows, list(picked))
         rows, clusters = rows[is_asked], clusters[is_asked]
@@ -69,20 +80,43 @@ class Smoothing:
         leaning = _LEANING if hop < 1 else -_LEANING
         fit = predicted[:, np.arange(len(rows)), clusters].sum(1) + leaning * _WEIGHTS
         weight = float(_WEIGHTS[fit.argmax()])
-        return replace(found, weight=weight) if weight else None
+        return replace(found, weight=weight) if weight or least else None
 
     def of_clusters(self, clusters: np.ndarray) -> Self:
         """For chances with only these sorted columns."""
-        answered = self.answered[np.isin(self.answered[:, 2], clusters)]
-        answered[:, 2] = np.searchsorted(clusters, answered[:, 2])
+        answered = self.answered[np.isin(self.answered[:, 2], [-1, *clusters])]
+        answered[:, 2] = np.searchsorted([-1, *clusters], answered[:, 2]) - 1
         pairs, prior = self.pairs[np.ix_(clusters, clusters)], self.prior[clusters]
         return replace(self, pairs=pairs, answered=answered, prior=prior)
 
     def __call__(self, chances: np.ndarray, panel: Panel) -> np.ndarray:
         """The chances of the panel's windows, given their neighbours and the answers."""
-        if (windows := regular_windows(panel)) is None or _hop(windows) > 1.5 * self.lag:
+        if (windows := regular_windows(panel)) is None:
             return chances
         rows, clusters = self._answered_in(panel, windows)
+        excluded, rows, clusters = rows[clusters < 0], rows[clusters >= 0], clusters[clusters >= 0]
+        if self.weight and _hop(windows) <= 1.5 * self.lag:
+            chances = self._supported(chances, panel, windows, rows, clusters)
+        elif self.least:
+            chances = chances.copy()
+            chances[rows] = (
+                _FLOOR * chances[rows] + (1 - _FLOOR) * np.eye(len(self.pairs))[clusters]
+            )
+        if self.least:
+            is_linked, is_placed = _links(panel, windows), np.isin(np.arange(len(panel)), rows)
+            is_linked[excluded] = is_linked[(excluded + 1) % len(panel)] = False
+            labels = lasting_labels(chances, windows, self.least, is_linked, is_placed)
+            _overrule(chances, labels)
+        return chances
+
+    def _supported(
+        self,
+        chances: np.ndarray,
+        panel: Panel,
+        windows: Windows,
+        rows: np.ndarray,
+        clusters: np.ndarray,
+    ) -> np.ndarray:
         odds = self._odds(chances, panel, windows, rows, clusters)
         odds *= self.weight
         odds += np.log(chances + _FLOOR)
@@ -97,8 +131,8 @@ class Smoothing:
         known = {(first, checksum): cluster for first, checksum, cluster in self.answered.tolist()}
         rows = np.flatnonzero(np.isin(windows.first, self.answered[:, 0]))
         keys = zip(windows.first[rows].tolist(), _checksums(panel, rows).tolist(), strict=True)
-        clusters = np.array([known.get(key, -1) for key in keys], int)
-        return rows[clusters >= 0], clusters[clusters >= 0]
+        clusters = np.array([known.get(key, -2) for key in keys], int)
+        return rows[clusters > -2], clusters[clusters > -2]
 
     def _odds(
         self,
@@ -144,6 +178,15 @@ def overlapping(panel: Panel, rows: np.ndarray) -> np.ndarray | None:
     near = (at + offsets).clip(0, len(panel) - 1)
     is_there = in_X[:, None] & (chains[near] == chains[at]) & (position[near] >= 0)
     return np.where(is_there, position[near], own[:, None])
+
+
+def _overrule(chances: np.ndarray, labels: np.ndarray) -> None:
+    """Make each label the likeliest. Where it was not, it leads by a hair, to show the doubt."""
+    rows = np.flatnonzero(chances.argmax(1) != labels)
+    own, given = chances[rows].argmax(1), labels[rows]
+    both = chances[rows, own] + chances[rows, given]
+    chances[rows] = np.minimum(chances[rows], _LOSING * both[:, None])
+    chances[rows, given] += 1 - chances[rows].sum(1)
 
 
 def _hop(windows: Windows) -> float:

@@ -18,7 +18,6 @@ from datc.plots.durations import duration
 from datc.plots.grouping import Grouping
 from datc.plots.panels import colour
 from datc.windows.intervals import are_cycles
-from datc.windows.segments import segment_table
 
 TextColumns = dict[str, list[str]]
 
@@ -105,8 +104,7 @@ def overruled(grouping: Grouping, n: int) -> TextColumns:
 
 
 def stretches(grouping: Grouping, n: int) -> TextColumns:
-    data: Any = grouping.data
-    found = segment_table(data, grouping.labels, grouping.confidence, None, grouping.unfamiliar)[:n]
+    found = grouping.segments.table({})[:n]
     ends = found[["start", "end"]].stack()  # written together, so to the same precision
     texts = (ends.map("{:,.10g}".format) if ends.dtype.kind != "M" else ends.astype(str)).tolist()
     return {
