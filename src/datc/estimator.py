@@ -34,6 +34,7 @@ from datc.data.parameters import (
     one_of,
 )
 from datc.model.base import SeriesClusterer
+from datc.model.settled import Settled
 from datc.training.losses import PublishedLoss
 from datc.training.run import Listener
 from datc.windows.lasting import MinDuration
@@ -98,7 +99,10 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
     cluster_centers_ : ndarray of shape (n_clusters, d)
         In the space of `transform`.
     cluster_names_ : list of str or None
-        From group answers, `known_labels` and names given in an interview.
+        From group answers, `known_labels` and names given in an interview. A group that was
+        opened without a name has one such as "Group C".
+    cluster_colours_ : list of str
+        As the page, the plots and the report show them, such as "#3379c6".
     representatives_ : list of list of ndarray
         Up to 32 whole series of each cluster, from which `Interview(start_from=model)` goes on.
     n_queries_ : int
@@ -291,8 +295,11 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         found = final.labels(), final.confidence(), labelling.unfamiliar()
         run, data = labelling.pool.run, settings.panel.data
         self._publish(labelling.network, *found, run, data, labelling.smoothing, kept)
-        identities = final.identities()
-        self.cluster_names_ = [final.name_of(identities.get(c, [])) for c in self._clusters]
+        if len(settled := final.settled()):
+            self._settled = Settled.of(settings.panel, settled, self.labels_)
+        looks = final.looks()
+        self.cluster_names_ = [looks[cluster].name for cluster in self._clusters]
+        self.cluster_colours_ = [looks[cluster].colour for cluster in self._clusters]
         self.representatives_ = [kept.get(cluster, []) for cluster in self._clusters]
         self.answers_, self.doubts_ = final.answers(), final.doubts()
         self.n_queries_ = len(self.answers_)

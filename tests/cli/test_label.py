@@ -130,3 +130,11 @@ def test_the_command_that_predict_gives_makes_a_new_kind_a_new_group(datc, label
     assert sorted(load("again.datc").cluster_names_) == ["early", "late", "night"]
     shutil.move("labels-model.datc", "moved.datc")
     assert "Say where it is now" in datc("label april.csv").err
+
+
+def test_a_second_sitting_writes_the_stretches_of_the_first_again(label, write_meters):
+    write_meters("meters.csv", {"early": 7, "late": 16})
+    kinds = ["early"] * 8 + ["late"] * 8
+    label("label meters.csv --window 1D --segments days.csv", lambda p: p.answer(kinds, 5))
+    label("label meters.csv", lambda person: person.do("assign", rows=[1], name="holiday"))
+    assert pd.read_csv("days.csv")["name"][0] == "holiday"

@@ -1,6 +1,8 @@
 import errno
 import os
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -41,3 +43,17 @@ def test_a_full_disk_is_reported_for_the_file_and_not_its_scratch(tmp_path):
         fill(tmp_path / "labels.csv")
     assert Path(caught.value.filename) == tmp_path / "labels.csv"
     assert not list(tmp_path.iterdir())
+
+
+def test_the_scratch_file_of_a_killed_process_is_removed_and_that_of_a_live_one_is_not(tmp_path):
+    code = (
+        "import os, sys; from datc._support.output import replacing\n"
+        "with replacing(sys.argv[1]) as scratch: scratch.touch(); os._exit(9)"
+    )
+    subprocess.run([sys.executable, "-c", code, tmp_path / "report.html"], check=False)
+    assert len(os.listdir(tmp_path)) == 1
+    with replacing(tmp_path / "a.csv") as first:
+        first.touch()
+        with replacing(tmp_path / "b.csv") as second:
+            second.touch()
+    assert sorted(os.listdir(tmp_path)) == ["a.csv", "b.csv"]

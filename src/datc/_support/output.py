@@ -3,7 +3,9 @@
 import filecmp
 import itertools
 import os
+import platform
 import secrets
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -29,7 +31,9 @@ def replacing(
             f"{path} is an answer log or another database, which datc never writes over. "
             "Name another file."
         )
-    scratch = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.part")
+    remove_abandoned(target.parent)
+    name = f".{target.name[:40]}.{secrets.token_hex(4)}.{os.getpid()}.{_scratch_suffix()}"
+    scratch = target.with_name(name)
     try:
         yield scratch
         with scratch.open("rb+") as written:
@@ -42,6 +46,21 @@ def replacing(
     finally:
         with suppress(OSError):  # whatever kept it from being written is the error to show
             scratch.unlink()
+
+
+def remove_abandoned(folder: Path) -> None:
+    """Delete the scratch files of this machine's processes that were killed while writing."""
+    for file in folder.glob(f".*.{_scratch_suffix()}"):
+        import psutil  # slow to import, and seldom needed
+
+        with suppress(OSError, ValueError):
+            if not psutil.pid_exists(int(file.name.split(".")[-3])):
+                file.unlink()
+
+
+def _scratch_suffix() -> str:
+    """A shared folder may hold those of other machines, whose processes cannot be seen."""
+    return f"datc-{zlib.crc32(platform.node().encode()):08x}.part"
 
 
 def scratch_beside(path: Path) -> IO[bytes]:

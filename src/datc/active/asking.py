@@ -103,7 +103,7 @@ def _series(rows: Rows | None) -> list[int]:
 def candidates(
     row: int, standing: Standing, pools: Pools, snapshot: Callable[[], Snapshot]
 ) -> list[Candidate]:
-    """The clusters and all other groups that have an identity, likeliest first."""
+    """The clusters and all other groups that hold a series, likeliest first."""
     pool = pools.covering(standing.answers)
     chances: Chances
     if row in pool.position and isinstance(pool.learner, ViewLearner):
@@ -122,9 +122,7 @@ def candidates(
     for answer in standing.answers.groups:
         members[answer.group].append(answer.row)
     for group in standing.numbers:
-        # One that has only exemplars and is not listed has given way to another in its cluster.
-        is_open = group in members or (standing.name_of(group) and group not in standing.exemplars)
-        if is_open and group not in listed and group not in standing.merged:
+        if group in members and group not in listed:
             chances.append((group, members[group], 0))
     return [
         Candidate(

@@ -45,7 +45,7 @@ class BaseInterview:
     ) -> None:
         self._settings, self._record, self._shown_ids = settings, record, shown_ids
         self.ids, self.budget = record.ids, settings.budget
-        self.question = settings.question
+        self._choose(settings.question)
         usable = settings.panel.usable
         first = [row for row in first if usable[row]]
         first = first[:: (len(first) - 1) // _MAX_FIRST + 1 or 1]
@@ -56,6 +56,7 @@ class BaseInterview:
             if name.startswith("accuracy "):
                 self._shared.accuracies[int(name.split()[1])] = Accuracy(*value)
         self._snapshot: Snapshot | None = None
+        self._repeats_excluded: dict[tuple, int] = {}  # of questions that ended as junk, for undo
 
     @property
     def panel(self) -> Panel:
@@ -100,13 +101,24 @@ class BaseInterview:
 
     @property
     def question(self) -> str:
-        """The kind that is asked now: "pair" or "group". It may be set, also to "auto"."""
+        """The kind that is asked now: "pair" or "group". It may be set, also to "auto".
+
+        For a person, "auto" is the kind that was last set with this log.
+        """
         if self._question != "auto":
             return self._question
-        return self.questions[0] if self.who == PERSON else "pair"
+        if self.who != PERSON:
+            return "pair"
+        last = self._record.notes().get("question")
+        return last if last in self.questions else self.questions[0]
 
     @question.setter
     def question(self, question: str) -> None:
+        self._choose(question)
+        if self.who == PERSON:
+            self._record.put_note("question", question)
+
+    def _choose(self, question: str) -> None:
         if question == "group" and question not in self.questions:
             raise ValueError(
                 f"The strategy {type(self._settings.strategy).__name__} asks about pairs only. "
@@ -158,7 +170,7 @@ class BaseInterview:
     def assign_stretch(
         self, recording: Any, start: Any, end: Any, group: Any, *, steps: bool = False
     ) -> None:
-        """Assign the windows whose middle lies from `start` to before `end` in a recording.
+        """Assign the windows whose middle, or event, lies from `start` to before `end`.
 
         The recording is given by id and the ends in its own times; with `steps`, by position and
         in steps. The log keeps the stretch, so it also holds for windows cut in another way.
@@ -170,10 +182,14 @@ class BaseInterview:
         """Mark series as junk: never asked about, never learnt from, and labelled -1."""
         usable = self.panel.usable
         if rows := [row for row in rows_of(self.ids, ids) if usable[row]]:
-            self._record.catch_up()
-            if len(self._record.standing.excluded.keys() | rows) >= usable.sum():
-                raise ValueError("That would exclude every series. Keep at least one.")
-            self._record.put(events.Exclude(series=tuple(rows)))
+            self._exclude(tuple(rows), rows)
+            if self._asker.open == (*rows, None):
+                self._repeats_excluded[tuple(rows)] = self._asker.repeat
+
+    def exclude_stretch(self, recording: Any, start: Any, end: Any, *, steps: bool = False) -> None:
+        """Mark the windows of a stretch as junk. It is given as for `assign_stretch`."""
+        key, rows = self._record.places.stretch(recording, start, end, steps)
+        self._exclude((key,), rows)
 
     def include(self, ids: Any) -> None:
         """Bring excluded series back."""
@@ -198,19 +214,21 @@ class BaseInterview:
 
     def group_named(self, name: str) -> str | None:
         """The id of the group with this name, if there is one."""
-        return self._record.standing.named(name.strip())
+        return self._steering().holder(name.strip())
 
     def undo(self) -> Answer | Action | None:
         """Take back the last action and return it, or None if there is none.
 
-        An answer comes back as an `Answer`, and its question is asked again. What another window
-        does on the same log is left alone.
+        An answer comes back as an `Answer`, and its question is asked again, as is that about a
+        series marked as junk. What another window does on the same log is left alone.
         """
         self._record.catch_up()
         if (last := self._record.last()) is None:
             return None
         standing, action, said = self._record.standing, self.last_action(), last.events[-1]
         self._record.put(events.Undo(token=last.token))
+        if isinstance(said, events.Exclude) and len(said.series) == 1 and self.question == "group":
+            self._asker.reopen(_as_question(said), self._repeats_excluded.get(said.series, 0))
         if not isinstance(said, events.Pair | events.Group):
             return action
         self._asker.reopen(_as_question(said), getattr(said, "repeat", 0))
@@ -227,10 +245,12 @@ class BaseInterview:
     def correct(self, a: Any, b: Any, same: Any) -> None:
         """Change or confirm the answer about two ids, or about `a` alone if `b` is None.
 
-        It is not doubted from then on.
+        It is not doubted from then on, and a series that was excluded is brought back.
         """
         rows = _as_question(self._answer_about(a, b))
-        self._record.put(*self._answer(*rows, same, True, 0))
+        junk = tuple(row for row in rows if row in self._record.standing.excluded)
+        back = [events.Include(series=junk)] if junk else []
+        self._record.put(*back, *self._answer(*rows, same, True, 0))
 
     def retract(self, a: Any, b: Any = None) -> None:
         """Take back the answer about two ids or about one, and get the question back."""
@@ -334,6 +354,12 @@ class BaseInterview:
         """Those that snapshots have worked out since, perhaps in another thread."""
         for n_queries, accuracy in self._shared.accuracies.copy().items():
             self._record.put_note(f"accuracy {n_queries}", list(accuracy))
+
+    def _exclude(self, series: tuple, rows: Sequence[int]) -> None:
+        self._record.catch_up()
+        if len(self._record.standing.excluded.keys() | rows) >= self.panel.usable.sum():
+            raise ValueError("That would exclude every series. Keep at least one.")
+        self._record.put(events.Exclude(series=series))
 
     def _steering(self) -> Steering:
         self._record.catch_up()

@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from datc.assessment import is_off
 from datc.networks.clustering import ClusterNetwork
 from datc.posterior.result import Accuracy, Posterior
 from datc.prediction import assess_with, chances_with
-from datc.windows.smoothing import Smoothing, regular_windows
+from datc.windows.smoothing import Smoothing, do_overlap, regular_windows
 
 
 class Labelled(NamedTuple):
@@ -81,8 +82,13 @@ class Labelling:
         return final
 
     def of_all(self, refresh: bool = True) -> Labelled:
-        """Unless refreshed, a series outside the pool follows its last cluster, or has none yet."""
+        """Unless refreshed, a series outside the pool follows its last cluster, or has none yet.
+
+        A window that others overlap follows its neighbours in the pool instead.
+        """
         if not refresh and not self.is_labelled:
+            if self._overlaps:
+                return self._from_neighbours
             if self._shared.latest is None:
                 return self._with_pool(self._unlabelled())
             carried = self._carried_over(self._shared.latest)
@@ -117,18 +123,31 @@ class Labelling:
         return self._pool_labels
 
     def sizes(self) -> np.ndarray:
-        """Of each cluster. Unless all are labelled, scaled from the unbiased part of the pool."""
+        """Of each cluster. Without labels for all, scaled from the unbiased part of the pool."""
         n_clusters = len(self.posterior.centres)
 
         def count(labels: np.ndarray) -> np.ndarray:
             return np.bincount(labels[labels >= 0], minlength=n_clusters)
 
-        if self.is_labelled:
-            return count(self.of_all().labels)
+        if self.is_labelled or self._overlaps:
+            return count(self.of_all(refresh=False).labels)
         known = count(self._with_pool(self._unlabelled()).labels)
         shares = count(self.pool_labels()[self.pool.uniform])
         total = self._usable().sum() - len(self.answers.excluded)
         return np.maximum(np.rint(shares * total / max(shares.sum(), 1)).astype(int), known)
+
+    @property
+    def _overlaps(self) -> bool:
+        return do_overlap(self._shared.settings.panel)
+
+    @cached_property
+    def _from_neighbours(self) -> Labelled:
+        """Smoothed as the final labels are, since that can change a cluster's size severalfold."""
+        pool, posterior = self._look()
+        rows, known = pool.rows[pool.in_X], posterior.probabilities[pool.in_X]
+        order, everyone = rows.argsort(), np.arange(len(self._shared.settings.panel))
+        columns = [np.interp(everyone, rows[order], column) for column in known[order].T]
+        return self._smoothed(np.column_stack(columns))
 
     def _look(self) -> tuple[Pool, Posterior]:
         if self._looked is None:

@@ -1,12 +1,14 @@
 """An interview at one moment, in its user's terms: groups, members, doubts and progress."""
 
 from collections import Counter
+from itertools import count
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from datc._support.looks import colour
 from datc.active.history import answer_report, chain_report
 from datc.active.inheritance import choose_representatives
 from datc.active.labelling import Labelling, Shared
@@ -22,6 +24,14 @@ from datc.windows.segments import segment_table
 
 EXAMPLES = 15
 GroupLike = Group | Candidate | str | int
+
+
+class Look(NamedTuple):
+    """How a cluster appears in a fitted model, and so in every file."""
+
+    number: int
+    name: str | None
+    colour: str
 
 
 class Snapshot:
@@ -58,7 +68,7 @@ class Snapshot:
         return int(self.labelling.of_all().labels[row])
 
     def segments(self) -> pd.DataFrame:
-        names = {group.cluster: group.name for group in self.groups() if group.name}
+        names = {cluster: look.name for cluster, look in self.looks().items()}
         return segment_table(
             self._settings.panel.data,
             self.labels(),
@@ -114,6 +124,20 @@ class Snapshot:
             found.setdefault(clusters[group], []).append(group)
         return found
 
+    def looks(self) -> dict[int, Look]:
+        """Of each cluster that a fitted model would keep."""
+        labelling, standing, identities = self.labelling, self.standing, self.identities()
+        carried = labelling.posterior.labels[~labelling.pool.in_X]
+        kept = np.concatenate([np.flatnonzero(labelling.sizes()), labelling.pool_labels(), carried])
+        looks, spare = {}, count(len(standing.numbers))
+        for number, cluster in enumerate(np.unique(kept[kept >= 0]).tolist()):
+            if own := identities.get(cluster):
+                name, index = self.name_of(own) or standing.titles[own[0]], standing.numbers[own[0]]
+                looks[cluster] = Look(number, name, colour(index - 1))
+            else:
+                looks[cluster] = Look(number, None, colour(next(spare)))
+        return looks
+
     def name_of(self, identities: list[str]) -> str | None:
         """Of a cluster that has these."""
         names = self.standing.names
@@ -150,9 +174,15 @@ class Snapshot:
     def members(self, group: GroupLike, refresh: bool = True) -> list[Any]:
         if (cluster := self.cluster(group)) is None:
             return []
-        labels, confidence = self.labelling.of_all(refresh)
+        labels, confidence = self.labels(refresh), self.confidence(refresh)
         rows = np.flatnonzero(labels == cluster)
         return self._ids[rows[confidence[rows].argsort(stable=True)]].tolist()
+
+    def settled(self) -> np.ndarray:
+        """The rows that were excluded, or put into a group by an answer that is believed."""
+        placed = (one.row for one in self.believed().groups if one.group)
+        rows = np.array(sorted({*placed, *self.standing.excluded}), int)
+        return rows[rows < len(self._ids)]
 
     def doubts(self) -> list[Doubt]:
         doubted, standing, ids = self._doubted(), self.standing, self._ids

@@ -50,7 +50,18 @@ class Steering:
     def name(self, group: Group | Candidate, name: str) -> list[Event]:
         target = self._target(group)
         exemplars = () if target.identity in self._standing.answered else target.examples
-        return [events.Name(series=exemplars, group=target.identity, name=name)]
+        said = events.Name(series=exemplars, group=target.identity, name=name)
+        # A group that has lost its series gives up its name, or it could return as a namesake.
+        former = self._standing.named(name)
+        if former in (None, target.identity) or self.holder(name):
+            return [said]
+        return [events.Name(group=str(former), name="", who=MODEL), said]
+
+    def holder(self, name: str) -> str | None:
+        """The group of that name, unless corrections have left it with no series."""
+        if (group := self._standing.named(name)) is None or group in self._standing.answered:
+            return group
+        return group if any(one.name == name for one in self._snapshot().groups()) else None
 
     def merge(self, kept: GroupLike, other: GroupLike) -> list[Event]:
         first, second = self._existing(kept), self._existing(other)

@@ -99,7 +99,7 @@ class AnswerLog:
         with self._writing() as db:
             if not db.execute("SELECT 1 FROM events").fetchone():  # it was about nothing yet
                 db.execute("DELETE FROM series")
-                db.execute("DELETE FROM notes")
+                db.execute("DELETE FROM notes WHERE name != 'question'")  # the person's choice
             db.executemany("INSERT OR REPLACE INTO series VALUES (?, ?, ?, ?)", marks)
             db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 

@@ -83,7 +83,7 @@ class Recordings:
         return padded(self._source.X[owner], first, stop)
 
     def place(self, owner: int, first: int, stop: int) -> Place | None:
-        """The window most like the stretch, and those whose middle lies in it."""
+        """The window most like the stretch, and those whose middle or event lies in it."""
         rows = np.flatnonzero((self._windows.owner == owner) & self._usable)
         starts, stops = self._windows.first[rows], self._windows.stop[rows]
         if (same := rows[(starts == first) & (stops == stop)]).size:
@@ -94,8 +94,10 @@ class Recordings:
         best = None
         if enough.size:
             best = int(rows[enough[np.abs(middles[enough] - first - stop).argmin()]])
-        covered = rows[(2 * first <= middles) & (middles < 2 * stop)].tolist()
-        covered = covered or ([] if best is None else [best])
+        anchors = self._windows.anchors[rows]
+        covered = rows[(first <= anchors) & (anchors < stop)].tolist()
+        if not covered and best is not None and not self._windows.around_events:
+            covered = [best]
         return Place(best, tuple(covered)) if covered else None
 
     def _text(self, owner: int, first: int, stop: int) -> str:

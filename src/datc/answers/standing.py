@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import chain, count, takewhile
 from typing import Any, NamedTuple
 
+from datc._support.looks import stand_in_name
 from datc.answers import events
 from datc.answers.answer import Answers, GroupAnswer, PairAnswer
 from datc.answers.events import KNOWN, MODEL, Event, Transaction
@@ -153,6 +154,16 @@ class Standing:
     def answered(self) -> set[str]:
         """The groups that hold a series by an answer."""
         return {one.group for one in (*self.answers.groups, *self.answers.repeats) if one.group}
+
+    @cached_property
+    def titles(self) -> dict[str, str]:
+        """Of each group its name, or else one that stands in for it and that no other has."""
+        titles, taken = {}, set(self.names.values())
+        for group, number in self.numbers.items():
+            free = (name for name in map(stand_in_name, count(number - 1)) if name not in taken)
+            titles[group] = self.name_of(group) or next(free)
+            taken.add(titles[group])
+        return titles
 
     @cached_property
     def answers(self) -> Answers:

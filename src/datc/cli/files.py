@@ -8,7 +8,7 @@ import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from datc._support.output import is_database, replacing
+from datc._support.output import is_database, remove_abandoned, replacing
 from datc.cli.terminal import describe_error, note, say
 
 Writer = Callable[[Path], object]
@@ -27,6 +27,7 @@ def check_paths(inputs: Mapping[str, Path | None], outputs: Mapping[str, Path | 
             if fault := _clash(path, taken) or _obstacle(name, path):
                 raise ValueError(f"{name} {path} {fault}. Give {name} another path.")
             taken[name] = path
+            remove_abandoned(path.resolve().parent)
             if _is_held_open(path):
                 note(f"warning: {path} is open in another program, such as Excel. Close it.")
 

@@ -1,6 +1,7 @@
 """`datc label`: a person answers, in the browser or in the terminal."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -40,10 +41,11 @@ def label(
     """
     if terminal and port is not None:
         raise ValueError("--terminal starts no page, so leave out --port.")
-    outputs, out = job.outputs, job.outputs.out
-    job.outputs = replace(outputs, report=outputs.report or out.parent / f"{out.stem}-report.html")
     job.answers = job.answers or default_log(job.file)
     job.recall_earlier()
+    _recall_companions(job)
+    outputs, out = job.outputs, job.outputs.out
+    job.outputs = replace(outputs, report=outputs.report or out.parent / f"{out.stem}-report.html")
     job.save = job.save or _default_model(job.file, out, job.earlier)
     job.check()
     try:
@@ -54,6 +56,38 @@ def label(
     except KeyboardInterrupt:
         _note_answers(job.answers)
         raise
+
+
+def _recall_companions(job: FitJob) -> None:
+    """The files that were written with these labels are written again, or they would disagree."""
+    if job.answers is None or not job.answers.is_file():
+        return
+    with importing():
+        from datc.answers.log import AnswerLog
+
+    noted = AnswerLog(job.answers).notes().get(_companions_note(job), {})
+    there = {name: Path(path) for name, path in noted.items() if Path(path).is_file()}
+    segments, report = job.outputs.segments, job.outputs.report
+    if segments is None and (segments := there.get("segments")):
+        note(f"Finish also writes {segments} again.")
+    job.outputs = replace(job.outputs, segments=segments, report=report or there.get("report"))
+    if (model := there.get("save")) and not (job.earlier and model.samefile(job.earlier)):
+        job.save = job.save or model
+
+
+def _write(job: FitJob, fitted: Any) -> list[str]:
+    from datc.answers.log import AnswerLog
+
+    paths = {"segments": job.outputs.segments, "report": job.outputs.report, "save": job.save}
+    noted = {name: str(path.resolve()) for name, path in paths.items() if path}
+    if job.answers:
+        with suppress(OSError):  # the results matter more
+            AnswerLog(job.answers).put_note(_companions_note(job), noted)
+    return job.write(fitted)
+
+
+def _companions_note(job: FitJob) -> str:
+    return f"written with {job.outputs.out.resolve()}"
 
 
 def _default_model(file: Path, out: Path, earlier: Path | None) -> Path:
@@ -82,7 +116,7 @@ def _ask_in_page(job: FitJob, port: int, open_browser: bool) -> None:
 
     def deliver(fitted: Any) -> list[str]:
         page.report("Writing the labels, the model and the report")
-        return job.write(fitted)
+        return _write(job, fitted)
 
     with Page(port) as page:
         page.report(f"Reading {job.file.name}")
@@ -106,7 +140,7 @@ def _ask_in_terminal(job: FitJob) -> None:
     # The results are written once the screen is given back, so that what is said stays on it.
     serve_in_terminal(_open_desk(job, interview, deliver=None))
     try:
-        job.write(interview.finish())
+        _write(job, interview.finish())
     except OSError:
         _note_answers(job.answers)
         raise

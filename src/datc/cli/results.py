@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
+from datc._support.looks import cluster_title
 from datc._support.wording import counted, estimate, interval
 from datc.assessment import count_off, describe_unfamiliar
 from datc.cli.startup import importing
 from datc.cli.terminal import say
-from datc.plots.grouping import Grouping, cluster_title
+from datc.plots.grouping import Grouping
 
 _LISTED_CLUSTERS = 12
 _FALSE_ALARMS = 0.02  # at most this share of series of known kinds is taken for unfamiliar

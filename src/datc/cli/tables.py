@@ -10,6 +10,8 @@ from typing import IO, Any
 import numpy as np
 
 from datc._support.output import scratch_beside, spreadsheet_text
+from datc.data.series import Windows
+from datc.data.times import TimeAxes
 from datc.plots.grouping import Grouping
 
 Columns = dict[str, np.ndarray]
@@ -32,7 +34,7 @@ def label_columns(grouping: Grouping) -> Columns:
         "confidence": np.where(labels >= 0, grouping.confidence.astype(float).round(4), _EMPTY),
         "name": names[labels],
         "recording": windows.recordings if windows else nothing,
-        "start": windows.starts if windows else nothing,
+        "start": _starts(windows) if windows else nothing,
         "reason": grouping.reasons,
         "nearest_cluster": np.where(apart, grouping.nearest, _EMPTY),
         "nearest_name": np.where(apart, names[grouping.nearest], _EMPTY),
@@ -50,8 +52,19 @@ def segment_columns(grouping: Grouping) -> Columns:
     table = grouping.segments.table(names)
     table["confidence"] = table["confidence"].round(4)
     assert data is not None
-    has_fractions = data.times is not None and data.times.step % 10**6 > 0
-    return {name: _cells(table[name].to_numpy(), has_fractions) for name in table}
+    return {name: _cells(table[name].to_numpy(), _has_fractions(data.times)) for name in table}
+
+
+def _starts(windows: Windows) -> np.ndarray:
+    """In the recording's own times where it has any, as the stretches are."""
+    times = windows.source.times
+    if times is None or windows.starts.dtype.kind not in "iu":
+        return windows.starts
+    return _cells(times.at(windows.owner, windows.first), _has_fractions(times))
+
+
+def _has_fractions(times: TimeAxes | None) -> bool:
+    return times is not None and times.step % 10**6 > 0
 
 
 def _cells(column: np.ndarray, has_fractions: bool) -> np.ndarray:

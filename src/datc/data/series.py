@@ -55,6 +55,11 @@ class Windows:
         return self.events is not None
 
     @property
+    def anchors(self) -> np.ndarray:
+        """The place that each window speaks for: the step of its event, or else its middle."""
+        return (self.first + self.stop) / 2 if self.events is None else self.events
+
+    @property
     def follows(self) -> np.ndarray:
         """Whether each window is the next one in its recording after that in the row above."""
         apart = np.diff(self.first)

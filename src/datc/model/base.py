@@ -4,6 +4,7 @@ import copy
 import os
 import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -28,6 +29,7 @@ from datc.default.views.own import check_unchanged, name_views
 from datc.model import file as model_file
 from datc.model.forms import PRIVATE_ATTRIBUTES
 from datc.model.matching import match, reading_of
+from datc.model.settled import Settled, obey
 from datc.networks.clustering import ClusterNetwork
 from datc.prediction import (
     Parts,
@@ -80,6 +82,7 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
     device: str | torch.device
     random_state: int | np.random.RandomState | None
     verbose: bool | str
+    _settled: Settled | None = None
 
     def fit_predict(self, X: Any, y: Any = None, **fit_params: Any) -> np.ndarray:
         """Fit, and return `labels_`. Unlike scikit-learn's own, this passes `y` on to `fit`."""
@@ -88,7 +91,8 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
     def predict(self, X: Any) -> np.ndarray:
         """The nearest cluster of each series, of shape (n_series,). X may have new lengths.
 
-        A series of a `SeriesData` that is not `usable` gets -1.
+        A series of a `SeriesData` that is not `usable` gets -1. A fitted series that was put into a
+        group keeps it, and one that was excluded gets -1.
         """
         panel, parts = self._new_chances(X, read_chances)
         return blanked(np.concatenate([chances.argmax(1) for chances, *_ in parts]), panel, -1)
@@ -326,10 +330,16 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         """For runs of new series, the chance of each cluster and whatever else `read` gives."""
         panel, preparation = self._check_new(X)
         parts = self._infer(panel, preparation, partial(read, self._clusters))
-        if self._smoothing is None or regular_windows(panel) is None:
+        smoothing = self._smoothing if regular_windows(panel) else None
+        rows, labels = self._settled.find(panel) if self._settled else np.empty((2, 0), int)
+        if smoothing is None and not len(rows):
             return panel, parts
-        chances, *rest = map(np.concatenate, zip(*parts, strict=True))
-        return panel, iter([[self._smoothing(chances, panel), *rest]])
+        results = list(map(np.concatenate, zip(*parts, strict=True)))
+        if smoothing:
+            results[0] = smoothing(results[0], panel)
+        obey(results, rows[labels >= 0], labels[labels >= 0])
+        unlabelled = np.union1d(panel.unusable, rows[labels < 0])
+        return replace(panel, unusable=unlabelled), iter([results])
 
     def _infer(self, panel: Panel, preparation: Preparation, read: Reader) -> Parts:
         return infer(self._network, read, panel, preparation, self.device, Tracker(self.verbose))

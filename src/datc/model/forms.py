@@ -30,6 +30,7 @@ from datc.default.views.plain import Harmonics, Outline, Spectrum
 from datc.default.views.ranges import Ranges
 from datc.default.views.shapelets import ShapeletBank
 from datc.default.views.view import Bottleneck, Front, NeighbourMap, View
+from datc.model.settled import Settled
 from datc.networks.clustering import ClusterNetwork, VotingNetwork
 from datc.networks.conv_lstm import ConvLSTMEncoder
 from datc.networks.dense import DenseEncoder
@@ -50,6 +51,7 @@ PRIVATE_ATTRIBUTES = {
     "_fitted_on_table": "is_table",
     "_segments": "segments",
     "_smoothing": "smoothing",
+    "_settled": "settled",
 }
 
 
@@ -109,6 +111,7 @@ FORMS = {
     "accuracy": Form(Accuracy, "estimate low high"),
     "smoothing": Form(Smoothing, "pairs lag weight answered prior least"),
     "min_duration": Form(MinDuration, "steps rate"),
+    "settled": Form(Settled, "digests peaks labels"),
     "segments": Form(Segments, "stretches ids times events"),
     "stretches": Form(Stretches, "owner first stop cluster confidence row"),
     "times": Form(TimeAxes, "starts lengths step unit seconds"),

@@ -14,7 +14,9 @@ from datc.model.forms import FORMS
 
 # Fitted values that a file may be too old to have: of every model, and of one with answers.
 _ADDED = dict.fromkeys(["reading", "unfamiliar", "checksum", "segments", "smoothing"])
-_ADDED_TO_ACTIVE = dict.fromkeys(["accuracy_interval", "cluster_accuracy", "representatives"])
+_ADDED_TO_ACTIVE = dict.fromkeys(
+    ["accuracy_interval", "cluster_accuracy", "representatives", "cluster_colours"]
+)
 
 _ATTRIBUTES = {"_clusters": "kept_clusters", "_fitted_on_table": "is_table"}
 _CLASSES_OF_FORMAT_1 = {"Answer": "PairAnswer", "Judgement": "Answer"}

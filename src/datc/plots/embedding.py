@@ -18,7 +18,6 @@ from datc.plots.panels import (
     MUTED,
     Target,
     add_key,
-    colour,
     make_panels,
     marker,
     plain,
@@ -66,7 +65,7 @@ def plot_embedding(grouping: Grouping, *, method: str = "auto", ax: Target = Non
     panel, labels = panels[0], grouping.labels[rows]
     for cluster in grouping.clusters:
         own = points[labels == cluster]
-        look = {"color": colour(cluster), "marker": marker(cluster), "linewidths": 0}
+        look = {"color": grouping.colour(cluster), "marker": marker(cluster), "linewidths": 0}
         panel.scatter(*own.T, s=26 if len(rows) < 300 else 14, alpha=0.75, **look)
         _name_cluster(panel, grouping, cluster, own)
     count = f"{len(rows):,}" + (
@@ -113,7 +112,12 @@ def _name_cluster(ax: Axes, grouping: Grouping, cluster: int, points: np.ndarray
         ha="center",
         fontsize=FONT_SIZE + 0.5,
         color=INK,
-        bbox={"boxstyle": "round,pad=0.2", "fc": "white", "ec": colour(cluster), "alpha": 0.9},
+        bbox={
+            "boxstyle": "round,pad=0.2",
+            "fc": "white",
+            "ec": grouping.colour(cluster),
+            "alpha": 0.9,
+        },
     )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
+from datc._support.looks import cluster_title, colour
 from datc.data.panel import check_ids, check_panel, or_row_numbers
 from datc.data.series import channel_names
 from datc.plots.curves import Curves, sample_evenly
@@ -17,10 +18,6 @@ from datc.windows.segments import Segments, Stretches, lasting_runs
 _SAMPLE = 1200
 _SAMPLE_VALUES = 2**24
 MAX_DRAWN_ANSWERS = 150
-
-
-def cluster_title(cluster: int, name: str | None) -> str:
-    return f"Cluster {cluster}" + (f" ({name})" if name else "")
 
 
 class Grouping:
@@ -99,6 +96,11 @@ class Grouping:
     def title(self, cluster: int) -> str:
         """Such as "Cluster 2 (night shift)"."""
         return cluster_title(cluster, self.names[cluster])
+
+    def colour(self, cluster: int) -> str:
+        """Such as "#3379c6": the one that it had while the questions were answered."""
+        own = getattr(self.model, "cluster_colours_", None)
+        return own[cluster] if own else colour(cluster)
 
     def typical(self, cluster: int, n: int = 3) -> np.ndarray:
         """The rows of members near the middle of the cluster, and of its usual level and size."""

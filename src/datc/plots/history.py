@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
+from datc._support.looks import colour
 from datc.plots.grouping import Grouping
-from datc.plots.panels import FONT_SIZE, INK, MUTED, Target, colour, make_panels, set_title
+from datc.plots.panels import FONT_SIZE, INK, MUTED, Target, make_panels, set_title
 
 
 def plot_history(model: Any, *, ax: Target = None) -> np.ndarray:

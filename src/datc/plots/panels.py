@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.transforms import ScaledTranslation
@@ -31,24 +30,10 @@ Target = Axes | Figure | Cards | Sequence[Axes] | np.ndarray | None
 
 INK, MUTED, AXIS, RULE, PAPER = "#1f2430", "#5b6472", "#b6bcc6", "#dfe3e9", "#ffffff"
 FONT_SIZE = 8.5
-# Of middling lightness, so that they show on a light page and on a dark one.
-_COLOURS = (
-    *("#3379c6", "#e07b1a", "#1b9467", "#c9403f", "#8659c0"),
-    *("#9a6d42", "#cf559f", "#718191", "#8f9418", "#1597ad"),
-)
-# From the eleventh cluster on they return lighter, and then darker: (towards, how far).
-_SHADES = ((0, 0), (1, 0.42), (0, 0.3))
 _CHARACTERS_PER_INCH, _KEY_HANDLE = 15, 4  # the second in characters
 _LINE = 0.16  # inches
 _WIDTH = 10.5  # inches
 _MARGINS = 0.45  # inches of a panel's height for its title and ticks
-
-
-def colour(cluster: int) -> str:
-    turn, hue = divmod(int(cluster), len(_COLOURS))
-    towards, share = _SHADES[turn % len(_SHADES)]
-    red, green, blue = (part + share * (towards - part) for part in to_rgb(_COLOURS[hue]))
-    return to_hex((red, green, blue))
 
 
 def marker(cluster: int) -> str:

@@ -15,7 +15,7 @@ from matplotlib.patches import Patch
 
 from datc.plots.grouping import Grouping
 from datc.plots.lanes import Lanes, check_has_clusters, choose_clusters, short_ids, short_title
-from datc.plots.panels import INK, MUTED, Target, add_key, colour, room, set_title
+from datc.plots.panels import INK, MUTED, Target, add_key, room, set_title
 
 _BAND_ALPHA = 0.22
 # From clear to never so dense that the line is lost, on a light ground or a dark one.
@@ -55,12 +55,12 @@ def plot_clusters(
     panels = lanes.panels(len(shown), ax)
     keys = []
     for panel, cluster, spread, members in zip(panels, shown, spreads, typical, strict=True):
-        lanes.shade(panel, spread, color=colour(cluster), alpha=_BAND_ALPHA)
+        lanes.shade(panel, spread, color=grouping.colour(cluster), alpha=_BAND_ALPHA)
         key = {
             # A stand-in: matplotlib 3.10 cannot put the band itself in another figure's legend.
-            "middle 80%": Patch(color=colour(cluster), alpha=_BAND_ALPHA, linewidth=0),
+            "middle 80%": Patch(color=grouping.colour(cluster), alpha=_BAND_ALPHA, linewidth=0),
             "typical members": lanes.draw(panel, members, color=INK, linewidth=0.5, alpha=0.5),
-            "median": lanes.draw(panel, [spread[1]], color=colour(cluster), linewidth=1.6),
+            "median": lanes.draw(panel, [spread[1]], color=grouping.colour(cluster), linewidth=1.6),
         }
         size = f" · {grouping.sizes[cluster]:,} series"
         set_title(panel, short_title(grouping, cluster, room(panel) - len(size)) + size)
@@ -106,18 +106,20 @@ def plot_doubtful(
         panels, rows, names, lines, rivals, strict=True
     ):
         own = grouping.labels[row]
-        lanes.shade(panel, spreads[own], color=colour(own), alpha=0.15)
-        lanes.draw(panel, [spreads[own][1]], color=colour(own), linewidth=1.5)
+        lanes.shade(panel, spreads[own], color=grouping.colour(own), alpha=0.15)
+        lanes.draw(panel, [spreads[own][1]], color=grouping.colour(own), linewidth=1.5)
         chances = f"{short_title(grouping, own, most // 2 - 6)}: {grouping.confidence[row]:.0%}"
         if rival != own:
             chances += f", {short_title(grouping, rival, most // 2 - 6)}: {chance:.0%}"
             if rival in spreads:
-                lanes.draw(panel, [spreads[rival][1]], color=colour(rival), linestyle="--")
+                lanes.draw(panel, [spreads[rival][1]], color=grouping.colour(rival), linestyle="--")
         lanes.draw(panel, [line], color=INK, linewidth=0.9)
         set_title(panel, f"Series {name}\n{chances}")
     key = {
         "the series": Line2D([], [], color=INK, linewidth=0.9),
-        "its cluster": Line2D([], [], color=colour(grouping.labels[rows[0]]), linewidth=1.5),
+        "its cluster": Line2D(
+            [], [], color=grouping.colour(grouping.labels[rows[0]]), linewidth=1.5
+        ),
         "the next likeliest": Line2D([], [], color=MUTED, linestyle="--"),
     }
     add_key(panels, ax, key)
@@ -173,8 +175,8 @@ def plot_unfamiliar(
         lanes.set_axes(panel, names_time=True, names_values=True)
         key["the series"] = lanes.draw(panel, [line], color=INK, linewidth=0.9, zorder=3)
         if spread is not None:
-            lanes.shade(panel, spread, color=colour(cluster), alpha=0.22)
-            lanes.draw(panel, [spread[1]], color=colour(cluster), linewidth=1.2)
+            lanes.shade(panel, spread, color=grouping.colour(cluster), alpha=0.22)
+            lanes.draw(panel, [spread[1]], color=grouping.colour(cluster), linewidth=1.2)
             key["the nearest cluster"] = Patch(color=MUTED, alpha=0.3, linewidth=0)
         set_title(
             panel, f"Series {name}\nnearest: {short_title(grouping, cluster, room(panel) - 9)}"

@@ -21,7 +21,7 @@ from datc.data.times import from_ticks
 from datc.plots.durations import fitting_unit, step_length
 from datc.plots.grouping import Grouping
 from datc.plots.lanes import choose_clusters, short_title
-from datc.plots.panels import FONT_SIZE, INK, MUTED, Target, add_key, colour, literal, make_panels
+from datc.plots.panels import FONT_SIZE, INK, MUTED, Target, add_key, literal, make_panels
 from datc.windows.segments import find_stretches, windows_of
 
 WIDTH = 1200  # pixels
@@ -63,7 +63,7 @@ class Strips:
         self._places = self._place(grouping, np.array([found.first, found.stop]))
         self.clusters: list[int] = np.unique(self._codes[self._codes < self._apart]).tolist()
         self.has_unfamiliar = np.isin(np.arange(len(ids)), self._owners[self._codes == self._apart])
-        self._colours = to_rgba_array([colour(cluster) for cluster in range(self._apart)])
+        self._colours = to_rgba_array([grouping.colour(cluster) for cluster in range(self._apart)])
 
     def pixels(self, recording: int, depth: int, unfamiliar: str) -> np.ndarray:
         """RGBA bytes of shape (depth, WIDTH, 4), clear where there is no cluster.
@@ -180,7 +180,7 @@ def plot_timeline(
     panel.set_xlabel(strips.caption, fontsize=FONT_SIZE, color=MUTED)
     listed = choose_clusters(grouping, None) if strips.clusters else []
     key: dict[str, Artist] = {
-        short_title(grouping, cluster, 22): Patch(color=colour(cluster))
+        short_title(grouping, cluster, 22): Patch(color=grouping.colour(cluster))
         for cluster in listed
         if cluster in strips.clusters
     }

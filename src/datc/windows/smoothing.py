@@ -163,6 +163,11 @@ def regular_windows(panel: Panel) -> Windows | None:
     return windows if windows is not None and windows.stride else None
 
 
+def do_overlap(panel: Panel) -> bool:
+    """Whether the series are windows that share steps with their neighbours."""
+    return (windows := regular_windows(panel)) is not None and _hop(windows) < 1
+
+
 def overlapping(panel: Panel, rows: np.ndarray) -> np.ndarray | None:
     """For each of the rows, the positions among them of some windows that overlap it.
 

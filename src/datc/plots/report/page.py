@@ -16,7 +16,7 @@ from datc.plots.embedding import plot_embedding
 from datc.plots.grouping import MAX_DRAWN_ANSWERS, Grouping
 from datc.plots.history import plot_history
 from datc.plots.lanes import MAX_CHANNELS, MAX_CLUSTERS
-from datc.plots.panels import INK, Cards, colour
+from datc.plots.panels import INK, Cards
 from datc.plots.report import tables
 from datc.plots.report.pictures import Picture, draw, png_address
 from datc.plots.report.tables import MAX_NAMED, list_members, shares_by_period
@@ -90,7 +90,7 @@ def _template(grouping: Grouping) -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.filters.update(count="{:,}".format, percent=percent)
-    environment.globals.update(tables=tables, limits=_LIMITS, counted=counted, colour=colour)
+    environment.globals.update(tables=tables, limits=_LIMITS, counted=counted)
     environment.globals.update(tag=partial(tables.tag, grouping))
     return environment.get_template("page.html")
 

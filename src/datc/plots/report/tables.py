@@ -16,7 +16,6 @@ from datc._support.output import printable
 from datc._support.wording import counted, estimate, interval, percent
 from datc.plots.durations import duration
 from datc.plots.grouping import Grouping
-from datc.plots.panels import colour
 from datc.windows.intervals import are_cycles
 
 TextColumns = dict[str, list[str]]
@@ -30,7 +29,7 @@ _HOURS_TOGETHER = 2
 def tag(grouping: Grouping, cluster: int) -> Markup:
     """The cluster's colour and title."""
     swatch = Markup('<span class="swatch" style="background: {}"></span>{}')
-    return swatch.format(colour(cluster), printable(grouping.title(cluster)))
+    return swatch.format(grouping.colour(cluster), printable(grouping.title(cluster)))
 
 
 def noun(grouping: Grouping) -> str:
