@@ -35,7 +35,7 @@ class Assessment:
     def summary(self) -> str | None:
         """How many series are unfamiliar and what is off, or None if there are none."""
         n_unfamiliar = int(self.unfamiliar.sum())
-        return describe_unfamiliar(n_unfamiliar, len(self.labels), count_off(self.off))
+        return describe_unfamiliar(n_unfamiliar, int((self.labels >= 0).sum()), count_off(self.off))
 
 
 def is_off(strangeness: np.ndarray) -> np.ndarray:

@@ -113,6 +113,9 @@ def test_beats_are_found_in_an_array_with_a_rate(datc):
     assert datc("cluster beats.npy --at peaks --rate 100 -k 2 --segments s.csv").status == 0
     table = pd.read_csv("s.csv")
     assert table["event"].to_numpy() == pytest.approx(events / 100, abs=0.03)
+    labels = pd.read_csv("labels.csv")
+    assert labels["event"].tolist() == table["event"].tolist()
+    assert labels["start"].to_numpy() == pytest.approx(table["event"] - 1.25 * 0.8)
 
 
 def test_a_recording_with_a_row_for_each_step_is_pointed_out(datc):
@@ -133,10 +136,10 @@ def test_a_machine_is_cut_into_the_cycles_that_are_proposed(datc):
     assert "add --at cycles" in datc("cluster fridge.csv").err
     run = datc("cluster fridge.csv --at cycles --segments s.csv --save m.datc --report r.html")
     assert pd.read_csv("s.csv")["start"].tolist() == starts
-    assert [row["start"].replace("T", " ") for row in run.rows] == starts
+    assert [row["start"] for row in run.rows] == starts
     assert "of 14 cycles" in Path("r.html").read_text("utf-8")
     run = datc("predict m.datc later.csv")
-    assert [row["start"].replace("T", " ") for row in run.rows] == later
+    assert [row["start"] for row in run.rows] == later
 
 
 def test_min_duration_goes_with_the_model(datc):

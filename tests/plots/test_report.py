@@ -1,5 +1,6 @@
 import copy
 import json
+import re
 import shutil
 from dataclasses import replace
 from html.parser import HTMLParser
@@ -12,9 +13,12 @@ from playwright.sync_api import sync_playwright
 from sklearn.mixture import GaussianMixture
 
 import datc
-from datc import DeepActiveTimeSeriesClustering, Interview, read_series
+from datc import DeepActiveTimeSeriesClustering, Interview, cut_windows, read_series
 from datc.active.reports import Doubt
 from datc.plots import Grouping, write_report
+from datc.plots.durations import duration
+from datc.plots.report.pictures import Picture
+from datc.readers import SeriesData
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -93,7 +97,7 @@ def test_no_accuracy_is_shown_without_answers(page):
     assert "no estimate" in page.text
 
 
-def test_panels_stack_on_a_phone_and_follow_dark_mode(page):
+def test_panels_stack_on_a_phone_follow_dark_mode_and_lists_are_printed(page):
     program = shutil.which("chromium") or shutil.which("google-chrome")
     if program is None:
         pytest.skip("chromium is not on PATH")
@@ -106,6 +110,13 @@ def test_panels_stack_on_a_phone_and_follow_dark_mode(page):
         assert min(one.bounding_box()["width"] for one in tab.locator(".panels svg").all()) > 300
         title = tab.locator("svg text", has_text="Cluster 0").first
         assert title.evaluate("text => getComputedStyle(text).fill") == "rgb(232, 234, 238)"
+
+        tab.reload()
+        names = tab.locator(".recording p span")
+        n_shown = "all => all.filter(one => one.checkVisibility()).length"
+        assert names.evaluate_all(n_shown) < 10
+        tab.emulate_media(media="print")
+        assert names.evaluate_all(n_shown) == 840
 
 
 def test_group_answers_give_names_and_intervals(tmp_path, waves):
@@ -138,10 +149,13 @@ def test_overruled_answers_of_both_kinds_are_listed(tmp_path, grouping, waves):
 def test_a_prediction_names_its_model_and_sets_the_unfamiliar_apart(tmp_path, meters):
     X = meters.data.X[:28].copy()
     X[20:] *= 1000
-    data = replace(meters.data, X=X, ids=meters.data.ids[:28], times=None, windows=None)
+    data = SeriesData(X, meters.data.ids[:28], ["power"])
     page = Page(tmp_path, Grouping(meters.model, data), model_name="winter.datc")
     assert "predictions of the model winter.datc" in page.text
-    assert "8 of 28 series are unlike any group" in page.sections["Unfamiliar series"]
+    assert meters.model.assess(data).summary() in page.sections["Unfamiliar series"]
+    assert "8 of 27 series are unlike any group" in page.text  # those that have values
+    assert ["Unfamiliar", "8", "30%"] in [row[:3] for row in page.rows]
+    assert ["Unfamiliar", "", "40%"] in page.rows  # by month
     for heading in ("Who is in each cluster", "The most doubtful series"):
         assert not any(name in page.sections[heading] for name in data.ids[20:])
     assert "By weekday" in page.text  # from the dates in the ids
@@ -200,3 +214,103 @@ def test_any_model_with_probabilities_is_explained(tmp_path, waves):
     assert "too small to test" in page.sections["What sets them apart"]
     assert "z-normalised" in page.text
     assert "Training" not in page.sections
+
+
+class Given:
+    """A model that is as sure of each series' cluster as the series' first two values say."""
+
+    n_queries_ = 1
+
+    def __init__(self, n_clusters):
+        self.n_clusters_ = n_clusters
+
+    def predict_proba(self, X):
+        labels, confidence = np.asarray(X)[:, 0, :2].T
+        is_own = labels[:, None] == np.arange(self.n_clusters_)
+        return np.where(is_own, confidence[:, None], 0.01)
+
+
+def tables_of(folder, monkeypatch, labels, confidence=0.9, **fields):
+    """The report of series with these labels, without its slow pictures."""
+    X = np.zeros((len(labels), 1, 24))
+    X[:, 0, 0], X[:, 0, 1] = labels, confidence
+    data = SeriesData(X, fields.pop("ids", np.arange(len(X))), ["value"], **fields)
+    blank = Picture([], None)
+    monkeypatch.setattr("datc.plots.report.page._draw_all", lambda *_: {"clusters": blank})
+    monkeypatch.setattr("datc.plots.report.page._choose_plots", lambda _: {})
+    return Page(folder, Grouping(Given(max(labels) + 1), data))
+
+
+def test_months_of_different_years_are_apart(tmp_path, monkeypatch):
+    days = pd.date_range("2022-11-01", "2024-01-31")
+    labels = (days.year > 2022).astype(int)
+    rows = tables_of(tmp_path, monkeypatch, labels, ids=days.astype(str).to_numpy()).rows
+    months = [name for row in rows if row[0] == "By month" for name in row[1:]]
+    assert months == days.strftime("%b %Y").unique().tolist()
+    assert ["Cluster 0", "100%", "100%", *[""] * 6] in rows
+    assert ["By year", "2022", "2023", "2024"] in rows
+
+
+def test_each_source_has_its_shares_and_its_confidence(tmp_path, monkeypatch):
+    sources = np.repeat(["<b>ann", "bo", "cy"], 4)
+    labels, confidence = [0, 0, 0, 1] + [1] * 4 + [0, 1] * 2, np.repeat([0.9, 0.8, 0.6], 4)
+    page = tables_of(tmp_path, monkeypatch, labels, confidence, sources=sources)
+    at = page.rows.index(["Source", "Series", "Cluster 0", "Cluster 1", "Mean confidence"])
+    assert page.rows[at + 1 :] == [
+        ["<b>ann", "4", "75%", "25%", "90%"],
+        ["bo", "4", "", "100%", "80%"],
+        ["cy", "4", "50%", "50%", "60%"],
+    ]
+
+
+def test_of_many_sources_and_clusters_the_least_sure_come_first(tmp_path, monkeypatch):
+    sources = np.arange(3000) // 3
+    confidence = np.where(sources == 777, 0.4, 0.9)
+    page = tables_of(tmp_path, monkeypatch, sources % 10, confidence, sources=sources)
+    at = page.rows.index(["Source", "Series", "Its largest clusters", "Mean confidence"])
+    assert page.rows[at + 1] == ["777", "3", "Cluster 7: 100% ", "40%"]
+    assert ["Cluster 3", "100", "100", "3 (1%)"] in page.rows
+    assert "The other 970 sources" in page.text
+
+
+def test_metadata_is_set_against_the_clusters_the_most_telling_first(tmp_path, monkeypatch):
+    meters = np.arange(400) // 10
+    labels = (meters >= 20).astype(int)
+    metadata = pd.DataFrame(
+        {
+            "serial": [f"s{meter}" for meter in meters],
+            "area": np.where(meters == 0, np.nan, 10.0 * meters),
+            "tariff": np.where(labels, "night", "flat"),
+            "country": "same",
+            "meter": meters,
+        }
+    )
+    page = tables_of(tmp_path, monkeypatch, labels, sources=meters, metadata=metadata)
+    told = dict(re.findall(r"(\w+) · tells (\d+)%", page.sections["By metadata"]))
+    assert list(told) == ["tariff", "area", "serial"]
+    assert (told["tariff"], told["serial"]) == ("100", "0")
+    assert ["night", "200", "", "100%"] in page.rows
+    assert ["10 to 80", "80", "100%", ""] in page.rows
+    assert ["(empty)", "10", "100%", ""] in page.rows
+    assert ["Median", "", "100", "295"] in page.rows
+    assert ["28 others", "280"] in [row[:2] for row in page.rows]
+
+
+@pytest.mark.parametrize(
+    ("name", "step", "length"),
+    [
+        ("week", 1, "118 weeks"),
+        ("step", 1, "118 steps"),
+        ("Year", 1, "118 years"),
+        ("t", 1, "118 time units"),
+        ("day", 1, "118 d"),
+        ("time (s)", 1, "1 min 58 s"),
+        ("time", 0.01, "1.18 s"),
+    ],
+)
+def test_durations_are_in_the_unit_of_the_time_column(tmp_path, name, step, length):
+    table = pd.DataFrame({name: step * np.arange(120), "value": np.sin(np.arange(120))})
+    table.to_csv(tmp_path / "a.csv", index=False)
+    data = read_series(tmp_path / "a.csv", time_column=name, window=10, quiet=True)
+    assert duration(118, data) == length
+    assert duration(118, cut_windows(data, 10, rate=2)) == "59 s"

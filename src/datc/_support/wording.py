@@ -69,7 +69,13 @@ def listed(names: Sequence[str], most: int = 5) -> str:
 
 def seconds(length: float) -> str:
     """A duration to two digits, as the options take it."""
-    return f"{np.format_float_positional(length, 2, fractional=False, trim='-')}s"
+    size, unit = (3600, "h") if length >= 6000 else (60, "min") if length >= 100 else (1, "s")
+    return f"{np.format_float_positional(length / size, 2, fractional=False, trim='-')}{unit}"
+
+
+def number(value: float) -> str:
+    """To three digits, or whole."""
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e7 else f"{value:.3g}"
 
 
 def percent(share: float) -> str:

@@ -4,13 +4,13 @@ import csv
 import pickle
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
 from datc._support.output import scratch_beside, spreadsheet_text
-from datc.data.series import Windows
 from datc.data.times import TimeAxes
 from datc.plots.grouping import Grouping
 
@@ -28,13 +28,15 @@ def label_columns(grouping: Grouping) -> Columns:
     assert data is not None
     names = np.array([*grouping.names, None], object)  # so that -1 has none
     windows, nothing = data.windows, np.broadcast_to(_EMPTY, len(data))
+    times: Any = partial(_cells, has_fractions=_has_fractions(data.times))
     columns = {
         "id": data.ids,
         "cluster": np.where(labels >= 0, labels, _EMPTY),
         "confidence": np.where(labels >= 0, grouping.confidence.astype(float).round(4), _EMPTY),
         "name": names[labels],
         "recording": windows.recordings if windows else nothing,
-        "start": _starts(windows) if windows else nothing,
+        "start": times(grouping.starts) if windows else nothing,
+        "event": times(grouping.events) if windows and windows.around_events else nothing,
         "reason": grouping.reasons,
         "nearest_cluster": np.where(apart, grouping.nearest, _EMPTY),
         "nearest_name": np.where(apart, names[grouping.nearest], _EMPTY),
@@ -53,14 +55,6 @@ def segment_columns(grouping: Grouping) -> Columns:
     table["confidence"] = table["confidence"].round(4)
     assert data is not None
     return {name: _cells(table[name].to_numpy(), _has_fractions(data.times)) for name in table}
-
-
-def _starts(windows: Windows) -> np.ndarray:
-    """In the recording's own times where it has any, as the stretches are."""
-    times = windows.source.times
-    if times is None or windows.starts.dtype.kind not in "iu":
-        return windows.starts
-    return _cells(times.at(windows.owner, windows.first), _has_fractions(times))
 
 
 def _has_fractions(times: TimeAxes | None) -> bool:

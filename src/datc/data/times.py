@@ -33,6 +33,8 @@ class TimeAxes:
         A tick is a microsecond or a month since 1970, or else ``1 / unit`` of a plain number.
     seconds : float
         The seconds that a plain number of 1 stands for.
+    noun : str or None
+        What plain numbers count, such as "weeks", where their name or a rate says so.
     """
 
     starts: np.ndarray
@@ -40,16 +42,32 @@ class TimeAxes:
     step: float
     unit: str | float
     seconds: float = 1.0
+    noun: str | None = None
 
     @classmethod
     def from_rate(cls, lengths: np.ndarray, rate: float) -> "TimeAxes":
         """Seconds from the start of each series, at `rate` steps a second."""
-        return cls(np.zeros(len(lengths), np.int64), lengths, _RATE_UNIT / rate, _RATE_UNIT)
+        return cls(
+            np.zeros(len(lengths), np.int64), lengths, _RATE_UNIT / rate, _RATE_UNIT, noun="seconds"
+        )
 
     @property
     def is_elapsed(self) -> bool:
         """Whether the times are seconds from the start, as `from_rate` makes them."""
-        return self.unit == _RATE_UNIT
+        return self.unit == _RATE_UNIT and self.seconds == 1 and self.counted == "seconds"
+
+    @property
+    def counted(self) -> str:
+        """What 1 / `rate` is a number of: "seconds", such as "weeks", or unknown "time units"."""
+        if isinstance(self.unit, str):
+            return "seconds" if self.unit == "us" else "months"
+        # Nameless numbers may as well count years, unless they go in small fractions.
+        is_fine = self.step < self.unit * (0.05 if self.starts.any() else 1)
+        return (
+            "seconds"
+            if self.seconds != 1
+            else self.noun or ("seconds" if is_fine else "time units")
+        )
 
     @property
     def rate(self) -> float | None:

@@ -50,9 +50,9 @@ class Curves:
             [one[:, np.rint(places * (one.shape[1] - 1)).astype(int)] for one in series]
         )
 
-    def spread(self, rows: np.ndarray) -> np.ndarray:
-        """The 10th, 50th and 90th percentiles, of shape (3, channels, places)."""
-        return quantiles(self.outlines(rows), BAND)
+    def spread(self) -> np.ndarray:
+        """The 10th, 50th and 90th percentiles of all, of shape (3, channels, places)."""
+        return quantiles(self.outlines(np.arange(len(self._panel))), BAND)
 
     def _values(self, row: int) -> np.ndarray:
         values = np.array(self._panel[row], dtype=float)

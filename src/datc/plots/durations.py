@@ -10,16 +10,14 @@ _SYMBOLS = {"days": "d", "hours": "h", "minutes": "min", "seconds": "s"}
 
 
 def step_length(data: SeriesData | None) -> tuple[float, str]:
-    """The length of a step, in "seconds", "months", "time units" or "steps"."""
+    """The length of a step, in "seconds", "steps" or whatever else its times count."""
     times = data.times if data else None
     if data is None or times is None:
         return 1, "steps"
     if times.rate is None:
         return times.step, "months"
-    counts_seconds = times.unit == "us" or times.is_elapsed or times.seconds != 1
-    if counts_seconds or is_duration(data.reading.get("window")):
-        return 1 / times.rate, "seconds"
-    return 1 / times.rate, "time units"  # a column of plain numbers may as well count years
+    is_taken_as_seconds = times.noun is None and is_duration(data.reading.get("window"))
+    return 1 / times.rate, "seconds" if is_taken_as_seconds else times.counted
 
 
 def fitting_unit(amount: float, unit: str) -> tuple[float, str]:
@@ -36,7 +34,7 @@ def duration(steps: float, data: SeriesData | None) -> str:
     amount = steps * length
     if unit != "seconds" or amount < 59.5:
         number = f"{amount:,.0f}" if amount >= 100 else f"{amount:.3g}"
-        return f"{number} {_SYMBOLS.get(unit, unit)}"
+        return f"{number} {_SYMBOLS.get(unit, unit.removesuffix('s') if number == '1' else unit)}"
     for large, small in pairwise(_SECONDS):
         counts = divmod(round(amount / _SECONDS[small]), _SECONDS[large] // _SECONDS[small])
         if counts[0]:

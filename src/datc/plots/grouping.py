@@ -8,12 +8,14 @@ import pandas as pd
 from scipy.stats import rankdata
 
 from datc._support.looks import cluster_title, colour
-from datc.data.panel import check_ids, check_panel, or_row_numbers
+from datc.assessment import count_off, describe_unfamiliar
+from datc.data.panel import Panel, check_ids, check_panel, or_row_numbers
 from datc.data.series import channel_names
 from datc.plots.curves import Curves, sample_evenly
 from datc.plots.heatmap import Heatmap
 from datc.plots.outcome import Applied
-from datc.windows.segments import Segments, Stretches, lasting_runs
+from datc.windows.intervals import are_cycles
+from datc.windows.segments import Segments, Stretches, lasting_runs, windows_of
 
 _SAMPLE = 1200
 _SAMPLE_VALUES = 2**24
@@ -36,6 +38,8 @@ class Grouping:
         datc's models know, and for others it is true if their predictions mostly match `labels_`.
     assessment : Assessment, optional
         `model.assess(X)`, if you have it already.
+    sources : sequence, optional
+        The subject or machine of each series, for the report. By default those of X.
 
     Attributes
     ----------
@@ -68,9 +72,16 @@ class Grouping:
         *,
         fitted_here: bool | None = None,
         assessment: Any = None,
+        sources: Any = None,
     ) -> None:
         self.model, self.panel, self._given_ids = model, check_panel(X), sample_ids
         self.data = self.panel.data
+        sources = self.data.sources if sources is None and self.data else sources
+        self.sources = None if sources is None else np.asarray(sources, object)
+        if self.sources is not None and self.sources.shape != (len(self.panel),):
+            raise ValueError(
+                f"sources must have one value for each of the {len(self.panel)} series."
+            )
         self._applied = applied = Applied(model, X, self.panel)
         self.fitted_here = applied.was_fitted_here(fitted_here)
         found = applied.fitted() if self.fitted_here else applied.predicted(assessment)
@@ -101,6 +112,39 @@ class Grouping:
         """Such as "#3379c6": the one that it had while the questions were answered."""
         own = getattr(self.model, "cluster_colours_", None)
         return own[cluster] if own else colour(cluster)
+
+    def describe_unfamiliar(self) -> str | None:
+        """How many of the series that could be judged are unfamiliar, and what is off."""
+        n_unfamiliar, n_judged = int(self.unfamiliar.sum()), int((self.nearest >= 0).sum())
+        return describe_unfamiliar(n_unfamiliar, n_judged, count_off(self.off))
+
+    def examples(self, cluster: int) -> Panel | None:
+        """The cluster's usual members in the sample, or without any, those that the model kept."""
+        if len(rows := self.members(cluster)):
+            return self.panel.take(rows)
+        kept = self._kept[cluster] if self._kept else None
+        return check_panel(kept) if kept else None
+
+    @cached_property
+    def _kept(self) -> list[list[np.ndarray]] | None:
+        return self._applied.representatives(self.sample[:1])
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """Of the windows, in their recordings' own times, as the stretches are."""
+        windows = windows_of(self.data)
+        is_named = windows.starts.dtype.kind == "O" and not are_cycles(self.data)  # as a day is
+        return windows.starts if is_named else self._times(windows.first)
+
+    @cached_property
+    def events(self) -> np.ndarray | None:
+        """The same for the events that they were cut around."""
+        events = windows_of(self.data).events
+        return None if events is None else self._times(events)
+
+    def _times(self, steps: np.ndarray) -> np.ndarray:
+        windows = windows_of(self.data)
+        return windows.source.times.at(windows.owner, steps) if windows.source.times else steps
 
     def typical(self, cluster: int, n: int = 3) -> np.ndarray:
         """The rows of members near the middle of the cluster, and of its usual level and size."""

@@ -1,4 +1,4 @@
-"""Draw series in panels that share their scales, with a lane for each channel."""
+"""Draw series in panels, with a lane for each channel, on shared scales where they can be."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.ticker import MaxNLocator
 
-from datc._support.wording import shortened
+from datc._support.wording import number, shortened
 from datc.plots.curves import Curves, time_axis
+from datc.plots.date_axis import SpacedDates
 from datc.plots.grouping import Grouping
 from datc.plots.panels import (
     FONT_SIZE,
@@ -28,6 +29,7 @@ from datc.plots.panels import (
 MAX_CLUSTERS = 40
 MAX_CHANNELS = 12
 _FILL = 0.86  # of a lane's height
+_READABLE = 0.3  # the least share of a scale that what is drawn on it must span
 
 
 def check_has_clusters(grouping: Grouping) -> None:
@@ -61,7 +63,7 @@ def short_ids(grouping: Grouping, rows: np.ndarray, most: int) -> list[str]:
 
 
 class Lanes:
-    """One channel keeps its own vertical axis. Several are stacked, each on a scale of its own."""
+    """One panel. A channel keeps its vertical axis; several are stacked, each on its own scale."""
 
     def __init__(
         self, grouping: Grouping, channels: Sequence[int | str] | None, normalize: bool
@@ -70,25 +72,38 @@ class Lanes:
         self._names = shortened((grouping.channels[channel] for channel in self._channels), 18)
         units = grouping.data.units if grouping.data else None
         self._units = [units[channel] if units else None for channel in self._channels]
+        self._grouping = grouping
         self._curves, self._normalize = Curves(grouping.panel, normalize), normalize
         start, stop, self._time_label = time_axis(grouping.panel)
         ends, self._has_dates = np.array([start, stop]), isinstance(start, np.datetime64)
         self._start, self._stop = dates.date2num(ends) if self._has_dates else ends
         self._low, self._high = np.full((2, len(self._channels), 1), np.nan)
+        self.is_apart = False  # whether its scale is not that of most panels
 
     def line(self, row: int) -> np.ndarray:
-        """A series, of shape (lanes, places). Take all lines and spreads before `panels`."""
+        """A series, of shape (lanes, places). Take all lines and spreads before `lay_out`."""
         return self._cover(self._curves.line(row)[self._channels])
 
-    def spread(self, rows: np.ndarray) -> np.ndarray:
-        """The lower edge of the band, the median and the upper edge."""
-        return self._cover(self._curves.spread(rows)[:, self._channels])
+    def spread(self, cluster: int) -> np.ndarray | None:
+        """The lower edge of its band, its median and the upper edge, if any member is at hand."""
+        if (members := self._grouping.examples(cluster)) is None:
+            return None
+        return self._cover(Curves(members, self._normalize).spread()[:, self._channels])
 
-    def panels(self, count: int, target: Target, extra_height: float = 0) -> np.ndarray:
-        """Axes whose scales cover every line and spread taken so far."""
-        panels = self.grid(count, target, extra_height)
-        for ax in panels:
-            self.set_axes(ax, names_time=is_lowest(ax, panels), names_values=is_first_column(ax))
+    @staticmethod
+    def lay_out(each: Sequence["Lanes"], target: Target, extra_height: float = 0) -> np.ndarray:
+        """Axes for each. They share one scale, but for those that it would flatten."""
+        ends = np.array([[lanes._low, lanes._high] for lanes in each])[..., 0]
+        scales = _share_scales(ends)
+        if len(scales) > 1 and isinstance(target, Cards):
+            target.share_scales = False
+        panels = each[0].grid(len(each), target, extra_height)
+        for rows in scales:
+            for lanes, ax in ((each[row], panels[row]) for row in rows):
+                lanes._cover(ends[rows][..., None])
+                lanes.is_apart = rows is not scales[0]
+                names_values = len(scales) > 1 or is_first_column(ax)
+                lanes.set_axes(ax, names_time=is_lowest(ax, panels), names_values=names_values)
         return panels
 
     def grid(self, count: int, target: Target, extra_height: float = 0) -> np.ndarray:
@@ -139,7 +154,7 @@ class Lanes:
     def _set_time_axis(self, ax: Axes, labelled: bool) -> None:
         ax.set_xlim(self._start, self._stop)
         if self._has_dates:
-            locator = dates.AutoDateLocator(minticks=2, maxticks=6)
+            locator = SpacedDates(6)
             ax.xaxis.set_major_locator(locator)
             ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, show_offset=labelled))
             ax.xaxis.get_offset_text().set(fontsize=FONT_SIZE - 0.5, color=MUTED)
@@ -174,13 +189,27 @@ class Lanes:
             return [literal(name) for name in self._names]
         lanes = zip(self._names, self._units, self._low.ravel(), self._high.ravel(), strict=True)
         return [
-            f"{literal(name)}\n{_short(low)} to {_short(high)} {plain(unit or '', 8)}".rstrip()
+            f"{literal(name)}\n{number(low)} to {number(high)} {plain(unit or '', 8)}".rstrip()
             for name, unit, low, high in lanes
         ]
 
 
-def _short(number: float) -> str:
-    return f"{number:,.0f}" if 100 <= abs(number) < 1e7 else f"{number:.3g}"
+def _share_scales(ends: np.ndarray) -> list[list[int]]:
+    """The panels on each scale, the commonest first. `ends` is of shape (panels, 2, lanes)."""
+    spans = ends[:, 1] - ends[:, 0]
+
+    def are_readable(rows: list[int]) -> bool:
+        whole = np.fmax.reduce(ends[rows, 1]) - np.fmin.reduce(ends[rows, 0])
+        is_flattened = (spans[rows] > 0) & (spans[rows] < _READABLE * whole)
+        return bool((is_flattened.mean(axis=1) <= 0.5).all())
+
+    scales: list[list[int]] = []
+    for row in np.argsort(-np.nan_to_num(spans).argsort(0).argsort(0).sum(1), stable=True).tolist():
+        if home := next((rows for rows in scales if are_readable([*rows, row])), None):
+            home.append(row)
+        else:
+            scales.append([row])
+    return sorted(scales, key=len, reverse=True)
 
 
 def _alone(values: np.ndarray) -> np.ndarray:

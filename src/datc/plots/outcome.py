@@ -1,5 +1,6 @@
 """What a model says of each series, whichever kind of model it is."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -36,14 +37,25 @@ class Applied:
 
     def call(self, method: Callable[[Any], Any], rows: np.ndarray) -> np.ndarray:
         """A model may insist on the form that it was fitted on, so X is indexed as given."""
+        X = self._X
+        if isinstance(X, pd.DataFrame | pd.Series) and len(X) != len(self._panel):
+            return np.asarray(method(X))[rows]  # a row for each reading
+        return np.asarray(method(self._taken(rows)))
+
+    def _taken(self, rows: np.ndarray) -> Any:
+        """All, of a frame with a row for each reading."""
         X, panel = self._X, self._panel
         if isinstance(X, SeriesData):
-            return np.asarray(
-                method(_some(X, panel, rows) if self._is_ours else panel.take(rows).series)
-            )
-        if isinstance(X, pd.DataFrame | pd.Series) and len(X) != len(panel):  # a row per reading
-            return np.asarray(method(X))[rows]
-        return np.asarray(method(_safe_indexing(X, rows)))
+            return _some(X, panel, rows) if self._is_ours else panel.take(rows).series
+        is_long = isinstance(X, pd.DataFrame | pd.Series) and len(X) != len(panel)
+        return X if is_long else _safe_indexing(X, rows)
+
+    def representatives(self, rows: np.ndarray) -> list[list[np.ndarray]] | None:
+        """The series that the model kept of each cluster, in the channels and units of these."""
+        if not getattr(self._model, "representatives_", None):
+            return None
+        with warnings.catch_warnings(action="ignore"):  # the prediction has said what it converts
+            return self._model.hand_on(self._taken(rows)).representatives
 
     def was_fitted_here(self, claimed: bool | None) -> bool:
         """As claimed or denied, or by the model's checksum, or else by its predictions."""

@@ -33,6 +33,8 @@ def plot_clusters(
 ) -> np.ndarray:
     """Draw a panel for each cluster: its median, the middle 80% and three typical members.
 
+    The panels share one scale, but for clusters that would be flat on it. Their titles say so.
+
     Parameters
     ----------
     grouping : Grouping
@@ -49,12 +51,16 @@ def plot_clusters(
     -------
     ndarray of Axes
     """
-    shown, lanes = choose_clusters(grouping, clusters), Lanes(grouping, channels, normalize)
-    spreads = [lanes.spread(grouping.members(cluster)) for cluster in shown]
-    typical = [[lanes.line(row) for row in grouping.typical(cluster)] for cluster in shown]
-    panels = lanes.panels(len(shown), ax)
+    shown = choose_clusters(grouping, clusters)
+    each = [Lanes(grouping, channels, normalize) for _ in shown]
+    pairs = list(zip(each, shown, strict=True))
+    spreads: list[Any] = [lanes.spread(cluster) for lanes, cluster in pairs]
+    typical = [[lanes.line(row) for row in grouping.typical(cluster)] for lanes, cluster in pairs]
+    panels = Lanes.lay_out(each, ax)
     keys = []
-    for panel, cluster, spread, members in zip(panels, shown, spreads, typical, strict=True):
+    for panel, (lanes, cluster), spread, members in zip(
+        panels, pairs, spreads, typical, strict=True
+    ):
         lanes.shade(panel, spread, color=grouping.colour(cluster), alpha=_BAND_ALPHA)
         key = {
             # A stand-in: matplotlib 3.10 cannot put the band itself in another figure's legend.
@@ -62,7 +68,7 @@ def plot_clusters(
             "typical members": lanes.draw(panel, members, color=INK, linewidth=0.5, alpha=0.5),
             "median": lanes.draw(panel, [spread[1]], color=grouping.colour(cluster), linewidth=1.6),
         }
-        size = f" · {grouping.sizes[cluster]:,} series"
+        size = f" · {grouping.sizes[cluster]:,} series" + " · other scale" * lanes.is_apart
         set_title(panel, short_title(grouping, cluster, room(panel) - len(size)) + size)
         keys.append(key)
     add_key(panels, ax, keys[0])
@@ -94,16 +100,18 @@ def plot_doubtful(
     if n < 1:
         raise ValueError(f"n must be 1 or more, not {n}.")
     check_has_clusters(grouping)
-    rows, lanes = grouping.doubtful(n), Lanes(grouping, channels, normalize)
-    rivals = grouping.rivals(rows)
-    involved = {*grouping.labels[rows], *dict(rivals)} & set(grouping.clusters)
-    spreads = {cluster: lanes.spread(grouping.members(cluster)) for cluster in involved}
-    lines = [lanes.line(row) for row in rows]
-    panels = lanes.panels(len(rows), ax, extra_height=0.15)
+    rows = grouping.doubtful(n)
+    rivals, each = grouping.rivals(rows), [Lanes(grouping, channels, normalize) for _ in rows]
+    lines = [lanes.line(row) for lanes, row in zip(each, rows, strict=True)]
+    bands: list[dict[int, Any]] = [
+        {cluster: lanes.spread(cluster) for cluster in (own, rival)}
+        for lanes, own, (rival, _) in zip(each, grouping.labels[rows], rivals, strict=True)
+    ]
+    panels = Lanes.lay_out(each, ax, extra_height=0.15)
     most = room(panels[0])
     names = short_ids(grouping, rows, most - 7)
-    for panel, row, name, line, (rival, chance) in zip(
-        panels, rows, names, lines, rivals, strict=True
+    for panel, lanes, row, name, line, spreads, (rival, chance) in zip(
+        panels, each, rows, names, lines, bands, rivals, strict=True
     ):
         own = grouping.labels[row]
         lanes.shade(panel, spreads[own], color=grouping.colour(own), alpha=0.15)
@@ -111,7 +119,7 @@ def plot_doubtful(
         chances = f"{short_title(grouping, own, most // 2 - 6)}: {grouping.confidence[row]:.0%}"
         if rival != own:
             chances += f", {short_title(grouping, rival, most // 2 - 6)}: {chance:.0%}"
-            if rival in spreads:
+            if spreads[rival] is not None:
                 lanes.draw(panel, [spreads[rival][1]], color=grouping.colour(rival), linestyle="--")
         lanes.draw(panel, [line], color=INK, linewidth=0.9)
         set_title(panel, f"Series {name}\n{chances}")
@@ -170,8 +178,7 @@ def plot_unfamiliar(
     key: dict[str, Artist] = {}
     names = short_ids(grouping, rows, room(panels[0]) - 7)
     for panel, row, name, cluster, lanes in zip(panels, rows, names, nearest, scales, strict=True):
-        line, members = lanes.line(row), grouping.members(cluster)
-        spread = lanes.spread(members) if len(members) else None
+        line, spread = lanes.line(row), lanes.spread(cluster)
         lanes.set_axes(panel, names_time=True, names_values=True)
         key["the series"] = lanes.draw(panel, [line], color=INK, linewidth=0.9, zorder=3)
         if spread is not None:
@@ -223,12 +230,15 @@ def plot_heatmap(
     -------
     ndarray of Axes
     """
-    rows, lanes = _choose_rows(grouping, ids), Lanes(grouping, channels, normalize)
+    rows = _choose_rows(grouping, ids)
+    each = [Lanes(grouping, channels, normalize) for _ in rows]
     maps = grouping.heatmap.maps(grouping.panel.take(rows), grouping.labels[rows])
-    lines = [lanes.line(row) for row in rows]
-    panels = lanes.panels(len(rows), ax, extra_height=0.15)
+    lines = [lanes.line(row) for lanes, row in zip(each, rows, strict=True)]
+    panels = Lanes.lay_out(each, ax, extra_height=0.15)
     names = short_ids(grouping, rows, room(panels[0]) - 7)
-    for panel, row, name, line, heat in zip(panels, rows, names, lines, maps, strict=True):
+    for panel, lanes, row, name, line, heat in zip(
+        panels, each, rows, names, lines, maps, strict=True
+    ):
         cells = heat[np.linspace(0, len(heat) - 1, _MAX_CELLS).round().astype(int)]
         extent = (*panel.get_xlim(), *panel.get_ylim())
         look = {"vmin": 0, "vmax": 1, "aspect": "auto", "interpolation": "none", "extent": extent}

@@ -18,6 +18,7 @@ from matplotlib.ticker import MaxNLocator
 
 from datc._support.wording import shortened
 from datc.data.times import from_ticks
+from datc.plots.date_axis import SpacedDates, describe_span
 from datc.plots.durations import fitting_unit, step_length
 from datc.plots.grouping import Grouping
 from datc.plots.lanes import choose_clusters, short_title
@@ -122,13 +123,12 @@ def _time_in_columns(places: np.ndarray, index: np.ndarray, n_kinds: int) -> np.
 
 def _date_ticks(first: np.datetime64, last: np.datetime64) -> tuple[list[tuple[float, str]], str]:
     low, high = dates.date2num([first, last])
-    locator = dates.AutoDateLocator(minticks=2, maxticks=_TICKS + 1)
+    locator = SpacedDates(_TICKS + 1)
     marks = locator.tick_values(*dates.num2date([low, high]))
     texts = dates.ConciseDateFormatter(locator, None, _DATES, None, _FIRST_DATES).format_ticks(
         marks
     )
-    days = np.array([first, last - np.timedelta64(1, "us")], "datetime64[D]")
-    return _within(marks, texts, low, high), " to ".join(np.unique(days).astype(str))
+    return _within(marks, texts, low, high), describe_span(first, last)
 
 
 def _within(marks: Any, texts: list[str], low: float, high: float) -> list[tuple[float, str]]:

@@ -14,7 +14,7 @@ import pandas as pd
 from datc._support.wording import counted, listed, quoted, spell
 from datc.data.series import SeriesData, channel_names
 from datc.readers.cells import Kind, kinds_in, numbers_in, start_of
-from datc.readers.columns import are_periods, numbered, seconds_in
+from datc.readers.columns import are_periods, counted_in, numbered, seconds_in
 from datc.readers.layout import MEANINGS, READINGS_PER_DAY, TablePlan
 from datc.readers.loading import Loaded, Loader
 from datc.readers.metadata import add_sources, metadata_of
@@ -100,8 +100,9 @@ def read_rows(loader: Loader, loaded: Loaded, notes: list[str]) -> Readings:
     readings.labels = loaded.texts[plan.label[0]] if plan.label else None
     readings.metadata = metadata_of(plan, loaded)
     if plan.time:
-        seconds = seconds_in(plan.time[0].unit or plan.time[0].name)
-        readings.stamps = loader.spelling.settle(loaded.times, locate, seconds)
+        name = plan.time[0].unit or plan.time[0].name
+        readings.stamps = loader.spelling.settle(loaded.times, locate, seconds_in(name))
+        readings.stamps.noun = counted_in(name)
     if plan.ids:
         readings.ids = ids = loaded.ids(plan.ids)
         for row in loaded.rows[ids == ""][:1]:

@@ -78,6 +78,15 @@ def seconds_in(name: str) -> float:
     return _SECONDS.get(last, _SECONDS.get(last.removesuffix("s"), 1.0))
 
 
+def counted_in(name: str) -> str | None:
+    """What the numbers of a time column count, if `seconds_in` cannot say."""
+    found = words(re.sub(r"[(\[]", " ", name)).split()
+    if found and re.fullmatch("s|secs?|seconds?", found[-1]):
+        return "seconds"
+    counts = r"(week|month|quarter|year|step|frame|sample|epoch|period|cycle|tick)s?"
+    return next((f"{match[1]}s" for word in found if (match := re.fullmatch(counts, word))), None)
+
+
 def are_periods(names: Sequence[str]) -> bool:
     """Whether the names are those of a clock or a calendar: h0, Jan or 2020Q1."""
     period = rf"({_CALENDAR}) ?\d+|{MONTH}|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?"

@@ -61,7 +61,11 @@ def by_time(
     is_calendar = stamps.is_calendar or stamps.are_dates or are_years or is_slow_clock
     if is_shared and is_calendar:
         lengths[:] = lengths.max()
-    return positions, TimeAxes(starts, lengths, step, unit, stamps.seconds), bool(is_calendar)
+    return (
+        positions,
+        TimeAxes(starts, lengths, step, unit, stamps.seconds, stamps.noun),
+        bool(is_calendar),
+    )
 
 
 def overlap(firsts: np.ndarray, lasts: np.ndarray) -> bool:

@@ -39,6 +39,7 @@ class Stamps:
     seconds: float = 1.0  # that a plain number of 1 stands for
     is_clock: bool = False  # times of day or durations, in hours
     is_calendar: bool = False  # known to count hours, days or months
+    noun: str | None = None  # what the column's name says that plain numbers count
 
     @property
     def are_dates(self) -> bool:

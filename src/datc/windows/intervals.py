@@ -117,7 +117,7 @@ def with_rate(data: SeriesData, rate: float | None) -> SeriesData:
     if times is None:
         times = TimeAxes.from_rate(data.lengths, rate)
     elif not isinstance(times.unit, str):
-        times = replace(times, seconds=times.unit / (times.step * rate))
+        times = replace(times, seconds=times.unit / (times.step * rate), noun="seconds")
     elif not np.isclose(times.rate or 0, rate, rtol=0.01, atol=0):
         raise ValueError(
             f"The dates are {times.describe_step()} apart, which is not {rate:g} steps a second. "
@@ -139,15 +139,16 @@ def times_as_names(times: TimeAxes | None, owner: np.ndarray, steps: np.ndarray)
     if times is None:
         return steps
     found = times.at(owner, steps)
-    if times.unit != "us":
-        return (
-            found.astype("datetime64[M]").astype(str).astype(object) if times.unit == "M" else found
-        )
-    return found.astype(f"datetime64[{_precision(times.step)}]").astype(str).astype(object)
+    if not isinstance(times.unit, str):
+        return found.round(6)
+    precision = "M" if times.unit == "M" else _precision(times.step, *np.unique(times.starts % DAY))
+    return found.astype(f"datetime64[{precision}]").astype(str).astype(object)
 
 
-def _precision(microseconds: float) -> str:
-    return next((name for name, size in _PRECISIONS.items() if microseconds % size == 0), "us")
+def _precision(*microseconds: float) -> str:
+    return next(
+        (name for name, size in _PRECISIONS.items() if not np.mod(microseconds, size).any()), "us"
+    )
 
 
 def at_intervals(data: SeriesData, given_window: Any, given_stride: Any) -> list[Places]:

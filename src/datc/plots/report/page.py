@@ -11,15 +11,14 @@ import numpy as np
 import datc
 from datc._support.output import printable, replacing
 from datc._support.wording import counted, estimate, interval, percent, shortened
-from datc.assessment import count_off, describe_unfamiliar
 from datc.plots.embedding import plot_embedding
 from datc.plots.grouping import MAX_DRAWN_ANSWERS, Grouping
 from datc.plots.history import plot_history
 from datc.plots.lanes import MAX_CHANNELS, MAX_CLUSTERS
 from datc.plots.panels import INK, Cards
-from datc.plots.report import tables
+from datc.plots.report import shares, tables
 from datc.plots.report.pictures import Picture, draw, png_address
-from datc.plots.report.tables import MAX_NAMED, list_members, shares_by_period
+from datc.plots.report.tables import MAX_NAMED, list_members
 from datc.plots.series import plot_clusters, plot_doubtful, plot_heatmap, plot_unfamiliar
 from datc.plots.timeline import Strips
 from datc.training.run import Tracker
@@ -31,6 +30,11 @@ _LIMITS = {
     "named": MAX_NAMED,
     "listed": 10,  # rows of a table in view,
     "folded": 1000,  # and of one that opens on a click
+    "sources_listed": 30,
+    "sources": shares.MAX_SOURCES,
+    "columns_listed": 4,
+    "columns": shares.MAX_COLUMNS,
+    "across": 8,  # clusters that each get a column of a table
 }
 _UNEQUAL_SCALES = 2
 _STRIP_DEPTH = 16  # pixels
@@ -68,13 +72,15 @@ def write_report(
             n_fitted=len(getattr(model, "labels_", ())),
             n_answers=getattr(model, "n_queries_", None),
             accuracy=_accuracy(model),
-            what_is_off=_what_is_off(grouping),
+            what_is_off=grouping.describe_unfamiliar(),
             grouping=grouping,
             heatmap=heatmap,
             pictures=_draw_all(grouping, plots),
             strips=strips,
             strip_rows=strips and _strip_rows(strips),
-            periods=shares_by_period(grouping),
+            periods=shares.by_period(grouping),
+            sources=shares.by_source(grouping, _LIMITS["sources_listed"]),
+            metadata=shares.by_metadata(grouping),
             members=list_members(grouping),
         )
         scratch.write_text(page, encoding="utf-8")
@@ -90,7 +96,7 @@ def _template(grouping: Grouping) -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.filters.update(count="{:,}".format, percent=percent)
-    environment.globals.update(tables=tables, limits=_LIMITS, counted=counted)
+    environment.globals.update(tables=tables, shares=shares, limits=_LIMITS, counted=counted)
     environment.globals.update(tag=partial(tables.tag, grouping))
     return environment.get_template("page.html")
 
@@ -99,11 +105,6 @@ def _accuracy(model: Any) -> tuple[str, str] | None:
     """An estimate is shown only with its interval, which older models lack."""
     ends = getattr(model, "accuracy_interval_", None)
     return ends and (estimate(model.estimated_accuracy_), interval(*ends))
-
-
-def _what_is_off(grouping: Grouping) -> str | None:
-    counts = count_off(grouping.off)
-    return describe_unfamiliar(int(grouping.unfamiliar.sum()), len(grouping.labels), counts)
 
 
 def _choose_plots(grouping: Grouping) -> dict[str, Callable[..., Any]]:

@@ -1,7 +1,6 @@
 """The page's tables and lists.
 
-Most are columns of text by their headings. After those, `list_members` says who is in each cluster,
-and `shares_by_period` how the clusters share each weekday, month and time of day.
+Most are columns of text by their headings. After those, `list_members` says who is in each cluster.
 """
 
 from bisect import bisect_right
@@ -22,12 +21,12 @@ TextColumns = dict[str, list[str]]
 
 _VERDICTS = {True: "same as", False: "different from"}
 MAX_NAMED = 50_000
-_HOUR, _DAY = pd.Timedelta(hours=1), pd.Timedelta(days=1)
-_HOURS_TOGETHER = 2
 
 
 def tag(grouping: Grouping, cluster: int) -> Markup:
-    """The cluster's colour and title."""
+    """The cluster's colour and title. -1 stands for the unfamiliar."""
+    if cluster < 0:
+        return Markup('<span class="swatch" style="background: var(--ink)"></span>Unfamiliar')
     swatch = Markup('<span class="swatch" style="background: {}"></span>{}')
     return swatch.format(grouping.colour(cluster), printable(grouping.title(cluster)))
 
@@ -41,10 +40,11 @@ def noun(grouping: Grouping) -> str:
 def clusters(grouping: Grouping) -> TextColumns:
     shown, has_cluster = grouping.clusters, grouping.labels >= 0
     labels, sizes = grouping.labels[has_cluster], grouping.sizes[shown]
+    n_judged, n_apart = (grouping.nearest >= 0).sum(), grouping.set_apart.sum()
     table = {
         "Cluster": _tags(grouping, shown),
         "Series": [f"{size:,}" for size in sizes],
-        "Share": [percent(size / len(labels)) for size in sizes],
+        "Share": [percent(size / n_judged) for size in sizes],
     }
     data = grouping.data
     if found := grouping.stretches:
@@ -67,6 +67,10 @@ def clusters(grouping: Grouping) -> TextColumns:
     elif getattr(grouping.model, "n_queries_", 0):
         totals = np.bincount(labels, grouping.confidence[has_cluster])[shown]
         table["Mean confidence"] = [estimate(mean) for mean in totals / sizes]
+    if n_apart:
+        last = [tag(grouping, -1), f"{n_apart:,}", percent(n_apart / n_judged)]
+        for at, cells in enumerate(table.values()):
+            cells.append(last[at] if at < len(last) else "")
     return table
 
 
@@ -104,14 +108,24 @@ def overruled(grouping: Grouping, n: int) -> TextColumns:
 
 def stretches(grouping: Grouping, n: int) -> TextColumns:
     found = grouping.segments.table({})[:n]
-    ends = found[["start", "end"]].stack()  # written together, so to the same precision
-    texts = (ends.map("{:,.10g}".format) if ends.dtype.kind != "M" else ends.astype(str)).tolist()
+    texts = _as_text(found[["start", "end"]].to_numpy().ravel(), ",")
     return {
         "Recording": found["recording"].astype(str).tolist(),
         "From": texts[::2],
         "Until": texts[1::2],
         "Cluster": _tags(grouping, found["cluster"]),
     }
+
+
+def _as_text(values: np.ndarray, thousands: str = "") -> list[str]:
+    """Times are written together, and so to the same precision."""
+    if values.dtype.kind == "M":
+        return pd.Index(values).astype(str).tolist()
+    if values.dtype.kind in "iu":
+        return [f"{value:{thousands}}" for value in values.tolist()]
+    if values.dtype.kind == "f":
+        return [f"{value:{thousands}.12g}" for value in values.round(4).tolist()]
+    return list(map(str, values))
 
 
 def _said(grouping: Grouping, doubt: Any) -> str:
@@ -144,7 +158,9 @@ def list_members(grouping: Grouping) -> dict[int | str, list[Part]]:
     keys = np.where(grouping.labels >= 0, grouping.labels, grouping.reasons)
     windows = grouping.data.windows if grouping.data else None
     owners = windows.owner if windows else np.zeros(len(keys), int)
-    names = windows.starts if windows else grouping.ids
+    names = grouping.ids.to_numpy(object)
+    if windows:
+        names = grouping.starts if grouping.events is None else grouping.events
     codes, distinct = pd.factorize(keys)
     parts = pd.Series(codes).groupby([codes, owners]).indices
     most = _fair_limit(np.array([len(rows) for rows in parts.values()]), MAX_NAMED)
@@ -157,7 +173,7 @@ def list_members(grouping: Grouping) -> dict[int | str, list[Part]]:
             heading = f"Recording {windows.source.ids[owner]}: {len(rows):,} of {whole}"
         if steps := spent.get((distinct[code], owner)):
             heading += f", {duration(steps, grouping.data)}"
-        named = [str(name) for name in names[rows[:most]]]
+        named = _as_text(names[rows[:most]])
         found[distinct[code]].append(Part(heading, named, len(rows) - len(named)))
     return found
 
@@ -174,48 +190,3 @@ def _fair_limit(sizes: np.ndarray, total: int) -> int:
     """The largest size to which the parts can be cut, so that they hold at most `total`."""
     limits = range(1, int(sizes.max()) + 1)
     return bisect_right(limits, total, key=lambda limit: np.minimum(sizes, limit).sum())
-
-
-class Shares(NamedTuple):
-    """`shares[cluster, period]`. Those of a period add up to 1."""
-
-    title: str
-    periods: list[str]
-    shares: np.ndarray
-
-
-def shares_by_period(grouping: Grouping) -> list[Shares]:
-    """For the kinds of period that hold a whole series, and of which the data has several."""
-    rows = np.flatnonzero(grouping.labels >= 0)
-    dated = _middles(grouping, rows) if len(rows) else None
-    if dated is None:
-        return []
-    when, length = dated
-    kinds = {}
-    if length <= _DAY:
-        kinds["weekday"] = when.day_of_week, "%a"
-    if length <= 31 * _DAY:
-        kinds["month"] = (when.month - when.min().month) % 12, "%b"
-    if length <= _HOUR and when.max() - when.min() >= _DAY / 2:
-        kinds["hour of the day"] = when.hour // _HOURS_TOGETHER, "%H"
-    found = []
-    for title, (periods, pattern) in kinds.items():
-        _, first, index = np.unique(periods, return_index=True, return_inverse=True)
-        if len(first) > 1:
-            counts = np.zeros((len(grouping.sizes), len(first)))
-            np.add.at(counts, (grouping.labels[rows], index), 1)
-            names = when[first].floor(_HOURS_TOGETHER * _HOUR).strftime(pattern).tolist()
-            found.append(Shares(title, names, counts / counts.sum(axis=0)))
-    return found
-
-
-def _middles(grouping: Grouping, rows: np.ndarray) -> tuple[pd.DatetimeIndex, pd.Timedelta] | None:
-    """When each series is and how long the usual one lasts, from the times or else the ids."""
-    times, ids = grouping.data.times if grouping.data else None, grouping.ids[rows]
-    if times is not None and times.unit == "us" and np.ptp(times.starts):
-        lengths = grouping.panel.lengths[rows]
-        usual = pd.Timedelta(microseconds=round(np.median(lengths) * times.step))
-        return pd.DatetimeIndex(times.at(rows, (lengths - 1) / 2)), usual
-    days = ids.astype(str).str.extract(r"(?<!\d)(\d{4}-\d\d-\d\d)(?!\d)", expand=False)
-    when = pd.DatetimeIndex(pd.to_datetime(days, format="%Y-%m-%d", errors="coerce"))
-    return None if when.hasnans else (when, _DAY)
