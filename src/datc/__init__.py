@@ -18,6 +18,7 @@ _HOME = {
     "cut_windows": "datc.windows.cutting",
     "load": "datc.model.base",
     "read_series": "datc.readers",
+    "read_stretches": "datc.readers",
 }
 __all__ = sorted(_HOME)
 __getattr__ = resolve_lazily(__name__, _HOME)

@@ -37,6 +37,7 @@ from datc.model.base import SeriesClusterer
 from datc.model.settled import Settled
 from datc.training.losses import PublishedLoss
 from datc.training.run import Listener
+from datc.windows.known import KnownStretches, with_stretches
 from datc.windows.lasting import MinDuration
 
 _NAMED_PARTS: dict[str, dict[str, Any]] = {"encoder": ENCODERS, "strategy": STRATEGIES}
@@ -152,7 +153,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         "strategy": [one_of(*STRATEGIES), has_method("questions")],
     }
     __metadata_request__fit: ClassVar[dict[str, bool]] = dict.fromkeys(
-        ("sample_ids", "log", "must_link", "cannot_link", "known_labels"), True
+        ("sample_ids", "log", "must_link", "cannot_link", "known_labels", "known_stretches"), True
     )
     _is_clone = False  # a clone may be fitted on one fold of the data that a log is about
 
@@ -206,6 +207,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         must_link: Pairs = None,
         cannot_link: Pairs = None,
         known_labels: Labels = None,
+        known_stretches: KnownStretches = None,
     ) -> Self:
         """Ask the oracle up to the budget, and train on what follows.
 
@@ -225,6 +227,9 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         must_link, cannot_link : iterable of (id, id), optional
         known_labels : dict or pandas.Series from id to label, optional
             With the pairs, what you know already. It costs no budget.
+        known_stretches : pandas.DataFrame or SeriesData, optional
+            The columns recording, start, end and name, or what `read_stretches` returns, or X
+            itself for its own labels. A window whose middle is in a stretch is known by its name.
         """
         settings = self.begin(X)
         self._warn_of_budget(settings, y)
@@ -236,6 +241,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
             # In a search, answers from other folds and candidates must not add to the budget.
             is_candidate = self._is_clone and self.oracle is not None
             record.attach(log, self._is_clone, settings.budget if is_candidate else None)
+        known_labels = with_stretches(known_labels, known_stretches, settings.panel.data, ids)
         record.know(known_events(ids, record.standing, must_link, cannot_link, known_labels))
         interview = BaseInterview(settings, record, ids)
         with Rescue(record) as rescue:

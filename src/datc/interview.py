@@ -14,6 +14,7 @@ from datc.answers.record import Record
 from datc.data.panel import check_ids, or_row_numbers, rows_of
 from datc.estimator import DeepActiveTimeSeriesClustering
 from datc.training.run import Listener
+from datc.windows.known import KnownStretches, with_stretches
 
 
 class Interview(BaseInterview):
@@ -31,6 +32,8 @@ class Interview(BaseInterview):
     must_link, cannot_link : iterable of (id, id), optional
     known_labels : dict or pandas.Series from id to label, optional
         With the pairs, what you know already. It costs no budget and is never doubted.
+    known_stretches : pandas.DataFrame or SeriesData, optional
+        Likewise, named stretches of the recordings, as `fit` takes them.
     start_from : fitted DeepActiveTimeSeriesClustering, optional
         Go on from its groups and names, also those of kinds that X lacks. Give it again to resume.
     first : iterable of ids, optional
@@ -69,6 +72,7 @@ class Interview(BaseInterview):
         must_link: Pairs = None,
         cannot_link: Pairs = None,
         known_labels: Labels = None,
+        known_stretches: KnownStretches = None,
         start_from: DeepActiveTimeSeriesClustering | None = None,
         first: Any = None,
         who: str = PROGRAM,
@@ -84,6 +88,7 @@ class Interview(BaseInterview):
         record = Record(settings.panel, ids, who)
         if log is not None:
             record.attach(log)
+        known_labels = with_stretches(known_labels, known_stretches, settings.panel.data, ids)
         known = known_events(ids, record.standing, must_link, cannot_link, known_labels)
         if old is not None:
             known += old.as_events(record.standing)

@@ -329,10 +329,10 @@ def test_code_pages(read, word, encoding):
 @pytest.mark.parametrize(
     ("name", "content", "kind"),
     [
-        ("a.h5", b"\x89HDF\r\n\x1a\n" + bytes(40) + b"\xff" * 8, "binary .h5"),
+        ("a.bin", b"\x89HDF\r\n\x1a\n" + bytes(40) + b"\xff" * 8, "binary .bin"),
         ("a.pkl", b"\x80\x04\x95\x10\0\0\0\0\0\0\0]\x94(K\x01K\x02e.", "binary .pkl"),
         ("a.pdf", b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n1 0 obj\n", "binary .pdf"),
-        ("a.json", b'[{"t": 1, "v": 2},\n{"t": 2, "v": 5}]', "JSON"),
+        ("a.txt", b'[{"t": 1, "v": 2},\n{"t": 2, "v": 5}]', "JSON"),
         ("a.xml", b'<?xml version="1.0"?>\n<v>1</v>', "XML"),
     ],
 )

@@ -47,7 +47,7 @@ def cluster(job: FitJob, oracle_column: OracleColumn = None) -> None:
         model = job.interview().finish()
     else:
         model = job.model(oracle=None if oracle_column is None else "labels")
-        model.fit(job.data, log=job.answers)
+        model.fit(job.data, log=job.answers, known_labels=job.known_labels)
     if oracle_column is not None or job.answers is not None:
         from datc._support.wording import counted
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from datc._support.output import is_database, remove_abandoned, replacing
+from datc.cli.options import ANNOTATION_SUFFIXES
 from datc.cli.terminal import describe_error, note, say
 
 Writer = Callable[[Path], object]
@@ -40,6 +41,12 @@ def _clash(path: Path, taken: dict[str, Path]) -> str | None:
     for name, other in taken.items():
         if _same(path, other):
             return f"would overwrite {name}"
+        if (
+            path.suffix == ".atr"
+            and path.exists()
+            and _same(path, other.parent / f"{other.stem}.atr")
+        ):
+            return f"would overwrite the reference annotations of {name}"
         if other.is_dir() and any(_same(folder, other) for folder in path.resolve().parents):
             return f"is inside {name}, a folder whose files are read as series"
     return None
@@ -54,7 +61,9 @@ def _same(first: Path, second: Path) -> bool:
 
 def _obstacle(name: str, path: Path) -> str | None:
     folder = path.resolve().parent
-    if path.exists() and not path.is_file():
+    if path.is_dir() and path.suffix.lower() in ANNOTATION_SUFFIXES:  # a file for each recording
+        folder = path
+    elif path.exists() and not path.is_file():
         return "is a folder" if path.is_dir() else "is not an ordinary file"
     if not folder.is_dir():
         return "is in a folder that does not exist"

@@ -6,7 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from datc.cli.files import check_paths, write_files
-from datc.cli.options import Answers, Earlier, File, Fitting, Outputs, Reading, Redetect, Save
+from datc.cli.options import (
+    Answers,
+    Earlier,
+    File,
+    Fitting,
+    Known,
+    Outputs,
+    Reading,
+    Redetect,
+    Save,
+)
 from datc.cli.startup import importing
 from datc.cli.terminal import note
 
@@ -22,6 +32,7 @@ class FitJob:
     save: Save = None
     fitting: Fitting
     answers: Answers = None
+    known: Known = None
     earlier: Earlier = None
     reading: Reading
     redetect: Redetect = False
@@ -46,7 +57,7 @@ class FitJob:
 
     def check(self) -> None:
         check_paths(
-            {"the input": self.file, "--from": self.earlier},
+            {"the input": self.file, "--from": self.earlier, "--known": self.known},
             {"--answers": self.answers, **self.outputs.by_option, "--save": self.save},
         )
 
@@ -54,11 +65,13 @@ class FitJob:
         with importing():
             import datc
             from datc.cli.inputs import Reader, check_for_fit
+            from datc.cli.known import read_known
 
             self._start = self.earlier and datc.load(self.earlier)
         reader = Reader(self.reading, self.redetect, self._start, self.earlier, self.answers)
         self.data = reader.read(self.file)
         check_for_fit(self.data, self.file, self.fitting.n_clusters, self.outputs)
+        self.known_labels = self.known and read_known(self.known, self.file, self.data)
 
     def model(self, **params: Any) -> Any:
         inherited = {"normalize": self._start.normalize} if self._start else {}
@@ -72,7 +85,8 @@ class FitJob:
 
         from datc import AnswerLog, Interview
 
-        interview = Interview(model, self.data, log=log, start_from=self._start, **options)
+        options |= {"known_labels": self.known_labels, "start_from": self._start}
+        interview = Interview(model, self.data, log=log, **options)
         if log and self.earlier:
             AnswerLog(log).put_note(_EARLIER, str(self.earlier.resolve()))
         return interview
@@ -81,24 +95,24 @@ class FitJob:
         """Returns lines that say where the results are, and where older ones went."""
         with importing():
             from datc.cli.results import say_fitted, write_report_of
-            from datc.cli.tables import label_columns, open_tables, segment_columns
+            from datc.cli.tables import open_tables
             from datc.plots.grouping import Grouping
 
         outputs, grouping = self.outputs, Grouping(fitted, self.data, fitted_here=True)
         say_fitted(grouping)
-        with open_tables(outputs.out) as (labels, segments):
-            labels.add(label_columns(grouping))
-            if outputs.segments:
-                segments.add(segment_columns(grouping))
+        with open_tables(outputs) as tables:
+            tables.add(grouping, self.file)
+            labels, *others = tables.files()
             moves = write_files(  # the most valuable first
-                (outputs.out, labels.write),
+                labels,
                 (self.save, fitted.save),
-                (outputs.segments, segments.write),
+                *others,
                 (outputs.report, partial(write_report_of, self.file, grouping)),
             )
         files = {
             "Labels": outputs.out,
             "Stretches": outputs.segments,
+            "Steps": outputs.steps,
             "Model": self.save,
             "Report": outputs.report,
         }

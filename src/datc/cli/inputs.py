@@ -13,6 +13,7 @@ from datc._support.wording import as_options
 from datc.cli.options import Outputs, Reading
 from datc.cli.startup import importing
 from datc.cli.terminal import note
+from datc.cli.viewers import check_annotations
 from datc.data.series import SeriesData
 from datc.data.times import DAY
 from datc.readers import read_pieces, read_series
@@ -148,11 +149,13 @@ def check_for_fit(data: SeriesData, path: Path, n_clusters: int | str, outputs: 
 
 
 def check_segments(data: SeriesData, outputs: Outputs) -> None:
-    if outputs.segments and not data.windows:
+    if (outputs.segments or outputs.steps) and not data.windows:
         raise ValueError(
-            "--segments joins windows into stretches, and these series were not cut. Add --window "
-            "or --at, or leave it out."
+            f"--{'segments' if outputs.segments else 'steps'} joins windows into stretches, and "
+            "these series were not cut. Add --window or --at, or leave it out."
         )
+    if outputs.segments and data.windows:
+        check_annotations(outputs.segments, data.windows.source)
 
 
 def _proposal(data: SeriesData) -> str:

@@ -15,7 +15,12 @@ from typing import Annotated, Any, Literal
 import typer
 from typer.core import TyperArgument, TyperCommand, TyperOption
 
-FORMATS = "CSV or other text, Excel, Parquet, NumPy, MATLAB, .ts, .arff, WFDB, EDF, or a folder."
+FORMATS = (
+    "CSV or other text, Excel, Parquet, JSON, NumPy, MATLAB, HDF5, NetCDF, TDMS, WAV, WFDB, EDF, "
+    ".ts, .arff, or a folder."
+)
+ANNOTATION_SUFFIXES = (".edf", ".atr", ".ann", ".qrs")
+VIEWER_SUFFIXES = (*ANNOTATION_SUFFIXES, ".json")
 _NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".html", ".npy", ".npz", ".tsv", ".gz")
 
 
@@ -44,9 +49,13 @@ def _budget(given: str | float) -> float:
 
 
 def _csv_path(path: Path | None) -> Path | None:
-    if path and path.suffix.lower() in _NOT_CSV:
+    if path and path.suffix.lower() in (*_NOT_CSV, *VIEWER_SUFFIXES, ".bdf", ".hea"):
         raise typer.BadParameter(f"The table is written as CSV, so name it {path.stem}.csv.")
     return path
+
+
+def _segments_path(path: Path | None) -> Path | None:
+    return path if path and path.suffix.lower() in VIEWER_SUFFIXES else _csv_path(path)
 
 
 def in_panel(panel: str, metavar: str | None, text: str, *names: str, **more: Any) -> Any:
@@ -68,6 +77,10 @@ Answers = Annotated[
 Earlier = Annotated[
     Path | None,
     _fitting("MODEL", "Go on from its groups and names; series unlike them come first.", "--from"),
+]
+Known = Annotated[
+    Path | None,
+    _fitting("FILE", "Stretches whose names you know: a table, annotations, or FILE for its own."),
 ]
 Budget = Annotated[
     float | None,
@@ -95,7 +108,14 @@ class Outputs:
     ] = Path("labels.csv")
     segments: Annotated[
         Path | None,
-        _writing("The CSV table of each recording's stretches or events.", callback=_csv_path),
+        _writing(
+            "The stretches or events: .csv, .edf, .ann (WFDB) or .json (Label Studio).",
+            callback=_segments_path,
+        ),
+    ] = None
+    steps: Annotated[
+        Path | None,
+        _writing("The CSV table of each reading's time and cluster.", callback=_csv_path),
     ] = None
     report: Report = None
 

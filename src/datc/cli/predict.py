@@ -49,8 +49,8 @@ def predict(
     if reason := fitted.why_no_familiarity():
         note(f"warning: {reason}")
     reader = Reader(reading, redetect, fitted, model)
-    with open_tables(outputs.out) as tables:
-        prediction = Prediction(fitted, model.name, files, reader, outputs, *tables)
+    with open_tables(outputs) as tables:
+        prediction = Prediction(fitted, model.name, files, reader, outputs, tables)
         prediction.label(jobs, scheduler)
         prediction.write()
     if strange := prediction.strangest_file():

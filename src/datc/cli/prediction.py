@@ -16,7 +16,7 @@ from datc.cli.files import write_files
 from datc.cli.inputs import Reader, check_segments
 from datc.cli.options import Outputs
 from datc.cli.results import Tally, say_predicted, write_report_of
-from datc.cli.tables import CsvTable, label_columns, segment_columns
+from datc.cli.tables import Tables
 from datc.cli.terminal import describe_error, note, show_warning
 from datc.data.series import SeriesData
 from datc.plots.grouping import Grouping
@@ -54,8 +54,7 @@ class Prediction:
     files: list[Path]
     reader: Reader
     outputs: Outputs
-    labels: CsvTable
-    segments: CsvTable
+    tables: Tables
     failed: set[Path] = field(default_factory=set)
     _tallies: dict[Path, Tally] = field(default_factory=lambda: defaultdict(Tally))
     _warned: set[str] = field(default_factory=set)
@@ -82,11 +81,7 @@ class Prediction:
             raise ValueError("None of the files could be labelled.")
         say_predicted(self.model, sum(self._tallies.values(), Tally()))
         report = partial(write_report_of, self.files[0], self._drawn, model_name=self.model_name)
-        write_files(
-            (self.outputs.out, partial(self.labels.write, without=self.failed)),
-            (self.outputs.segments, partial(self.segments.write, without=self.failed)),
-            (self.outputs.report, report),
-        )
+        write_files(*self.tables.files(without=self.failed), (self.outputs.report, report))
 
     def strangest_file(self) -> Path | None:
         """Of the files with many unfamiliar series, that with the most."""
@@ -114,10 +109,7 @@ class Prediction:
         grouping = Grouping(self.model, piece.data, fitted_here=False, assessment=assessment)
         self._drawn = self.outputs.report and grouping
         self._tallies[piece.file] += Tally.of(grouping)
-        file = piece.file if len(self.files) > 1 else None
-        self.labels.add(label_columns(grouping), file)
-        if self.outputs.segments:
-            self.segments.add(segment_columns(grouping), file)
+        self.tables.add(grouping, piece.file, is_among_others=len(self.files) > 1)
 
     def _fail(self, file: Path, error: Exception) -> None:
         if len(self.files) == 1:

@@ -1,9 +1,9 @@
-"""The tables of labels and of stretches, safe to open in a spreadsheet."""
+"""The tables of labels, stretches and steps, safe to open in a spreadsheet."""
 
 import csv
 import pickle
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import IO, Any
@@ -11,8 +11,12 @@ from typing import IO, Any
 import numpy as np
 
 from datc._support.output import scratch_beside, spreadsheet_text
-from datc.data.times import TimeAxes
+from datc.cli.files import Writer
+from datc.cli.options import VIEWER_SUFFIXES, Outputs
+from datc.cli.viewers import ViewerFiles, step_cells, time_cells
+from datc.data.series import SeriesData
 from datc.plots.grouping import Grouping
+from datc.windows.segments import Segments, windows_of
 
 Columns = dict[str, np.ndarray]
 
@@ -20,6 +24,7 @@ _ROWS_AT_ONCE = 2**16
 _EMPTY = np.array(None)
 _LABEL_COLUMNS = ("id", "cluster", "confidence")
 _SEGMENT_COLUMNS = ("recording", "start", "end", "cluster", "name", "confidence")
+_STEP_COLUMNS = ("recording", "time", "cluster")
 
 
 def label_columns(grouping: Grouping) -> Columns:
@@ -28,7 +33,7 @@ def label_columns(grouping: Grouping) -> Columns:
     assert data is not None
     names = np.array([*grouping.names, None], object)  # so that -1 has none
     windows, nothing = data.windows, np.broadcast_to(_EMPTY, len(data))
-    times: Any = partial(_cells, has_fractions=_has_fractions(data.times))
+    times: Any = partial(time_cells, times=data.times)
     columns = {
         "id": data.ids,
         "cluster": np.where(labels >= 0, labels, _EMPTY),
@@ -48,24 +53,28 @@ def label_columns(grouping: Grouping) -> Columns:
     return columns
 
 
-def segment_columns(grouping: Grouping) -> Columns:
+def segment_columns(segments: Segments, names: list) -> Columns:
     """A row for every stretch of a recording that is in one cluster."""
-    data, names = grouping.data, dict(enumerate(grouping.names))
-    table = grouping.segments.table(names)
-    table["confidence"] = table["confidence"].round(4)
-    assert data is not None
-    return {name: _cells(table[name].to_numpy(), _has_fractions(data.times)) for name in table}
+    table = segments.table(dict(enumerate(names)))
+    columns = {name: table[name].to_numpy() for name in table}
+    for name in columns.keys() & {"start", "end", "event"}:
+        columns[name] = time_cells(columns[name], segments.times)
+    return columns | {"confidence": columns["confidence"].round(4)}
 
 
-def _has_fractions(times: TimeAxes | None) -> bool:
-    return times is not None and times.step % 10**6 > 0
-
-
-def _cells(column: np.ndarray, has_fractions: bool) -> np.ndarray:
-    if column.dtype.kind == "M":  # with a space, which a spreadsheet takes for a time
-        times = np.datetime_as_string(column, "us" if has_fractions else "s")
-        return np.array([time.replace("T", " ") for time in times.tolist()], object)
-    return column.round(6) if column.dtype.kind == "f" else column
+def step_columns(segments: Segments, names: list, recordings: SeriesData) -> Iterator[Columns]:
+    """A row for every step that has a reading, a part at a time."""
+    titles = np.array([*names, None], object)
+    for index, labels in enumerate(segments.by_step(recordings.lengths)):
+        for first in range(0, len(labels), _ROWS_AT_ONCE):
+            values = recordings.X[index][:, first : first + _ROWS_AT_ONCE]
+            steps = first + np.flatnonzero(~np.isnan(values).all(axis=0))
+            yield {
+                "recording": recordings.ids[index : index + 1].repeat(len(steps)),
+                "time": step_cells(recordings.times, index, steps),
+                "cluster": np.where(labels[steps] >= 0, labels[steps], _EMPTY),
+                "name": titles[labels[steps]],
+            }
 
 
 class CsvTable:
@@ -115,8 +124,40 @@ class CsvTable:
         return list(map(texts.get, cells, cells)) if texts else cells
 
 
+class Tables:
+    """What a command writes of the labels: by series, by stretch and by step."""
+
+    def __init__(self, outputs: Outputs, scratches: list[IO[bytes]]) -> None:
+        columns = _LABEL_COLUMNS, _SEGMENT_COLUMNS, _STEP_COLUMNS
+        self._labels, self._segments, self._steps = map(CsvTable, scratches, columns)
+        self._outputs, path = outputs, outputs.segments
+        self._viewer = (
+            ViewerFiles(path) if path and path.suffix.lower() in VIEWER_SUFFIXES else None
+        )
+
+    def add(self, grouping: Grouping, file: Path, is_among_others: bool = False) -> None:
+        outputs, named, names = self._outputs, file if is_among_others else None, grouping.names
+        self._labels.add(label_columns(grouping), named)
+        if not (outputs.segments or outputs.steps):
+            return
+        segments, recordings = grouping.segments, windows_of(grouping.data).source
+        if self._viewer:
+            self._viewer.add(segments, names, recordings.lengths, file)
+        elif outputs.segments:
+            self._segments.add(segment_columns(segments, names), named)
+        for part in step_columns(segments, names, recordings) if outputs.steps else ():
+            self._steps.add(part, named)
+
+    def files(self, without: Collection[Path] = ()) -> list[tuple[Path | None, Writer]]:
+        """For `write_files`, with the labels first."""
+        outputs = self._outputs
+        tables = [(outputs.out, self._labels), (outputs.steps, self._steps)]
+        tables += [] if self._viewer else [(outputs.segments, self._segments)]
+        files = [(path, partial(table.write, without=without)) for path, table in tables]
+        return [*files, *(self._viewer.files(without) if self._viewer else ())]
+
+
 @contextmanager
-def open_tables(out: Path) -> Iterator[tuple[CsvTable, CsvTable]]:
-    """For labels and for stretches."""
-    with scratch_beside(out) as labels, scratch_beside(out) as segments:
-        yield CsvTable(labels, _LABEL_COLUMNS), CsvTable(segments, _SEGMENT_COLUMNS)
+def open_tables(outputs: Outputs) -> Iterator[Tables]:
+    with ExitStack() as stack:
+        yield Tables(outputs, [stack.enter_context(scratch_beside(outputs.out)) for _ in range(3)])

@@ -44,7 +44,7 @@ from datc.prediction import (
 from datc.training.inference import Reader, infer
 from datc.training.run import Listener, Run, Tracker, make_rng, resolve_device
 from datc.windows.lasting import MinDuration
-from datc.windows.segments import NO_WINDOWS, Segments, segment_table
+from datc.windows.segments import NO_WINDOWS, Segments, windows_of
 from datc.windows.smoothing import Smoothing, regular_windows
 
 _SILHOUETTE_SAMPLE = 2000
@@ -114,19 +114,31 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
 
         X is windows, or whole recordings, which are then cut as the fitted ones were.
         """
+        return self._new_segments(self._cut_alike(X)).table(self._names())
+
+    def label_steps(self, X: Any) -> list[np.ndarray]:
+        """For each recording, the cluster of each of its steps, or -1 outside any stretch.
+
+        X is as for `predict_segments`. The recordings that were fitted get the labels of
+        `segments_`, which keep the answers.
+        """
+        data, segments = self._cut_alike(X), self._segments
+        is_fitted = (
+            len(data) == len(self.labels_) and check_panel(data).checksum() == self.checksum_
+        )
+        if segments is None or not is_fitted:
+            segments = self._new_segments(data)
+        return segments.by_step(windows_of(data).source.lengths)
+
+    def _new_segments(self, data: SeriesData) -> Segments:
+        found, least = self.assess(data), self.min_duration_
+        return Segments.find(data, found.labels, found.confidence, found.unfamiliar, least)
+
+    def _cut_alike(self, X: Any) -> SeriesData:
         from datc.windows.cutting import cut_alike  # slow to import
 
         check_is_fitted(self)
-        data = cut_alike(X, self.reading_["options"] if self.reading_ else {})
-        found = self.assess(data)
-        return segment_table(
-            data,
-            found.labels,
-            found.confidence,
-            self._names(),
-            found.unfamiliar,
-            self.min_duration_,
-        )
+        return cut_alike(X, self.reading_["options"] if self.reading_ else {})
 
     @property
     def segments_(self) -> pd.DataFrame:

@@ -22,7 +22,8 @@ from datc.windows.intervals import parse_span
 
 _ATTRIBUTE = re.compile(r"""@attribute\s+('.*?'|".*?"|\S+)\s*(.*)""", re.I)
 _FREQUENCIES = {"yearly": "1Y", "quarterly": "3M", "monthly": "1M", "weekly": "1W", "daily": "1D"}
-_FREQUENCIES |= {"hourly": "1h", "half_hourly": "30min", "10_minutes": "10min", "minutely": "1min"}
+_FREQUENCIES |= {"hourly": "1h", "half_hourly": "30min", "minutely": "1min", "secondly": "1s"}
+_PERIODS = {"second": "s", "minute": "min", "hour": "h", "day": "D", "week": "W", "month": "M"}
 
 
 def read_archive(path: Path, options: ReadOptions, notes: list[str]) -> SeriesData:
@@ -104,13 +105,22 @@ def _read_tsf(
     for n_parts in range(len(types), 0, -1):  # the fewest attributes that tell the series apart
         if len(set(ids := ["/".join(row[:n_parts]) for row in cells])) == len(rows):
             data.ids = np.array(ids, object)
-    frequency = re.search(r"@frequency\s+(\w+)", header)
-    step = parse_span("step", _FREQUENCIES.get(frequency[1] if frequency else ""))
+    step = parse_span("step", _frequency(header.lower()))
     if "date" in types and step:
         dates = [re.sub(r"( ..)-(..)-", r"\1:\2:", row[types.index("date")]) for row in cells]
         starts = np.array(dates, "datetime64[us]").astype(f"datetime64[{step.unit}]")
         data.times = TimeAxes(starts.view(np.int64), data.lengths, step.size, step.unit)
+    elif step and step.unit == "us":
+        data.times = TimeAxes.from_rate(data.lengths, 1e6 / step.size)
     return data
+
+
+def _frequency(header: str) -> str | None:
+    """Such as hourly or 15_minutes, as a duration."""
+    if counted := re.search(rf"@frequency\s+([1-9]\d*)_({'|'.join(_PERIODS)})", header):
+        return counted[1] + _PERIODS[counted[2]]
+    named = re.search(r"@frequency\s+(\w+)", header)
+    return _FREQUENCIES.get(named[1] if named else "")
 
 
 def _numbers(cells: list[str]) -> list[float]:

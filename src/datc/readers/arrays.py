@@ -1,21 +1,33 @@
-"""NumPy's .npy and .npz files, and MATLAB's .mat. Nothing is ever unpickled."""
+"""NumPy's .npy and .npz files, and what stands beside the series there. Nothing is unpickled."""
 
-import math
+import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from datc._support.wording import listed, quoted, spell
 from datc.data.limits import check_values
-from datc.data.series import SeriesData, channel_names, row_numbers, stack
+from datc.data.objects import add_labels
+from datc.data.series import SeriesData, channel_names, row_numbers
 from datc.readers import refusals
+from datc.readers.columns import words
 from datc.readers.options import ReadOptions
 from datc.readers.placing import without_padding
 from datc.windows.intervals import with_rate
 
 _RESAVE = "Save an array of numbers with numpy.save, padding short series with NaN."
-_ROLES = {"y": "labels", "labels": "labels", "ids": "ids", "fs": "rate", "t": "", "time": ""}
+_ROLES = {
+    "labels": r"y|labels?|class(es)?|targets?|kind|condition",
+    "ids": r"ids?|names?",
+    "sources": r"sources?|subjects?",
+    "rate": r"fs|sr|sfreq|srate|fsample|(sampl(e|ing) ?)?rate( hz)?|sampl(e|ing) ?freq(uency)?",
+    "step": r"dt",
+    "time": r"t|times?|timestamps?",
+    "channels": r"channels|(ch|chan|channel) names",
+}
+_ROLE = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in _ROLES.items()))
 
 
 def map_npy(path: Path) -> np.ndarray:
@@ -26,82 +38,74 @@ def map_npy(path: Path) -> np.ndarray:
 
 
 def read_npy(path: Path, options: ReadOptions, notes: list[str]) -> SeriesData:
-    return _from_array(map_npy(path), options.for_arrays("layout"), notes)
+    return from_array(map_npy(path), options.for_arrays("layout"), notes)
 
 
 def read_npz(path: Path, options: ReadOptions, notes: list[str]) -> SeriesData:
     refusals.check_zip(path)
     with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-        key = _choose(archive.files, archive.files, options)
+        keys = archive.files
+        named = [name for name in (options.for_arrays("value_columns"), "X", "x") if name in keys]
+        if len(found := named[:1] or [key for key in keys if role_of(key) is None] or keys) != 1:
+            raise unclear(keys)
         try:
-            arrays = {k: np.asarray(archive[k] if k == key or _role(k) else []) for k in archive}
+            values = archive[found[0]]
+            extras: dict[str, Any] = {
+                k: archive[k] if role_of(k) else [] for k in keys if k != found[0]
+            }
         except (ValueError, MemoryError) as error:
             raise ValueError(f"An array cannot be read ({error}). {_RESAVE}") from None
-    data = _from_array(arrays.pop(key), options.for_arrays("layout"), notes)
-    return _with_extras(data, arrays, notes)
+    return with_extras(from_array(values, options.for_arrays("layout"), notes), extras, notes)
 
 
-def read_mat(path: Path, options: ReadOptions, notes: list[str]) -> SeriesData:
-    from scipy.io import matlab
-
-    try:
-        check_values(sum(math.prod(shape) for _, shape, _ in matlab.whosmat(path)))
-        fields = pd.json_normalize(matlab.loadmat(path, simplify_cells=True)).iloc[0]
-        arrays = {key: np.asarray(each) for key, each in fields.items() if key[:2] != "__"}
-    except NotImplementedError:
-        raise ValueError("It is in MATLAB's HDF5 format. Save it with the flag -v7.") from None
-    except (matlab.MatReadError, OSError, TypeError, IndexError, KeyError) as error:
-        raise ValueError(f"It is not a readable MATLAB file ({error}). Save it again.") from None
-    large = [key for key, each in arrays.items() if each.size > 1 and each.dtype.kind in "fiubO"]
-    values = arrays.pop(key := _choose(list(arrays), large, options))
-    notes.append(f"variable {quoted(key)}")
-    if values.dtype == object:  # a cell for each series
-        series = [np.atleast_2d(as_floats(np.asarray(cell))) for cell in values.ravel()]
-        series = [each.T if each.shape[0] > each.shape[1] else each for each in series]
-        if len({each.shape[:-1] for each in series}) > 1 or series[0].ndim > 2:
-            raise ValueError(f"The cells of {quoted(key)} differ in channels. Save them alike.")
-        data = SeriesData(stack(series), row_numbers(len(series)), channel_names(len(series[0])))
-    else:
-        # MATLAB's habit is a column for each signal, which shows where there are only a few.
-        is_tall = values.ndim == 2 and values.shape[1] < min(8, len(values))
-        layout = options.for_arrays("layout") or ("columns" if is_tall else "rows")
-        data = _from_array(values, layout, notes)
-    return _with_extras(data, arrays, notes)
+def role_of(key: str) -> str | None:
+    """What a variable is, by its own name without those of the groups that it is in."""
+    match = _ROLE.fullmatch(words(re.split(r"[./]", key)[-1]))
+    return match and match.lastgroup
 
 
-def _role(key: str) -> str | None:
-    return _ROLES.get(key.rpartition(".")[2].lower())
+def unclear(keys: list[str]) -> ValueError:
+    fix = f"Save the series as 'X', or name their array with {spell('value_columns')}."
+    return ValueError(f"It has no array 'X' among [{listed([*map(quoted, keys)], 10)}]. {fix}")
 
 
-def _choose(keys: list[str], large: list[str], options: ReadOptions) -> str:
-    """The array of the series: the one asked for, or X, or the only one without another role."""
-    named = [name for name in (options.for_arrays("value_columns"), "X", "x") if name in keys]
-    found = named[:1] or [key for key in large if _role(key) is None] or large
-    if len(found) != 1:
-        fix = f"Save the series as 'X', or name their array with {spell('value_columns')}."
-        raise ValueError(f"It has no array 'X' among [{listed([*map(quoted, keys)])}]. {fix}")
-    return found[0]
-
-
-def _with_extras(data: SeriesData, extras: dict[str, np.ndarray], notes: list[str]) -> SeriesData:
+def with_extras(data: SeriesData, extras: dict[str, Any], notes: list[str]) -> SeriesData:
+    """Take the rate, the labels and the names from the variables that are called so."""
     unused = []
-    for key, array in extras.items():
-        role, array = _role(key), array.ravel()
-        if role == "rate" and len(array) == 1:
-            data.times = with_rate(data, float(array[0])).times
-        elif role == "labels" and len(array) == len(data):
-            data.y = array
-        elif role == "ids" and len(array) == len(data):
-            data.ids = np.char.strip(array.astype(str))
+    for key, given in extras.items():
+        if role := _take(data, role_of(key), np.ravel([] if isinstance(given, list) else given)):
+            notes.append(f"{role} from {key!r}")
         else:
             unused.append(quoted(key))
-            continue
-        notes.append(f"{role} from {key!r}")
-    if len(np.unique(data.ids)) < len(data.ids):
+    if "ids" in extras and quoted("ids") in unused and np.size(extras["ids"]) == len(data):
         raise ValueError("Array 'ids' has repeats. Give each series its own id.")
     if unused:
         notes.append(f"left out array {listed(unused)}")
     return without_padding(data)
+
+
+def _take(data: SeriesData, role: str | None, array: np.ndarray) -> str | None:
+    """The role that the array was given, if any."""
+    is_text, is_for_each = array.dtype.kind in "SU", len(array) == len(data)
+    array = np.char.strip(array.astype(str)) if is_text else array
+    names_channels = is_text and 1 < len(array) == len(data.channels) == len(set(array))
+    if role in ("rate", "step") and len(array) in (1, len(data)) and array.dtype.kind in "fiu":
+        if not (array > 0).all() or (data.times and data.times.unit == "us"):
+            return None
+        if np.ptp(array):
+            raise ValueError("Its series differ in their rates. Save a file for each, in a folder.")
+        data.times = with_rate(data, float(array[0] if role == "rate" else 1 / array[0])).times
+    elif names_channels and (role == "channels" or (role == "labels" and not is_for_each)):
+        data.channels, role = array.tolist(), "channels"
+    elif role == "labels" and data.y is None:
+        return role if add_labels(data, array) else None
+    elif role == "ids" and is_for_each and pd.Index(array).is_unique:
+        data.ids = (array.astype(int) if array.dtype.kind == "f" else array).astype(str)
+    elif role == "sources" and is_for_each:
+        data.sources = array
+    else:
+        return None
+    return role
 
 
 def as_floats(array: np.ndarray) -> np.ndarray:
@@ -117,7 +121,7 @@ def as_floats(array: np.ndarray) -> np.ndarray:
     return np.array(array, dtype=np.result_type(array.dtype, np.float32))
 
 
-def _from_array(array: np.ndarray, layout: str | None, notes: list[str]) -> SeriesData:
+def from_array(array: np.ndarray, layout: str | None, notes: list[str]) -> SeriesData:
     X = as_floats(array)
     if X.ndim < 3:
         notes += ["a column per series"] * (layout == "columns")

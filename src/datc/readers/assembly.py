@@ -15,6 +15,7 @@ from datc._support.wording import counted, listed, quoted, spell
 from datc.data.series import SeriesData, channel_names
 from datc.readers.cells import Kind, kinds_in, numbers_in, start_of
 from datc.readers.columns import are_periods, counted_in, numbered, seconds_in
+from datc.readers.json_table import JsonTable
 from datc.readers.layout import MEANINGS, READINGS_PER_DAY, TablePlan
 from datc.readers.loading import Loaded, Loader
 from datc.readers.metadata import add_sources, metadata_of
@@ -29,6 +30,7 @@ from datc.readers.workbook import SheetTable
 
 TABLES: dict[str, Any] = dict.fromkeys((".parquet", ".pq"), ParquetTable)  # any other is text
 TABLES |= dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), SheetTable)
+TABLES |= dict.fromkeys((".json", ".jsonl", ".ndjson"), JsonTable)
 _GAP_CODE = re.compile(r"(-99|-[67]999|999)9*(\.9+)?|-32768|32767|65535|-999\.25|\S+e\+3[68]")
 
 

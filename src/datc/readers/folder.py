@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -12,23 +13,70 @@ import pandas as pd
 from datc._support.wording import listed, quoted, spell
 from datc.data.limits import check_values
 from datc.data.series import SeriesData, channel_names
+from datc.readers.annotations import ANNOTATORS, EDF
 from datc.readers.arrays import as_floats, map_npy
 from datc.readers.assembly import TABLES, open_table, read_rows
+from datc.readers.containers import CONTAINERS
 from datc.readers.layout import TablePlan
 from datc.readers.loading import Loader
 from datc.readers.metadata import add_sources, joined_metadata
 from datc.readers.options import ReadOptions
 from datc.readers.pieces import load_pieces
 from datc.readers.placing import Readings, as_labels, place
+from datc.readers.records import Record, join, record_of
 from datc.readers.refusals import MAX_FILES, check_limit, errors_naming
+from datc.readers.signals import read_signals
 from datc.readers.text import format_suffix
+from datc.windows.stretch_table import recording_key
 
-_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".npy", *TABLES)
+# In a tie, and among files of one name, the earlier format holds the series.
+_SIGNALS = (".hea", *EDF, ".wav")
+_SUFFIXES = (*_SIGNALS, ".csv", ".tsv", ".txt", ".dat", ".npy", *CONTAINERS, *TABLES)
+_ABOUT = re.compile(r"(?i)(read.?me|licen[cs]e|sha\d*sums|changes)\b.*")
 
 
 def read_folder(folder: Path, options: ReadOptions, notes: list[str]) -> SeriesData:
-    files = _series_files(folder, notes)
-    names = [file.relative_to(folder).as_posix() for file in files]
+    files = {file: file.relative_to(folder).as_posix() for file in _series_files(folder, notes)}
+    if (suffix := format_suffix(next(iter(files)))) in (*_SIGNALS, *CONTAINERS):
+        records = _read_records(files, suffix, options, notes)
+        files = {file: files[file] for file in records}
+        options.value_columns = options.for_arrays("value_columns")
+        wanted = options.value_columns if suffix in _SIGNALS else None  # the others have chosen
+        data = join(
+            dict(zip(_ids([*files.values()]), records.values(), strict=True)), wanted, notes
+        )
+    else:
+        data = _read_tables(list(files), list(files.values()), options, notes)
+    names = files.values()
+    if data.y is None and all("/" in name for name in names):
+        data.y = as_labels([name.partition("/")[0] for name in names])
+        notes.append("labels from the subfolders")
+    return data
+
+
+def _ids(names: list[str]) -> list[str]:
+    stems = [re.sub(r"\.\w+(\.gz)?$", "", name, flags=re.I) for name in names]
+    return stems if len(set(stems)) == len(stems) else names
+
+
+def _read_records(
+    files: dict[Path, str], suffix: str, options: ReadOptions, notes: list[str]
+) -> dict[Path, Record]:
+    if suffix in _SIGNALS:
+        return read_signals(files, options, notes)
+    records, file_notes, n_values = {}, list[str](), 0
+    for file, name in files.items():
+        with errors_naming(name):
+            data = CONTAINERS[suffix](file, options.but(layout="long"), file_notes)
+            records[file] = record_of(data)
+        check_values(n_values := n_values + data.X[0].size)
+    notes.append(listed(["a file per series", *dict.fromkeys(file_notes)], 6))
+    return records
+
+
+def _read_tables(
+    files: list[Path], names: list[str], options: ReadOptions, notes: list[str]
+) -> SeriesData:
     parts, file_notes, n_values = list[Readings](), list[str](), 0
     for file, name in zip(files, names, strict=True):
         with errors_naming(name):
@@ -40,13 +88,8 @@ def read_folder(folder: Path, options: ReadOptions, notes: list[str]) -> SeriesD
     distinct_notes = [note for note in dict.fromkeys(file_notes) if not note.startswith("ids ")]
     notes.append(listed(["a file per series", *distinct_notes], 10))
 
-    stems = [re.sub(r"\.\w+(\.gz)?$", "", name, flags=re.I) for name in names]
-    ids = stems if len(set(stems)) == len(stems) else names
-    data = place(_concatenate(parts, names, ids), options, notes)
+    data = place(_concatenate(parts, names, _ids(names)), options, notes)
     add_sources(data, [], options, notes)
-    if data.y is None and all("/" in name for name in names):
-        data.y = as_labels([name.partition("/")[0] for name in names])
-        notes.append("labels from the subfolders")
     return data
 
 
@@ -57,13 +100,28 @@ def _series_files(folder: Path, notes: list[str]) -> list[Path]:
     check_limit(len(found), MAX_FILES, "It is", "files", "Join them in one table.")
     shown = (p for p in found if not re.search(r"(^|/)[.~]", p.relative_to(folder).as_posix()))
     visible = [path for path in shown if path.is_file()]
-    suffixes = [format_suffix(path) for path in visible]
-    if (suffix := max(_SUFFIXES, key=suffixes.count)) not in suffixes:
+    if (suffix := _commonest_format(visible)) is None:
         raise ValueError(f"It has no files of series. They must end in {', '.join(_SUFFIXES)}.")
+    if suffix == ".hea":
+        visible = [p for p in visible if p.suffix not in (".dat", ".mat", *ANNOTATORS)]
     if others := sorted(quoted(path.name) for path in visible if format_suffix(path) != suffix):
         notes.append(f"left out file {listed(others)}")
     files = [path for path in visible if format_suffix(path) == suffix]
     return sorted(files, key=lambda p: (re.sub(r"\d+", lambda n: n[0].zfill(20), str(p)), p))
+
+
+def _commonest_format(files: list[Path]) -> str | None:
+    """Files about a signal, such as its labels or a WFDB record's samples, do not count."""
+    suffixes = {path: format_suffix(path) for path in files}
+    signals = {recording_key(path.name) for path in files if suffixes[path] in _SIGNALS}
+    parts = (".dat", ".mat") if ".hea" in suffixes.values() else ()
+    counts = Counter(
+        suffix
+        for path, suffix in suffixes.items()
+        if suffix in _SIGNALS or not (signals and recording_key(path.name) in signals)
+        if suffix not in parts and not _ABOUT.fullmatch(path.name)
+    )
+    return max(filter(counts.get, _SUFFIXES), key=counts.__getitem__, default=None)
 
 
 def _read_file(file: Path, options: ReadOptions, notes: list[str]) -> Readings:

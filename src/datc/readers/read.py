@@ -14,17 +14,18 @@ from datc._support.wording import counted, listed, quoted, spell
 from datc.data.limits import check_padding
 from datc.data.series import SeriesData, channel_names
 from datc.readers.archives import read_archive
-from datc.readers.arrays import read_mat, read_npy, read_npz
+from datc.readers.arrays import read_npy, read_npz
 from datc.readers.assembly import read_table
+from datc.readers.containers import CONTAINERS
 from datc.readers.folder import read_folder
 from datc.readers.options import CUTTING, ColumnName, ColumnNames, ReadOptions
 from datc.readers.refusals import errors_naming
-from datc.readers.signals import read_signals, records_at
+from datc.readers.signals import is_signal, read_signal
 from datc.readers.text import format_suffix
 from datc.windows.intervals import with_rate
 
 _PIECE_VALUES = 2**20
-_READERS = {".npy": read_npy, ".npz": read_npz, ".mat": read_mat}
+_READERS = {".npy": read_npy, ".npz": read_npz, **CONTAINERS}
 _READERS |= dict.fromkeys((".ts", ".arff", ".tsf"), read_archive)
 
 
@@ -147,13 +148,12 @@ def _pieces(options: ReadOptions, size: float) -> Iterator[SeriesData]:
 
 
 def _read(path: Path, options: ReadOptions, size: float, notes: list[str]) -> Iterator[SeriesData]:
-    if records := records_at(path):
-        options.value_columns = options.for_arrays("value_columns")
-        yield read_signals(records, options.value_columns, notes)
-    elif path.is_dir():
+    if path.is_dir():
         yield read_folder(path, options, notes)
     elif not path.is_file():
         raise ValueError("It is a pipe or a device. Save its contents to a file first.")
+    elif is_signal(path):
+        yield read_signal(path, options, notes)
     elif reader := _READERS.get(format_suffix(path)):
         if ignored := [n for n in ("id_column", "time_column", "sheet") if getattr(options, n)]:
             notes.append(f"ignored {listed(ignored)}, as it is not a table")

@@ -9,6 +9,8 @@ import pandas as pd
 
 from datc.data.frames import unpack
 from datc.data.limits import MAX_CHANNELS, check_padding
+from datc.data.marks import nearest_labels
+from datc.data.objects import concatenate, from_raw, from_xarray, is_raw, is_xarray
 from datc.data.panel import check_list
 from datc.data.series import SeriesData, Windows, channel_names
 from datc.data.times import TimeAxes
@@ -26,7 +28,6 @@ from datc.windows.intervals import (
 )
 
 _CUTTING_KEYS = ("window", "stride", "at", "min_coverage")
-_NEAR = 0.2  # of the usual time between events: an annotation within it marks the same event
 
 
 def cut_windows(
@@ -43,7 +44,7 @@ def cut_windows(
     ----------
     recordings : list of array of shape (n_channels, n_steps), or SeriesData
         Also one such array, a dict of them by id, or frames with a row for each step, whose index
-        gives the times.
+        gives the times, and xarray's objects or MNE's `Raw`, alone or in a list or a dict.
     window : int, str, timedelta or a pair of them
         The length, in steps or as a duration such as ``"2s"``, ``"6h"``, ``"1D"``, ``"1W"``,
         ``"1M"`` or ``"1Y"``. Where there are dates, a duration follows the calendar.
@@ -206,6 +207,8 @@ def as_recordings(given: Any) -> SeriesData:
         raise ValueError(
             f"{str(given)!r} is a path. Pass it to datc.read_series, which takes the same options."
         )
+    if is_xarray(given) or is_raw(given):
+        return from_raw(given) if is_raw(given) else from_xarray(given, [])
     if isinstance(given, Mapping):
         return replace(
             as_recordings(list(given.values())),
@@ -213,6 +216,8 @@ def as_recordings(given: Any) -> SeriesData:
         )
     if isinstance(given, pd.DataFrame | pd.Series):
         return _from_frame(given if given.index.nlevels > 1 else pd.concat({0: given}))
+    if isinstance(given, list | tuple) and given and all(is_xarray(g) or is_raw(g) for g in given):
+        return concatenate([*map(as_recordings, given)])
     is_list = isinstance(given, list | tuple) and (not given or np.ndim(given[0]) > 0)
     if is_list and given and all(isinstance(one, pd.DataFrame | pd.Series) for one in given):
         return _from_frame(pd.concat(dict(enumerate(given))))
@@ -247,7 +252,9 @@ def labels_of(windows: Windows) -> np.ndarray | None:
     if windows.events is None or source.annotations is None:
         return labels
     nearest = _nearest_annotations(source, windows.owner, windows.events)
-    return nearest if labels is None else np.where(pd.isna(nearest), labels, nearest)
+    if labels is None or pd.isna(nearest).mean() < 0.5:  # a stray beat is not named by its rhythm
+        return nearest
+    return np.where(pd.isna(nearest), labels, nearest)
 
 
 def _from_steps(windows: Windows) -> np.ndarray | None:
@@ -280,10 +287,5 @@ def _nearest_annotations(source: SeriesData, owner: np.ndarray, events: np.ndarr
     found = np.full(len(owner), None, object)
     for index, rows in rows_by_owner(owner):
         steps, labels = (source.annotations or [])[index]
-        steps, kept = np.unique(steps, return_index=True)
-        if len(steps):
-            nearest = np.searchsorted((steps[1:] + steps[:-1]) / 2, events[rows])
-            reach = _NEAR * np.median(np.diff(steps)) if len(steps) > 1 else 0
-            is_near = np.abs(steps[nearest] - events[rows]) <= reach
-            found[rows[is_near]] = labels[kept][nearest[is_near]]
+        found[rows] = nearest_labels(events[rows], steps, labels, among=steps)
     return found

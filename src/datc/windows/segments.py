@@ -102,6 +102,13 @@ class Segments:
         events = None if windows.events is None else windows.events[found.row]
         return cls(found, windows.source.ids, windows.source.times, events)
 
+    def by_step(self, lengths: np.ndarray) -> list[np.ndarray]:
+        """For recordings of these lengths, the cluster of each step, or -1."""
+        labels = [np.full(length, -1, np.int32) for length in lengths]
+        for owner, first, stop, cluster in zip(*self.stretches[:4], strict=True):
+            labels[owner][first:stop] = cluster
+        return labels
+
     def table(self, names: Mapping[int, Any]) -> pd.DataFrame:
         found = self.stretches
 
