@@ -148,3 +148,19 @@ def test_min_duration_goes_with_the_model(datc):
     datc("predict m.datc walk.csv --segments b.csv")
     for path in "a.csv", "b.csv":
         assert 60 * np.diff(minutes(path)).min() >= 25
+
+
+@pytest.mark.parametrize(
+    ("names", "step"), [("acc_x acc_y acc_z", "20ms"), ("Flow Current", "1h"), ("a b c d e", "1s")]
+)
+def test_the_channels_of_one_recording_are_not_clustered_unasked(datc, names, step):
+    times = pd.date_range("2024-05-01", periods=400, freq=step, name="time")
+    values = np.random.default_rng(0).normal(size=(400, len(names.split()))).round(2)
+    pd.DataFrame(values, times, names.split()).to_csv("one.csv")
+    for command in ("cluster one.csv", "label one.csv"):
+        refusal = datc(command)
+        assert refusal.status == 1
+    proposal = re.search(r"add (--window .*)", refusal.err)[1]
+    assert {row["recording"] for row in datc(f"cluster one.csv -k 2 {proposal}").rows} == {"0"}
+    rows = datc("cluster one.csv -k 2 --layout columns").rows
+    assert [row["id"] for row in rows] == names.split()

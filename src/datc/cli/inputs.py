@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,10 +17,14 @@ from datc.cli.terminal import note
 from datc.cli.viewers import check_annotations
 from datc.data.series import SeriesData
 from datc.data.times import DAY
+from datc.data.window_array import padded
 from datc.readers import read_pieces, read_series
+from datc.readers.columns import are_channels, role_of
+from datc.readers.layout import MEANINGS
 
 _LARGE = 50e6  # bytes; from here on, reading takes long enough to look like a hang
-_LONG_RECORDING = 5000  # steps
+_SHORT_RECORDING, _LONG_RECORDING = 64, 5000  # steps
+_TOO_FEW_SERIES, _MOST_CHANNELS = 4, 32
 # Never detected, so the user chose them, and they change what the series are.
 _CHOSEN = ("window", "stride", "at", "rate", "timezone", "step", "align", "repeats", "missing")
 
@@ -120,6 +125,7 @@ def check_for_fit(data: SeriesData, path: Path, n_clusters: int | str, outputs: 
     found = np.count_nonzero(data.usable)
     if not found:
         raise ValueError(f"{path}: No series has any values.")
+    _check_columns(data, path)
     if found == 1:
         if data.windows:
             raise ValueError(f"{path}: It has one window with values. Give a shorter --window.")
@@ -127,6 +133,11 @@ def check_for_fit(data: SeriesData, path: Path, n_clusters: int | str, outputs: 
             raise ValueError(
                 f"{path}: It holds one recording, and clustering takes several series. "
                 f"To cut it up as its own rhythm suggests, add {proposal}"
+            )
+        if data.lengths.max() >= _SHORT_RECORDING:
+            raise ValueError(
+                f"{path}: It holds one recording, and clustering takes several series. Name the "
+                f"ids with --id-column, or cut it up. For a start, add {_any_window(data)}"
             )
         raise ValueError(
             f"{path}: It holds one series, and clustering takes several. Cut it up with "
@@ -138,11 +149,11 @@ def check_for_fit(data: SeriesData, path: Path, n_clusters: int | str, outputs: 
     if data.windows:
         return
     if _has_steps_for_rows(data):
-        note(
-            f"warning: {path} is taken as {found:,} short series, but is probably one recording "
-            "with a row for each step. If so, add --layout long, and if not, --layout rows."
+        raise ValueError(
+            f"{path}: It could be {found:,} short series, but is probably one recording with a "
+            "row for each step. If so, add --layout long, and if not, --layout rows."
         )
-    elif days := _days_in_each(data):
+    if days := _days_in_each(data):
         note(f"Each series spans {days:,} days. To cluster the days instead, add --window 1D.")
     elif np.median(data.lengths) >= _LONG_RECORDING and (proposal := _proposal(data)):
         note(f"These series are long recordings. To cluster their parts instead, add {proposal}")
@@ -162,6 +173,33 @@ def _proposal(data: SeriesData) -> str:
     from datc.windows.rhythm import propose_window  # slow to import
 
     return as_options(propose_window(data) or {})
+
+
+def _any_window(data: SeriesData) -> str:
+    """For a recording with no rhythm: about as many windows as each has steps."""
+    stride = 2 ** round(np.log2(np.clip(data.lengths.max() ** 0.5 / 4, 4, 64)))
+    return as_options({"window": 4 * stride, "stride": stride})
+
+
+def _check_columns(data: SeriesData, path: Path) -> None:
+    """Refuse columns that were taken for series, but are named or sampled as one device's are."""
+    columns = data.windows.source if data.windows else data
+    names, times, length = list(columns.ids), columns.times, int(columns.lengths.max())
+    is_guessed = MEANINGS["columns"] in data.description and "layout" not in data.reading
+    if not is_guessed or len(names) < 2 or length < _SHORT_RECORDING:
+        return
+    is_quick = times and (times.rate or 0) >= (1 if times.unit == "us" else 1.01)
+    most = _MOST_CHANNELS if is_quick else 0 if data.windows else _TOO_FEW_SERIES
+    are_alike = all(role_of(name.rstrip("0123456789")) == "id" for name in names)  # trial1, trial2
+    if are_channels(names) or (len(names) <= most and not are_alike):
+        X = np.concatenate([padded(one, 0, length) for one in columns.X])
+        whole = replace(columns.part(0, 1), X=[X], channels=names)
+        cut = "" if data.windows else f"{_proposal(whole) or _any_window(whole)} "
+        raise ValueError(
+            f"{path}: Its {len(names)} columns look like the channels of one recording. If each "
+            f"is a series, pass --layout columns. To cluster the recording's parts, add "
+            f"{cut}--layout long"
+        )
 
 
 def _has_steps_for_rows(data: SeriesData) -> bool:

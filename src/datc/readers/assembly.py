@@ -14,7 +14,8 @@ import pandas as pd
 from datc._support.wording import counted, listed, quoted, spell
 from datc.data.series import SeriesData, channel_names
 from datc.readers.cells import Kind, kinds_in, numbers_in, start_of
-from datc.readers.columns import are_periods, counted_in, numbered, seconds_in
+from datc.readers.columns import Column, are_periods, counted_in, numbered, seconds_in
+from datc.readers.grid import in_order
 from datc.readers.json_table import JsonTable
 from datc.readers.layout import MEANINGS, READINGS_PER_DAY, TablePlan
 from datc.readers.loading import Loaded, Loader
@@ -26,6 +27,7 @@ from datc.readers.placing import Readings, as_labels, place
 from datc.readers.stamps import Spelling, Stamps, likeliest
 from datc.readers.table import RawTable
 from datc.readers.text import TextTable
+from datc.readers.titles import stated_times
 from datc.readers.workbook import SheetTable
 
 TABLES: dict[str, Any] = dict.fromkeys((".parquet", ".pq"), ParquetTable)  # any other is text
@@ -64,11 +66,8 @@ def read_table(
         add_sources(data, sole_id, options, notes)
         found["decimal"] = None if loader.decimal == plan.table.usual_decimal else loader.decimal
         names = [[column.name for column in role] for role in (plan.ids, plan.time, plan.values)]
-        if (
-            plan.layout == "long"
-            and (plan.ids or plan.values[1:] or plan.facts)
-            and all(map(all, names))
-        ):
+        is_named = all(map(all, names)) and len(set(names[2])) == len(names[2])
+        if plan.layout == "long" and is_named and (plan.ids or plan.values[1:] or plan.facts):
             found |= {role: each for role, each in zip(ROLES, names, strict=True) if each}
             found["layout"] = "long"
         data.reading = loader.options.keywords()
@@ -102,9 +101,15 @@ def read_rows(loader: Loader, loaded: Loaded, notes: list[str]) -> Readings:
     readings.labels = loaded.texts[plan.label[0]] if plan.label else None
     readings.metadata = metadata_of(plan, loaded)
     if plan.time:
-        name = plan.time[0].unit or plan.time[0].name
-        readings.stamps = loader.spelling.settle(loaded.times, locate, seconds_in(name))
-        readings.stamps.noun = counted_in(name)
+        time = plan.time[0]
+        name = time.unit or f"{time.name} {in_header.get(time.position, '')}"
+        stamps = loader.spelling.settle(loaded.times, locate, _seconds(time, name, table.rate))
+        noun = counted_in(name) if stamps.seconds == 1 or not table.rate else None
+        readings.stamps = replace(stamps, rate=table.rate, noun=noun)
+    elif table.rate and not plan.options.rate and plan.layout != "rows":
+        seconds = in_order(loaded.ids(plan.ids).codes, None) / table.rate
+        readings.stamps = stated_times(table.titles, seconds, plan.options)
+        notes.append(f"{table.rate:g} rows a second, as its first rows say")
     if plan.ids:
         readings.ids = ids = loaded.ids(plan.ids)
         for row in loaded.rows[ids == ""][:1]:
@@ -114,6 +119,16 @@ def read_rows(loader: Loader, loaded: Loaded, notes: list[str]) -> Readings:
         for twin in map(quoted, ids.categories[pd.Index(folded).duplicated()][:1]):
             notes.append(f"ids that differ only in case or a full stop, as {twin}, are kept apart")
     return readings
+
+
+def _seconds(time: Column, name: str, rate: float | None) -> float:
+    """What a time of 1 stands for: by its name or, at a stated rate, by its steps."""
+    if (seconds := seconds_in(name, 0)) or not rate or len(time.numbers) < 2:
+        return seconds or 1.0
+    if time.is_counter and not re.search(r"(?i)time|^t$|epoch", time.name):
+        return 1 / rate
+    ticks = rate * np.ptp(time.numbers) / len(time.numbers)
+    return next((1 / unit for unit in (1e3, 1e6, 1e9) if 0.5 < ticks / unit < 2), 1.0)
 
 
 def _described(plan: TablePlan) -> list[str]:

@@ -23,7 +23,7 @@ MONTH += r"|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)"
 COMPACT_DAY = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 # {a} and {b} are the day and the month, in an order that the column decides.
 DATES = (
-    *(form.replace("-", mark) for form in ("%Y-%m-%d", "{a}-{b}-%Y") for mark in "-/."),
+    *(form.replace("-", mark) for form in ("%Y-%m-%d", "{a}-{b}-%Y") for mark in "-/. "),
     *("{a}/{b}/%y", "{a}.{b}.%y", "%Y-%m", "%Y/%m", "%m/%Y", "%Y+%j", "%G-W%V", "%GW%V"),
     *(f"{day}%b{mark}%{year}" for mark in "- " for day in (f"%d{mark}", "") for year in "Yy"),
     *(f"%Y%m%d{mark}{clock}" for mark in ("", *":T_ ") for clock in ("%H", "%H%M", "%H%M%S")),
@@ -41,6 +41,7 @@ _CLOCK = re.compile(r"(\d+ days? )?\d{1,4}:\d\d(\.\d+|:\d\d([.,]\d+)?)?( ?[ap]m)
 _RANGE = re.compile(
     r"(\d.{3,30}?) (?:[-–]|to|bis) \d.{3,40}|(\d{4}-.{5,30})/\d{4}-.+"
     r"|(.{0,11}?\d\d?:\d\d)[-–](?:.{8,11})?\d\d?:\d\d"
+    r"|(\d.{15,40}?)(?: ?\[[\w/+-]+\]| \(?[A-Z]{2,3}T\)?)"
 )
 _NUMBER = re.compile(
     r"[-+−]?(\d+|\d*[.,]\d+|\d+\.|\d{1,3}([.,'’\s])\d{3}(\2\d{3})*((?!\2)[.,]\d+)?)(e[-+]?\d+)?",
@@ -89,7 +90,7 @@ def kinds_in(cells: Sequence[str]) -> Counter[Kind]:
 
 
 def start_of(cell: str) -> str:
-    """The start of a range of times or of a quarter, or else the cell."""
+    """The start of a range of times or of a quarter, a time less its zone's name, or the cell."""
     if "Q" in cell and (quarter := re.fullmatch(r"(\d{4})[- ]?Q([1-4])", cell)):
         return f"{quarter[1]}-{3 * int(quarter[2]) - 2:02}"
     return match[match.lastindex or 0] if (match := _RANGE.fullmatch(cell)) else cell
@@ -131,6 +132,12 @@ def is_even(numbers: np.ndarray) -> bool:
     """Whether three or more numbers rise by equal steps."""
     steps = np.diff(numbers)
     return len(steps) >= 2 and steps[0] > 0 and bool(np.allclose(steps, steps[0], rtol=0.02))
+
+
+def is_unix(numbers: np.ndarray) -> float:
+    """If the numbers could be Unix times from 1999 on, how many make a second; else 0."""
+    low, high = numbers.min(initial=np.inf), numbers.max(initial=-np.inf)
+    return next((n for n in (1, 1e3, 1e6, 1e9) if 9e8 < low / n <= high / n < 4e9), 0)
 
 
 def decimal_mark(cells: Iterable[str], usual: str, remembered: str | None) -> str | None:

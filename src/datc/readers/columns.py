@@ -9,7 +9,16 @@ from itertools import product
 import numpy as np
 
 from datc._support.wording import quoted
-from datc.readers.cells import MONTH, Kind, is_even, kinds_in, numbers_in, split_unit, start_of
+from datc.readers.cells import (
+    MONTH,
+    Kind,
+    is_even,
+    is_unix,
+    kinds_in,
+    numbers_in,
+    split_unit,
+    start_of,
+)
 
 # What a series may come from. Of two such columns, that of the earlier line is the source.
 SOURCES = (
@@ -20,11 +29,13 @@ SOURCES = (
 _NUMBERED = r" ?(id|number|num|no|name)?"
 # In the order in which they are tried. A "code" is often an id, but as often a tariff or a state.
 _ROLES = {
-    "index": r"|index|row|record|unnamed 0|index level 0",
+    "index": r"|index|row|record|unnamed 0|index level 0|n?seq(uence)?( n[a-z]*)?"
+    r"|counter|sub ?frame|(sample|packet|package) (index|idx|count(er)?)|packet( n[a-z]*| id)?",
     "label": r"(.* )?(label|labels|class)|class .*|target|category|group|cluster|kind|type",
     "time": r"(.* )?(date|datetime|timestamp)( .*)?|(time|t|elapsed) (s|ms|sec|utc|local|idx|index"
     r"|step)|time ?(step|stamp|point|period)?|t|ts|ds|step|frame|epoch|period|cycle|tick"
-    r"|(second|minute|hour|day|week|month|quarter|year)s?|zeit|datum|fecha",
+    r"|(second|minute|hour|day|week|month|quarter|year)s?|zeit|datum|fecha"
+    r"|timestamps|x value|event duration",
     "id": r"id|ids|uuid|serial|(series|meter|sensor|device|station|subject|patient|customer|client"
     r"|user|item|product|sku|store|site|machine|unit|case|instance|sample|trial|run|household"
     r"|account|symbol|ticker|zip|unique|entity|participant|recording|session|cycle|batch)"
@@ -49,9 +60,26 @@ _DAY_PARTS = r"(settlement|trading)? ?(period|interval|slot)|time|hhmm|hr mn|hou
 # Where one of these never changes, it describes the series. Any other column is a flat signal.
 FACTS = r"lat(itude)?|long?|longitude|elev(ation)?|alt(itude)?|age|sex|weight|height|fs|gain"
 FACTS += r"|(.* )?(rated|rating|nominal|capacity|installed|version|firmware|sampl\w+ rate)( .*)?"
+# Labels if they keep for many readings. An "activity" may as well count movements.
+LABELS = (
+    r"(is |sleep )?(activity|gesture|anomal(y|ous)|outlier|fault|attack|stage|exercise|posture"
+    r"|behaviou?r|annotation|ground truth|gt|eye ?detection)s?( (id|name|code|type))?",
+    r"(re)?stim(ulus)?|(change ?point|event|marker|trigger)s?( (id|name|code|type|channel)| ?\d)?",
+)
+_CLOCK_NAME = r".*(time|stamp|clock|elapsed).*|(.* )?(ts|unix|utc|(m|u|micro|milli|nano)?s(ec.*)?"
+_CLOCK_NAME += r"|millis|micros|nanos|ns|ticks)|temps|tiempo|tempo|tid"
+_SENSORS = r"(.* )?(ch|chan|channel|e[emcxko]g|acc\w*|gyr\w*|mag|axis|lead) ?\d*( .*)?"
+_SENSORS += r"|(fp|af|f|fc|ft|c|cp|t|tp|p|po|o)z|(fp|af|fc|ft|cp|tp|po) ?\d\d?|av[rlf]"
+_QUANTITIES = re.compile(
+    r"\b(temp|press|humid|flow|current|volt|power|speed|wind|torque|vibrat|force|level|light"
+    r"|heart|hr\b|pulse|resp|spo2|eda|gsr|bvp|ppg|steps|angle|pitch|roll|yaw|rpm|co2|acc|gyr|mag"
+    r"|activity|lux)"
+)
 _CALENDAR = r"h|hh|he|hr|d|w|hour|day|week|month|year"
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "μs": 1e-6, "ms": 1e-3, "min": 60, "h": 3600}
-_SECONDS |= {"millisecond": 1e-3, "minute": 60, "hour": 3600, "day": 86_400}
+_SECONDS |= {"millisecond": 1e-3, "minute": 60, "hour": 3600, "day": 86_400, "hr": 3600}
+_SECONDS |= {"s": 1, "sec": 1, "second": 1, "msec": 1e-3, "milli": 1e-3, "usec": 1e-6}
+_SECONDS |= {"micro": 1e-6, "microsecond": 1e-6, "nano": 1e-9, "nanosecond": 1e-9}
 # Names of time that are as often measured: T for temperature, hours worked.
 _MEASURED = re.compile(r"(T|(?i:(second|minute|hour|day)s))( \(.*)?")
 
@@ -68,14 +96,33 @@ def role_of(name: str) -> str | None:
 
 def source_rank(name: str) -> int:
     """Its place in `SOURCES`, or their number if it is not named like a source."""
-    fits = [bool(re.fullmatch(f"({names}){_NUMBERED}", words(name))) for names in SOURCES]
-    return [*fits, True].index(True)
+    return _rank([f"({names}){_NUMBERED}" for names in SOURCES], words(name))
 
 
-def seconds_in(name: str) -> float:
+def _rank(patterns: Sequence[str], name: str) -> int:
+    return [*(bool(re.fullmatch(pattern, name)) for pattern in patterns), True].index(True)
+
+
+def seconds_in(name: str, otherwise: float = 1.0) -> float:
     """The seconds that 1 stands for in a column such as ``time (ms)``."""
     last = words(re.sub(r"[(\[]", " ", name)).rpartition(" ")[2]
-    return _SECONDS.get(last, _SECONDS.get(last.removesuffix("s"), 1.0))
+    return _SECONDS.get(last, _SECONDS.get(last.removesuffix("s"), otherwise))
+
+
+def are_axes(names: Sequence[str]) -> bool:
+    """Whether the names are those of a sensor's axes, leads or electrodes."""
+    found = {words(name) for name in names}
+    axes = (re.sub("x(?!.*x)", "{0}", name) for name in found if "x" in name)
+    has_axes = any({axis.format("y"), axis.format("z")} <= found for axis in axes)
+    n_sensors = sum(bool(re.fullmatch(_SENSORS, name)) for name in found)
+    return has_axes or n_sensors >= max(2, len(found) / 4)
+
+
+def are_channels(names: Sequence[str]) -> bool:
+    """Whether they are axes, or name different quantities or units."""
+    quantities = {match[1] for name in names if (match := _QUANTITIES.search(words(name)))}
+    units = {match[1] for name in names if (match := re.search(r"[(\[](\D{1,6})[)\]]$", name))}
+    return len(quantities) > 1 or len(units) > 1 or are_axes(names)
 
 
 def counted_in(name: str) -> str | None:
@@ -148,13 +195,37 @@ class Column:
         is_code = all(map(str.isdigit, self.cells)) and any(c[0] == "0" != c for c in self.cells)
         return is_code or self.kind is Kind.WORD
 
+    @property
+    def label_rank(self) -> int:
+        """Its place in `LABELS`, or their number if it is not named like such a label."""
+        return _rank(LABELS, words(self.name))
+
+    @property
+    def is_counter(self) -> bool:
+        """Whether it numbers the rows, though it may start again or skip some."""
+        rises = np.diff(self.numbers) if self.is_whole and len(self.numbers) > 16 else [0]
+        return bool(np.median(rises) in (1, 2) and np.mean(rises == np.median(rises)) > 0.85)
+
+    @property
+    def is_clock(self) -> bool:
+        """Whether numbers under no known name of time are times, by how they rise."""
+        if self.kind is not Kind.NUMBER or len(self.numbers) < 16 or not np.ptp(self.numbers):
+            return False
+        rises, is_named = np.diff(self.numbers), re.fullmatch(_CLOCK_NAME, words(self.name))
+        if is_named or (is_unix(self.numbers) and not (self.name and self.position)):
+            return bool(np.mean(rises >= 0) > 0.95)
+        line = np.linspace(self.numbers[0], self.numbers[-1], len(self.numbers))
+        return self.is_fractional and bool(np.ptp(self.numbers - line) < np.mean(rises))
+
     @cached_property
     def day_parts(self) -> dict[int, tuple[int, int]]:
         """The hour and minute that a number stands for: 13:30 for 1330, or for period 28 of 48."""
-        if not (re.fullmatch(_DAY_PARTS, words(self.name)) and self.is_whole):
+        is_bare = not self.name and all(len(cell) == 4 for cell in self.cells)
+        if not ((is_bare or re.fullmatch(_DAY_PARTS, words(self.name))) and self.is_whole):
             return {}
         first, last = int(self.numbers.min() > 0), self.numbers.max()
-        if fitting := [size for size in (60, 30, 15, 10, 5) if 1380 <= size * last <= 1500]:
+        fitting = [size for size in (60, 30, 15, 10, 5) if 1380 <= size * last <= 1500]
+        if fitting and not is_bare:
             return dict(enumerate(product(range(25), range(0, 60, fitting[0])), first))
         is_clock = 100 <= last <= 2400 and (self.numbers % 100 < 60).all()
         return {number: divmod(number, 100) for number in range(2401) if is_clock}
@@ -179,6 +250,7 @@ def time_parts(free: list[Column], date: list[Column]) -> list[Column]:
         spelt_out = [column for column in rest if level == 1 and column.kind is Kind.WORD]
         found = [c for c in fitting + spelt_out if re.fullmatch(names, words(c.name))]
         if not found and level == 3 and (clocks := [c for c in wholes if c.day_parts]):
+            clocks = [c for c in clocks if c.position == parts[-1].position + 1] or clocks
             return [*parts, clocks[0]] if often_repeats(*parts) else parts
         if not found and not parts:
             found, by_name = [c for c in fitting if c.position < 3], False

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from datc._support.wording import spell
+from datc.data.series import channel_names
 from datc.data.times import DAY, in_time_order
 from datc.readers.cells import Kind
-from datc.readers.columns import FACTS, Column, words
+from datc.readers.columns import FACTS, LABELS, Column, are_axes, words
 from datc.readers.layout import TablePlan
 from datc.readers.loading import Loaded, texts_of
 from datc.readers.stamps import likeliest
@@ -22,6 +23,8 @@ _CLOCK_UNITS = np.array([1, 60, 3600, 86400, 1 / 60, 1 / 3600, 1 / 86400])
 
 def settle(plan: TablePlan, loaded: Loaded, is_all: bool) -> None:
     options, times = plan.options, likeliest(loaded.times) if plan.time else None
+    if times is not None:
+        plan.candidates = [c for c in plan.candidates if not _is_signal(c, loaded.texts[c], times)]
     found = sorted(_ids(plan, loaded, times), key=plan.columns.index)
     if set(found) & set(plan.dates) or not (is_all or plan.ids):  # later rows may need the date
         found = [column for column in found if column not in plan.dates] + plan.dates
@@ -32,11 +35,14 @@ def settle(plan: TablePlan, loaded: Loaded, is_all: bool) -> None:
     if len(plan.values) > 1 and options.value_columns is None:
         for column, values in zip(plan.values, loaded.values.T, strict=True):
             if column.kind is Kind.MISSING:  # it starts empty, so it may be for remarks
-                is_doubted = column.faults or (plan.layout == "long" and ids)
+                is_doubted = column.faults or (plan.layout == "long" and (ids or plan.is_recording))
                 if is_doubted and np.count_nonzero(~np.isnan(values)) <= len(column.faults):
                     idle.add(column)
             elif plan.layout == "rows" or len(values) < 8:
                 continue
+            elif column.label_rank < len(LABELS) and _are_labels(values):
+                idle.add(column)
+                loaded.texts.setdefault(column, texts_of(values))
             elif _is_fact(column, values, series, column in leading):
                 idle.add(column)
                 plan.facts.append(column)
@@ -46,7 +52,10 @@ def settle(plan: TablePlan, loaded: Loaded, is_all: bool) -> None:
         idle -= {c for c in plan.values if c.name in options.like.get("channels", ())}
     values_left = [column for column in plan.values if column not in idle]
     plan.values = values_left or [column for column in plan.values if column not in ids]
-    if plan.time and not ids and options.layout is None:
+    named = [c for c in loaded.texts if c.label_rank < len(LABELS) and c not in plan.values]
+    named = [c for c in named if len(loaded.texts[c].categories) > 1 or not is_all]
+    plan.label = plan.label or sorted(named, key=lambda c: (c.label_rank, c.position))[:1]
+    if plan.time and not ids and options.layout is None and not plan.is_recording:
         plan.layout = "long" if len(plan.values) < 2 or _are_channels(plan) else "columns"
         if options.label_column is None:  # one label for everything tells nothing
             plan.label = [c for c in plan.label if len(loaded.texts[c].categories) > 1]
@@ -59,6 +68,23 @@ def settle(plan: TablePlan, loaded: Loaded, is_all: bool) -> None:
     for column in set(plan.source) - set(plan.facts):
         fix = f"Add it to the ids, as in {spell('id_column', 'A,B')}, or choose another."
         raise ValueError(f"The source, column {column.title}, must have one value a series. {fix}")
+
+
+def _is_signal(column: Column, texts: pd.Categorical, times: np.ndarray) -> bool:
+    """Whether whole numbers under no telling name come and go as readings do, and not as ids."""
+    if column.role or column.is_text or np.mean(np.diff(texts.codes) != 0) < 0.25:
+        return False
+    counts = np.bincount(texts.codes)
+    moments, distinct = pd.factorize(times)
+    is_sparse = len(counts) * len(distinct) > 4 * len(times)
+    clashes = len(pd.unique(moments * len(counts) + texts.codes)) < 0.95 * len(times)
+    return bool((is_sparse or clashes) and 2 * counts.min() < counts.max())
+
+
+def _are_labels(values: np.ndarray) -> bool:
+    """Whether they are a few whole numbers that each keep for a while."""
+    codes, distinct = pd.factorize(values)
+    return len(distinct) <= 60 and not (distinct % 1).any() and np.mean(np.diff(codes) != 0) < 0.1
 
 
 def _is_constant(texts: pd.Categorical, series: np.ndarray) -> bool:
@@ -85,11 +111,13 @@ def _is_fact(column: Column, values: np.ndarray, series: np.ndarray, leads: bool
 
 def _are_channels(plan: TablePlan) -> bool:
     """Whether windows are to span the columns: a sensor's axes, or a few cut as a signal is."""
-    options, names = plan.options, {words(column.name) for column in plan.values}
-    has_axes = any({name.replace("x", y) for y in "yz"} <= names - {name} for name in names)
+    options, names = plan.options, [column.name for column in plan.values]
+    is_named = are_axes(names) and options.like.get("channels") != channel_names(1)
     is_signal = any(each is not None for each in (options.at, options.rate, options.stride))
     is_signal = (is_signal or is_duration(options.window)) and not options.has_calendar_window
-    return len(names) <= _MOST_CHANNELS and ((has_axes and options.cuts) or is_signal)
+    return (is_named and (options.cuts or len(set(names)) < len(names))) or (
+        is_signal and len(names) <= _MOST_CHANNELS
+    )
 
 
 def _ids(plan: TablePlan, loaded: Loaded, times: np.ndarray | None) -> list[Column]:
@@ -114,6 +142,8 @@ def _ids(plan: TablePlan, loaded: Loaded, times: np.ndarray | None) -> list[Colu
             ids, left = [*ids, column], fewer
     if plan.layout == "rows":
         return ids
+    if times is not None and left > n_rows / 2 and (times[1:] >= times[:-1]).all():
+        ids = [column for column in ids if column.role or column.is_text]  # the stamps are coarse
     for column in ids[-2::-1]:
         if n_clashes(others := [other for other in ids if other is not column]) <= left:
             ids = others

@@ -2,13 +2,16 @@
 
 import re
 from contextlib import suppress
+from itertools import takewhile
 from operator import ne
 from typing import NoReturn
 
 from datc._support.wording import spell
-from datc.readers.cells import COMPACT_DAY, MONTH, Kind, is_even, kind_of
+from datc.readers.cells import COMPACT_DAY, MONTH, Kind, is_even, is_unix, kind_of, numbers_in
 from datc.readers.columns import (
+    LABELS,
     Column,
+    are_channels,
     is_key,
     n_distinct,
     numbered,
@@ -26,6 +29,7 @@ MEANINGS = {
 }
 READINGS_PER_DAY = (24, 48, 96, 144, 288)
 _NO_FACTS = ("index", "time", "field", "remark")
+_COMPACT = re.compile(rf"({COMPACT_DAY}(\d\d)* ?)+")
 
 
 class TablePlan:
@@ -47,15 +51,26 @@ class TablePlan:
         self.label = self._named(self.options.label_column)[:1]
         self.source = self._named(self.options.source_column)[:1]
         self.facts: list[Column] = []  # those that may be constant within each series
+        self.candidates: list[Column] = []
         self.field: list[Column] = []  # the column that names each row's channel
         self.dates: list[Column] = []  # those of a row per series, which may be part of its id
         self._steps, self._step_kind, self._steps_are_times = self._step_columns()
         self._find_roles()
         self.time = self.time or self._find_time()
+        for column in self.free()[:1000] if self.time and self._find_values([])[1:] else ():
+            column.role = (
+                "time" if is_unix(numbers_in(column.cells[:9])) and column.is_clock else column.role
+            )
         self.label = self.label or self._find_label()
+        self.is_recording = is_recording = not self.time and self._is_recording()
+        for column in self.free()[:-1] if self.time or is_recording else ():
+            column.role = "index" if self._counts_rows(column) else column.role
         self.candidates = [c for c in self._find_candidates() if not self.ids or c.role == "field"]
+        if is_recording:
+            others = (c for c in self.candidates if c.label_rank == len(LABELS))
+            self.candidates = [column for column in others if column.role != "index"]
         likely = self.ids or self._likely_ids()
-        self.layout = self.options.layout or self._find_layout(likely)
+        self.layout = self.options.layout or ("long" if is_recording else self._find_layout(likely))
         if self.layout == "rows":
             self._settle_rows(likely)
         elif self.layout == "columns":
@@ -98,14 +113,43 @@ class TablePlan:
     def _find_roles(self) -> None:
         """Those that a name alone leaves open."""
         ids = [column for column in self.columns if column.is_named_id]
+        # Settings may stand beside the first readings, and leave their columns empty below.
+        side = [*takewhile(lambda c: not any(c.cells[len(c.cells) // 4 :]), self.columns)]
         for column in self.free():
-            if column in self.source:
+            if column in side and side[0].kind is Kind.WORD and not self.table.has_header:
+                column.role = "remark"
+            elif column in self.source:
                 column.role = "id"
             elif words(column.name) in ("cycle", "sample") and column.is_whole:
                 others = [other for other in ids if other is not column]
                 counts_steps = is_key(column, *others) and not self._steps_are_times
                 if words(column.name) == "cycle" or (others and self._has_long_runs(others)):
                     column.role = "time" if counts_steps else "id"
+
+    def _is_recording(self) -> bool:
+        """Whether the rows are steps, though they have no times."""
+        values, keys = self.values or self._find_values([]), self.free(*self._steps)
+        has_channels = self.table.rate or are_channels([column.name for column in values])
+        if not self._steps and len(values) <= 8:
+            has_channels = has_channels or any(
+                words(c.name) == "sample" and c.is_counter for c in keys
+            )
+        has_key = any(column.kind is Kind.WORD and is_key(column) for column in keys)
+        is_tall = len(self.table.sample) > max(len(values), 16) and not self._steps_are_times
+        return bool(has_channels and is_tall and not has_key and self.options.layout != "rows")
+
+    def _counts_rows(self, column: Column) -> bool:
+        """A counter that wraps is like the ids of a table sorted by time, but time goes on."""
+        if column.is_source or not column.is_counter:
+            return False
+        top = int(column.numbers.max())
+        is_named = re.match(r"sample|idx", words(column.name))
+        is_bits = not column.role and top > 14 and not top & (top + 1)
+        if not self.time:
+            return bool(is_named or is_bits or is_key(column))
+        times, cells = self.time[-1].cells, column.cells
+        at_changes = {cells[row] for row in range(1, len(cells)) if times[row] != times[row - 1]}
+        return bool((is_named or is_bits) and len(at_changes) > 4)
 
     def _has_long_runs(self, ids: list[Column]) -> bool:
         """Whether each id keeps for so many rows that they are its steps."""
@@ -134,6 +178,13 @@ class TablePlan:
             steps = {column for column in self.columns if kind_of(column.name) in kinds}
             if len(steps) >= 2 and 2 * len(steps) > n_numeric:
                 return steps, kinds[0], True
+        if not self.table.has_header:  # after a date, the readings of its day, and then flags
+            for date in filter(_is_day, self.columns[:3]):
+                day = [
+                    *takewhile(lambda c: c.kind is Kind.NUMBER, self.columns[date.position + 1 :])
+                ]
+                if len(day) in READINGS_PER_DAY:
+                    return set(day), Kind.WORD, True
         members, are_times = numbered([column.name for column in self.columns])
         steps = {self.columns[position] for position in members}
         # R calls all columns V1, V2 and so on, also those of ids and dates.
@@ -148,17 +199,22 @@ class TablePlan:
 
     def _find_time(self) -> list[Column]:
         free = self.free(*self._steps)
-        all_compact = re.compile(rf"({COMPACT_DAY}(\d\d)* ?)+")
-        compact = [c for c in free[:3] if all_compact.fullmatch(" ".join(c.cells[:50]))]
+        compact = [c for c in free[:5] if _COMPACT.fullmatch(" ".join(c.cells[:50]))]
         dates = [c for c in free if c.kind is Kind.DATE and c.role != "id"]
         if dates := dates or [column for column in compact if not column.is_named_id]:
             date = max(dates, key=lambda column: (column.role == "time", n_distinct(column)))
             for other in compact:  # such as the end of each interval
                 other.role = "time"
+                for after in self.columns[other.position + 1 :][:1]:
+                    after.role = "time" if after.day_parts else after.role
             return [date] if any(":" in cell for cell in date.cells) else time_parts(free, [date])
         clocks = [column for column in free if column.kind is Kind.CLOCK]
-        by_name = sorted((c for c in free if c.role == "time"), key=n_distinct, reverse=True)
-        return time_parts(free, []) or clocks[:1] or by_name[:1]
+        numbers = [c for c in free if c.role == "time" and c.kind is not Kind.MISSING]
+        values = [column for column in free if column.is_numeric and not column.role]
+        if values[1:] and not self._steps_are_times and self.options.layout != "rows":
+            numbers += [c for c in values[:1000] if (c.name or c is values[0]) and c.is_clock]
+        numbers.sort(key=lambda c: (c.is_numeric, not c.is_counter, n_distinct(c)), reverse=True)
+        return time_parts(free, []) or clocks[:1] or numbers[:1]
 
     def _find_label(self) -> list[Column]:
         free, first = self.free(), self.columns[0]
@@ -167,7 +223,9 @@ class TablePlan:
         found = [column for column in found if not column.is_fractional]
         if found and (self.values or any(c.is_numeric and not c.role for c in free)):
             return found[:1]
-        is_archive = not (self.table.has_header or self.time) and self.table.is_archive
+        is_archive = (
+            not (self.table.has_header or self.time or self.table.rate) and self.table.is_archive
+        )
         if is_archive is False or first not in free or not first.is_whole or len(self.columns) < 3:
             return []
         if not (is_archive or self.options.layout):
@@ -221,7 +279,7 @@ class TablePlan:
             return "rows"
         if not self.time:
             return self._layout_without_time(ids)
-        has_days = self.time[0].kind is Kind.DATE and ":" not in self.time[-1].cells[0]
+        has_days = all(map(_is_day, self.time))
         may_be_days = has_days and self._steps_are_times and len(self._steps) in READINGS_PER_DAY
         if may_be_days and not ids:
             _ask_layout("Each row could be a day, or each column a series", "rows", "columns")
@@ -266,6 +324,12 @@ class TablePlan:
                 self.candidates, self.label = [], self.label or others[:1]
 
 
+def _is_day(column: Column) -> bool:
+    return ":" not in column.cells[0] and bool(
+        column.kind is Kind.DATE or _COMPACT.fullmatch(column.cells[0])
+    )
+
+
 def _counts_within(ids: list[Column], column: Column) -> bool:
     return is_key(*ids, column) and (often_repeats(column) or is_even(column.numbers[:5]))
 
@@ -274,7 +338,8 @@ def _ask_first() -> NoReturn:
     raise ValueError(
         f"It has no header, and column 1 may not be values. Pass {spell('id_column', 1)}, "
         f"{spell('time_column', 1)} or {spell('label_column', 1)}, or "
-        f"{spell('layout', 'rows')} to keep it as values."
+        f"{spell('layout', 'rows')} to keep it as values. For one recording with a row for each "
+        f"step, pass {spell('layout', 'long')}."
     )
 
 

@@ -88,7 +88,9 @@ class Loader:
         self.plan, self.table, self.options = plan, plan.table, plan.options
         # In 10:00-05:00, the end of a range changes from row to row, and a UTC offset does not.
         ends = {cell.removeprefix(start_of(cell)) for c in plan.time for cell in c.cells}
-        self.has_ranges = len(ends) > 2 or any(len(end) > 6 or "Q" in end for end in ends)
+        self.has_ranges = len(ends) > 2 or any(
+            len(end) > 6 or re.search("[QT]", end) for end in ends
+        )
         sample = self._time_texts([column.cells for column in plan.time] or [[]]).categories
         self.spelling = Spelling([split_unit(text)[0] for text in sample], self.options)
         is_typed = len(plan.time) == 1 and plan.time[0].position in self.table.timestamps
@@ -125,7 +127,7 @@ class Loader:
         if plan.time:
             has_key: Any = ~is_unread(times).all(axis=1)
         elif texts:
-            has_key = ~np.all([each == "" for each in texts.values()], axis=0)
+            has_key = np.any([texts[c] != "" for c in plan.dates or texts], axis=0)
         else:
             has_key = _is_filled(frame[min(column.position for column in plan.values)])
             has_key |= width == 1 and has_key.mean() > 0.6  # there, a blank line is an empty cell
@@ -188,6 +190,11 @@ class Loader:
         for index in np.flatnonzero(~is_plain):
             codes, distinct = pd.factorize(block.iloc[:, index].to_numpy(object))
             cells, gaps = [str(cell).strip() for cell in distinct], self.options.gap_words
+            cells = (
+                [split_unit(c)[0] if split_unit(c)[1].lower() in gaps else c for c in cells]
+                if gaps
+                else cells
+            )
             self._find_decimal(cells := ["" if cell.lower() in gaps else cell for cell in cells])
             numbers = [parse_number(c, self.decimal or ".", columns[index].unit) for c in cells]
             values[:, index] = np.append(numbers, np.nan)[codes]
@@ -204,7 +211,10 @@ class Loader:
         fix = f"Correct it, or pass {spell('missing', 'WORD')} if it means a gap."
         if kind_of(cell) is Kind.NUMBER:
             fix = f"If {self.decimal!r} is not the decimal mark, pass {other}."
-        fix = "Write the whole column in one unit." if split_unit(cell)[1] else fix
+        if unit := split_unit(cell)[1]:
+            fix = (
+                f"Write the whole column in one unit, or drop a mark with {spell('missing', unit)}."
+            )
         where = f"Row {row}, column {column.title}"
         return ValueError(f"{where}: {quoted(cell)} is not a finite number. {fix}")
 

@@ -8,8 +8,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from datc._support.wording import listed, quoted, spell
-from datc.data.times import HOUR
-from datc.windows.intervals import is_duration, parse_span
+from datc.windows.intervals import by_calendar
 
 ColumnName = str | int
 ColumnNames = ColumnName | Sequence[ColumnName]
@@ -85,9 +84,7 @@ class ReadOptions(SimpleNamespace):
 
     @property
     def has_calendar_window(self) -> bool:
-        """Whether windows are hours or longer, which people read off a clock on the wall."""
-        span = parse_span("window", self.window) if is_duration(self.window) else None
-        return span is not None and (span.unit == "M" or span.size >= HOUR)
+        return by_calendar(self.window)
 
 
 def positions_of(wanted: ColumnNames | None, names: Sequence[str], noun: str) -> list[int]:

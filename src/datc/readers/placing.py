@@ -13,6 +13,7 @@ from datc._support.wording import counted, quoted, spell
 from datc.data.series import SeriesData, channel_names, row_numbers, stack, trimmed
 from datc.data.times import DAY, TimeAxes, lay_out
 from datc.readers.cells import BLANKS
+from datc.readers.clocks import spread, unwrapped
 from datc.readers.grid import by_time, extremes, in_order
 from datc.readers.options import ReadOptions
 from datc.readers.stamps import Locate, Stamps, localised
@@ -43,10 +44,10 @@ def place(
     """A series for each id, with a channel for each column, or else a series `by_column`."""
     values, ids = readings.values, readings.ids
     ids = Categorical(["0"]).repeat(len(values)) if ids is None else ids
-    stamps = readings.stamps and localised(readings.stamps, options)
-    if stamps and stamps.is_clock and len(ids.categories) == 1:
-        gaps = np.diff(hours := np.unwrap(stamps.wall, period=24))  # 23:00, 23:30, 00:00
-        stamps = replace(stamps, wall=hours) if (gaps > 0).all() else stamps
+    stamps = readings.stamps and localised(unwrapped(readings.stamps, ids.codes), options)
+    if stamps and options.step is None and not options.repeats:
+        stamps, coarse = spread(stamps, ids.codes, values, options.rate or stamps.rate), stamps
+        notes += ["rows with the same time are steps after one another"] * (stamps is not coarse)
     if stamps is None or options.align == "order":
         positions, axes, is_calendar = in_order(ids.codes, stamps), None, False
     else:
@@ -65,7 +66,9 @@ def place(
     names = ids.categories.to_numpy(object, copy=True)
     data = SeriesData(X, names, readings.names, times=axes, units=readings.units)
     data.metadata = readings.metadata
-    for row in [] if readings.labels is None else _add_labels(data, readings.labels, ids, slots):
+    for row in (
+        [] if readings.labels is None else _add_labels(data, readings.labels, ids, slots, values)
+    ):
         where = readings.locate(row)[0].partition(",")[0].lower()
         change = f"series {quoted(ids[row])} changes its label in {where}"
         if options.label_column is not None and not options.cuts:
@@ -75,12 +78,20 @@ def place(
     return data if is_calendar else without_padding(data)
 
 
-def _add_labels(data: SeriesData, labels: Categorical, ids: Categorical, slots: Any) -> np.ndarray:
+def _add_labels(
+    data: SeriesData, labels: Categorical, ids: Categorical, slots: Any, values: Any
+) -> np.ndarray:
     """Label the series, or else their steps. Returns the first row whose label changes, if any."""
     rows, codes = np.flatnonzero(labels != ""), np.full(len(data), -1)
     series, given, slots = ids.codes[rows], labels.codes[rows], slots[rows]
-    codes[series[::-1]] = given[::-1]  # a label may be written on only some rows of its series
-    if len(changes := rows[given != codes[series]]):
+    codes[series[::-1]] = given[::-1]  # a label may be written on only its first or last row
+    changes = rows[given != codes[series]]
+    if not len(changes) and len(rows) < len(labels):
+        is_inner = pd.Series(ids.codes).duplicated() & pd.Series(ids.codes).duplicated("last")
+        has_events = np.isin(ids.codes, series[is_inner.to_numpy()[rows]])
+        blanks = np.flatnonzero(has_events & (labels == "") & ~np.isnan(values[:, 0]))
+        changes = blanks if 10 * len(blanks) > has_events.sum() else changes
+    if len(changes):
         by_step = np.full(data.lengths.sum(), -1)
         by_step[slots] = given
         by_step[slots[by_step[slots] != given]] = -1  # readings that share a step, but no label
@@ -148,6 +159,8 @@ def _why_shared(
     other = other[0].lower() + other[1:]
     cause = f"the time {quoted(text)} is repeated in its series, from {other}. Remove one, pass"
     fix = f"{spell('repeats', 'mean')}, or tell the series apart with {spell('id_column', 'A,B')}"
+    if 4 * len(later) >= len(slots):
+        fix += f". If each row is a step, give the rows a second, as in {spell('rate', 50)}"
     if axes is not None and not is_repeat[worst]:
         cause = f"the times are uneven, and {quoted(text)} falls on the same step as {other}. Pass"
         fix = f"{spell('step', axes.describe_step())} to average them, or "

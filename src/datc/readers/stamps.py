@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import duckdb
@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from datc._support.wording import quoted, spell
-from datc.readers.cells import ANY_DATE, DATES, MONTH, Kind, kinds_in
+from datc.readers.cells import ANY_DATE, DATES, MONTH, Kind, is_unix, kinds_in
 from datc.readers.options import ReadOptions
 
 Locate = Callable[[int], tuple[str, str]]  # a reading's place in the file, and its time's text
@@ -40,6 +40,7 @@ class Stamps:
     is_clock: bool = False  # times of day or durations, in hours
     is_calendar: bool = False  # known to count hours, days or months
     noun: str | None = None  # what the column's name says that plain numbers count
+    rate: float | None = None  # the rows a second that the file states
 
     @property
     def are_dates(self) -> bool:
@@ -74,7 +75,7 @@ class Spelling:
         elif not self.is_clock and 2 * n_dates > len(sample):
             if options.day_first is not None:
                 self.orders = [options.day_first]
-            elif any(re.match("{a}[/-]", date) for date, _ in forms):  # with points, the day leads
+            elif any(re.match("{a}[/ -]", date) for date, _ in forms):  # with points, the day leads
                 ruled_out = {o for o in _RULES_OUT for t in sample if re.match(_RULES_OUT[o], t)}
                 self.orders = [o for o in _RULES_OUT if o not in ruled_out] or [True, False]
             self.sql = [_strptime(forms or [("%Y-%m-%d", "")], o) for o in self.orders or [True]]
@@ -139,6 +140,7 @@ def _form_of(match: re.Match[str]) -> tuple[str, str]:
     date = next(form for form, text in zip((*DATES, "%b"), match.groups(), strict=False) if text)
     gap, clock = match.groupdict("").values()
     seconds = ":%S" * (clock.count(":") > 1) + ".%n" * ("." in clock)
+    seconds += ":%g" * (clock.count(":") > 2) + ",%n" * ("," in clock)
     hours = f"%I:%M{seconds} %p" if clock.lower().endswith("m") else f"%H:%M{seconds}"
     return date, gap + (hours if ":" in clock else clock and "%H")
 
@@ -160,15 +162,14 @@ def localised(stamps: Stamps, options: ReadOptions) -> Stamps:
     """Numbers as dates where they are ones, and the wall clock of the zone asked for."""
     if not stamps.are_dates and not stamps.is_clock:
         low, high = stamps.wall.min(), stamps.wall.max()
-        for per_second in (1, 1e3, 1e6, 1e9):
-            if low / per_second > 9e8 and high / per_second < 4e9:
-                utc = np.rint(stamps.wall * (1e6 / per_second)).astype("datetime64[us]")
-                stamps = Stamps(utc, utc)
+        if per_second := is_unix(stamps.wall):
+            utc = np.rint(stamps.wall * (1e6 / per_second)).astype("datetime64[us]")
+            stamps = Stamps(utc, utc, rate=stamps.rate)
         # Spreadsheet day numbers look like any count, so only a calendar window makes them dates.
         if options.has_calendar_window and low > 20_000 and high < 80_000:
             seconds = np.rint(stamps.wall * 86_400).astype("timedelta64[s]")
             stamps = Stamps(np.datetime64("1899-12-30", "us") + seconds)
     if options.timezone and stamps.utc is not None:
         local = pd.DatetimeIndex(stamps.utc, tz="UTC").tz_convert(options.timezone)
-        return Stamps(local.tz_localize(None).to_numpy(), stamps.utc)
+        return replace(stamps, wall=local.tz_localize(None).to_numpy())
     return stamps

@@ -15,9 +15,10 @@ from datc.readers import refusals
 from datc.readers.cells import Kind, is_even, kind_of, kinds_in, numbers_in
 from datc.readers.columns import role_of
 from datc.readers.options import ReadOptions
+from datc.readers.titles import as_titles, stated_rate
 
 Row = list[str]
-_MAX_TITLE_ROWS, _MAX_HEADER_ROWS, _TELLING_COLUMNS = 100, 6, 500
+_MAX_HEADER_ROWS, _TELLING_COLUMNS = 6, 500
 _TIMES = (Kind.DATE, Kind.CLOCK)
 _DATA = (Kind.NUMBER, Kind.AMOUNT, *_TIMES)
 _SAMPLE_CELLS, _MIN_SAMPLE_ROWS, _MAX_SAMPLE_ROWS = 20_000, 20, 2_000
@@ -31,6 +32,8 @@ class RawTable(ABC):
     is_complete = False  # whether the sample is all there is
     n_rows: int  # at most
     first_row = 1  # the number of the first of them, as a spreadsheet shows it
+    titles = ""  # the rows above the header, a line each
+    rate: float | None = None  # the rows a second that they state
     usual_decimal = "."
     is_archive: bool | None = False  # in the UCR archive's form; None if only its contents can tell
     timestamps: Container[int] = ()  # columns that `frames` can give as such, among `numbers`
@@ -50,7 +53,13 @@ class RawTable(ABC):
     def find_data(self, head: Iterator[tuple[int, Row]], options: ReadOptions, notes: Row) -> None:
         """Find the header and the sample among numbered rows that may start with titles."""
         numbers, rows = self.take_sample(head)
+        if options.skip_rows is None and (titles := as_titles(rows)):
+            rows[:2] = titles
         top, start, names, self.units = _find_header(rows, options)
+        self.titles = "\n".join(" ".join(row) for row in rows[:top])
+        self.rate = stated_rate(self.titles)
+        if top and start < len(rows) - 1 and _counts_rows(rows[start], self.n_rows):
+            start += 1
         if start == len(rows):
             raise ValueError("It has no rows of numbers below its first row. Export it again.")
         if top:
@@ -81,6 +90,13 @@ class RawTable(ABC):
         return numbers, rows
 
 
+def _counts_rows(row: Row, n_rows: int) -> bool:
+    """Whether it gives each column's number of readings. `n_rows` may count each line end twice."""
+    cells = [cell for cell in row if cell]
+    count = int(cells[0]) if cells[1:] and len(set(cells)) == 1 and cells[0].isdecimal() else 0
+    return count >= 100 and any(0 < n_rows / ends - count < 50 for ends in (1, 2))
+
+
 def extent(cells: Row) -> int:
     """The number of cells up to the last that is filled."""
     return next((i for i in range(len(cells), 0, -1) if cells[i - 1].strip()), 0)
@@ -91,14 +107,17 @@ def _find_header(rows: list[Row], options: ReadOptions) -> tuple[int, int, Row, 
     body, top = _Body(rows), 0
     if options.skip_rows is None:
         top = next((i for i, row in enumerate(rows) if not body.is_title(row)), 0)
-        if options.header is not False and (found := _row_of_names(rows, body)) is not None:
+        settings = [i for i, row in enumerate(rows[:100]) if extent(row) > 1 and body.is_words(row)]
+        if len(body.kinds) == 1 and len(settings) > 1:  # they have a name and a value each
+            top = settings[-1] + 1
+        elif options.header is not False and (found := _row_of_names(rows, body)) is not None:
             top = found
     has_header = options.header
     if not (_is_header(rows[top], rows[top + 1 :], body) if has_header is None else has_header):
         # Names over longer rows are a header, not a title to skip.
         above = [cell for cell in rows[top - 1] if cell] if top and has_header is None else []
         fits = _names_keys(above) or _lacks_corner(above, rows[top:])
-        if len(above) < (2 if fits else 3):
+        if len(above) < (2 if fits else max(3, len(body.kinds) / 3)):
             return top, top, [], []
         top -= 1
     start = top + 1
@@ -130,10 +149,19 @@ class _Body:
 
     def is_title(self, row: Row) -> bool:
         kinds = [kind_of(cell) for cell in row[:_TELLING_COLUMNS] if cell]
+        filled = [i for i, kind in enumerate(self.kinds) if kind is not Kind.MISSING]
+        if len(kinds) == 1 and re.fullmatch(r"\W{8,}|(start|rate) \d.*", row[0]):
+            return True
+        if 2 * len(kinds) < len(filled) and [k for k, _ in self.pairs(row)].count(Kind.WORD) > 1:
+            return True
         if Kind.WORD not in kinds or sum(kind in _DATA for kind in kinds) >= 2:
             return False
-        filled = [i for i, kind in enumerate(self.kinds) if kind is not Kind.MISSING]
         return any(i >= len(row) or not row[i] for i in filled if i)
+
+    def fits(self, row: Row) -> bool:
+        """Whether it could be a row of readings."""
+        is_inside = all(kind is not Kind.MISSING for kind in self.kinds[:1] if row[0])
+        return is_inside and all(found in (usual, Kind.MISSING) for found, usual in self.pairs(row))
 
     def is_words(self, row: Row) -> bool:
         found = [found for found, _ in self.pairs(row)]
@@ -151,28 +179,47 @@ class _Body:
 def _row_of_names(rows: list[Row], body: _Body) -> int | None:
     """Among the last run of full rows of words above the data, the one most like column names."""
     scores: dict[int, tuple[int, ...]] = {}
-    is_run = False
-    for position, row in enumerate(rows[:_MAX_TITLE_ROWS]):
+    is_run, skipped_to = False, 0
+    for position, row in enumerate(rows[: max(100, len(rows) // 2)]):
         below = rows[position + 1 : position + 20]
-        if body.is_title(row):
+        if position < skipped_to or body.is_title(row):
             continue
         if body.is_words(row):
             names_time = any(role_of(cell) == "time" for cell in body.cells(row, *_TIMES))
-            score = (not row[0].startswith("#"), names_time, _names_keys(row), len(set(row)))
+            is_as_wide = extent(row) <= max(map(len, rows[-20:]))
+            score: tuple[int, ...] = (
+                row[0][:1] != "#",
+                is_as_wide,
+                names_time,
+                _names_keys(row),
+                len(set(row)),
+            )
+            score += (position * (len(body.kinds) == 1 and skipped_to > 0),)
             scores, is_run = (scores if is_run else {}) | {position: score}, True
             continue
         is_run, pairs = False, body.pairs(row)
         has_times = 2 * sum(found in _TIMES and found is not usual for found, usual in pairs)
         is_only_one = below and len(row) == len(below[0]) and not any(map(_names_keys, below))
-        if has_times > len(pairs) or (_names_keys(row) and is_only_one):
+        later = _later_header(rows, position, {rows[earlier][0] for earlier in scores}, body)
+        if later <= position + 1 and (has_times > len(pairs) or (_names_keys(row) and is_only_one)):
             return position
-        # Numbers above another header, early in the file, are a small table about the readings.
-        firsts = {rows[earlier][0] for earlier in scores}
-        later = [r for r in below[: len(rows) // 2 - position] if r[0] not in firsts]
-        later = [r for r in later if _names_keys(r) and r[0][:1] != "#" and not body.is_title(r)]
-        if Kind.WORD not in (found for found, _ in pairs) and not any(map(body.is_words, later)):
+        if not (skipped_to := later) and Kind.WORD not in (found for found, _ in pairs):
             break
     return max(scores, key=scores.__getitem__, default=None)
+
+
+def _later_header(rows: list[Row], position: int, seen: set[str], body: _Body) -> int:
+    """Where a longer table starts below this row, which is then about the readings; else 0."""
+    is_setting, n_fitting = not body.fits(rows[position]), 0
+    for later in range(position + 1, len(rows) // 2 + 1):
+        row = rows[later]
+        if row[0] in seen or row[0][:1] == "#" or not (is_setting or re.search(r"^\D", row[0])):
+            continue
+        n_fitting += is_setting and body.fits(row)
+        is_setting = is_setting and n_fitting < 3
+        if (is_setting or _names_keys(row)) and body.is_words(row) and not body.is_title(row):
+            return later
+    return 0
 
 
 def _merged(rows: list[Row], top: int, start: int, body: _Body) -> tuple[Row, Row]:

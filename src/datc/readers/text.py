@@ -61,6 +61,7 @@ class TextFile:
         with self.open(errors="replace") as text:
             start = text.read(2000)
         self.has_single_quotes = bool(re.match(r"('[^'\n]*'[,;\t])+'[^'\n]*'\n", start))
+        self.has_end_marks = bool(re.match(r"([^;\n]*,[^;\n]*,[^;\n]*\d;\n){3}", start))
         kinds = [kind for pattern, kind in _NO_TABLES.items() if re.match(pattern, start)]
         controls = set(re.findall(r"[\0-\x08\x0e-\x1a]", start))  # text may have a stray one
         if len(controls) > 3 or start.count("\0") > 2 + len(start) / 25 or start[:4] == "%PDF":
@@ -106,6 +107,7 @@ class TextTable(RawTable):
                 if len(following) < size // 4:
                     block, following = block + following, ""
                 block = re.sub(r"(?m)^# .*", "", block) if self.separator == " " else block
+                block = block.replace(";\n", "\n") if self.file.has_end_marks else block
                 yield block.replace("'", '"') if self.file.has_single_quotes else block
                 block = following
 
@@ -184,6 +186,8 @@ def _find_separator(file: TextFile, top: int, options: ReadOptions) -> str:
 
     scores = {each: score(each) for each in options.like.get("separator", "") + _SEPARATORS}
     best = next((each for each in scores if scores[each] > 0.75 * max(scores.values())), ",")
+    if best == " " and " " not in lines[0]:  # the header shows that spaces lie within cells
+        best = next((each for each in scores if all(each in line for line in lines)), best)
     # One column of decimal commas: its header, unlike its rows, has no comma.
     kinds = [kind_of(line.strip()) for line in lines]
     has_one_name = kinds[:1] == [Kind.WORD] and "," not in lines[0]

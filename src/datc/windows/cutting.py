@@ -14,6 +14,7 @@ from datc.data.objects import concatenate, from_raw, from_xarray, is_raw, is_xar
 from datc.data.panel import check_list
 from datc.data.series import SeriesData, Windows, channel_names
 from datc.data.times import TimeAxes
+from datc.data.unmarked import with_unmarked
 from datc.data.window_array import WindowArray, count_within, padded, rows_by_owner, survey
 from datc.windows import events as at_events
 from datc.windows.cycles import at_cycles
@@ -21,6 +22,7 @@ from datc.windows.intervals import (
     CYCLES,
     Places,
     at_intervals,
+    by_calendar,
     is_duration,
     plain_span,
     times_as_names,
@@ -80,7 +82,7 @@ def cut_windows(
     if not 0 <= min_coverage <= 1:
         raise ValueError(f"min_coverage must be from 0 to 1, not {min_coverage:g}.")
     window, stride = plain_span(window), plain_span(stride)
-    given = as_recordings(recordings)
+    given = as_recordings(recordings, window)
     source = with_rate(given, rate)
     events, is_cycles = None, isinstance(at, str) and at == CYCLES
     if at is None:
@@ -153,7 +155,7 @@ def cut_alike(recordings: Any, reading: dict[str, Any]) -> SeriesData:
             "This model was not fitted on windows that datc cut, so it cannot cut a recording "
             "alike. Pass datc.cut_windows(X, window=STEPS)."
         )
-    source = as_recordings(recordings)
+    source = as_recordings(recordings, reading.get("window"))
     options = {key: reading[key] for key in _CUTTING_KEYS if key in reading}
     return cut_windows(source, rate=None if source.times else reading.get("rate"), **options)
 
@@ -199,7 +201,7 @@ def _values(windows: Windows, is_tiled: bool) -> Any:
     return np.asarray(X) if is_tiled else X
 
 
-def as_recordings(given: Any) -> SeriesData:
+def as_recordings(given: Any, window: Any = None) -> SeriesData:
     """Arrays are not copied, and their ids are their positions. Windows give their recordings."""
     if isinstance(given, SeriesData):
         return given.windows.source if given.windows else given
@@ -211,16 +213,16 @@ def as_recordings(given: Any) -> SeriesData:
         return from_raw(given) if is_raw(given) else from_xarray(given, [])
     if isinstance(given, Mapping):
         return replace(
-            as_recordings(list(given.values())),
+            as_recordings(list(given.values()), window),
             ids=pd.Index(list(given), tupleize_cols=False).to_numpy(),
         )
     if isinstance(given, pd.DataFrame | pd.Series):
-        return _from_frame(given if given.index.nlevels > 1 else pd.concat({0: given}))
+        return _from_frame(given if given.index.nlevels > 1 else pd.concat({0: given}), window)
     if isinstance(given, list | tuple) and given and all(is_xarray(g) or is_raw(g) for g in given):
         return concatenate([*map(as_recordings, given)])
     is_list = isinstance(given, list | tuple) and (not given or np.ndim(given[0]) > 0)
     if is_list and given and all(isinstance(one, pd.DataFrame | pd.Series) for one in given):
-        return _from_frame(pd.concat(dict(enumerate(given))))
+        return _from_frame(pd.concat(dict(enumerate(given))), window)
     X = check_list(list(given) if is_list or np.ndim(given) == 3 else [given])
     for index, (n_channels, n_steps) in enumerate(one.shape for one in X):
         if n_channels > MAX_CHANNELS or (n_channels > n_steps and n_channels >= 20):
@@ -231,13 +233,15 @@ def as_recordings(given: Any) -> SeriesData:
     return SeriesData(X, np.arange(len(X)), channel_names(len(X[0])))
 
 
-def _from_frame(frame: pd.DataFrame | pd.Series) -> SeriesData:
+def _from_frame(frame: pd.DataFrame | pd.Series, window: Any) -> SeriesData:
     """A row for each step, indexed by recording and time."""
     times = frame.index.get_level_values(-1)
     if isinstance(times, pd.DatetimeIndex) and times.tz is not None:
-        # Days follow the wall clock, so as in a file the hour that is repeated is averaged.
+        wall, utc = times.tz_localize(None), times.tz_convert(None)
+        # As in a file, days follow the wall clock and average the hour that is repeated.
+        is_utc = np.ptp((wall - utc).asi8) and not (by_calendar(window) or times.is_normalized)
         frame = frame.groupby(
-            [frame.index.droplevel(-1), times.tz_localize(None)], sort=False
+            [frame.index.droplevel(-1), utc if is_utc else wall], sort=False
         ).mean()
     X, ids, names, axes = unpack(frame)
     if times.dtype.kind in "iu" and axes and axes.step == axes.unit and not axes.starts.any():
@@ -249,6 +253,8 @@ def labels_of(windows: Windows) -> np.ndarray | None:
     """None stands for a window with no label, and for the whole if there are no labels."""
     source = windows.source
     labels = _from_steps(windows)
+    if labels is not None and source.step_labels is not None:
+        labels = with_unmarked(windows, labels)
     if windows.events is None or source.annotations is None:
         return labels
     nearest = _nearest_annotations(source, windows.owner, windows.events)

@@ -66,6 +66,12 @@ def is_duration(given: Any) -> bool:
     return bool(span and span.unit)
 
 
+def by_calendar(window: Any) -> bool:
+    """Whether windows are hours or longer, which people read off a clock on the wall."""
+    span = parse_span("window", window) if is_duration(window) else None
+    return span is not None and (span.unit == "M" or span.size >= HOUR)
+
+
 def in_steps(name: str, span: Span, times: TimeAxes | None) -> float:
     """The length of a span in steps. That of a duration need not be whole."""
     size, unit = span
