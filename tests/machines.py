@@ -59,6 +59,20 @@ def dishwasher(rng):
     return with_noise(rng, values), runs
 
 
+def rinser(rng):
+    """Few of its runs have pauses."""
+    kinds = iter([wash, compressor, compressor] * 7)
+    values, runs = record(
+        rng, lambda rng: np.maximum(run := next(kinds)(rng), 400 * (run > 0)), (400, 900), 21
+    )
+    return with_noise(rng, values), runs
+
+
+def busy_on_a_base_load(rng):
+    values, runs = record(rng, lambda rng: np.full(rng.integers(250, 350), 70), (50, 90))
+    return with_noise(rng, 500 + values), runs
+
+
 def pump(rng):
     values, runs = record(rng, pumping, (40, 600), 25)
     return with_noise(rng, values, 1), runs
@@ -135,6 +149,7 @@ def several_channels(rng):
 
 
 MACHINES = [
+    *(rinser, busy_on_a_base_load),
     *(fridge, washer, busy_washer, dishwasher, pump, press_in_shifts, noisy, noiseless, drifting),
     *(on_standby, with_blips, with_gaps, stuck_once, pressure, vibrating, several_channels),
 ]

@@ -164,3 +164,10 @@ def test_the_channels_of_one_recording_are_not_clustered_unasked(datc, names, st
     assert {row["recording"] for row in datc(f"cluster one.csv -k 2 {proposal}").rows} == {"0"}
     rows = datc("cluster one.csv -k 2 --layout columns").rows
     assert [row["id"] for row in rows] == names.split()
+
+
+def test_cycles_are_proposed_for_several_machines_too(datc):
+    runs = [machines.fridge(np.random.default_rng(seed))[0][:3500].round(1) for seed in range(3)]
+    times = pd.date_range("2024-05-01", periods=3500, freq="3min", name="time")
+    pd.DataFrame(dict(zip("abc", runs, strict=True)), times).to_csv("fridges.csv")
+    assert "add --at cycles" in datc("cluster fridges.csv --layout columns").err

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import datc
 from datc import DeepActiveTimeSeriesClustering, cut_windows
 from datc.windows.cutting import as_recordings, cut_alike
+from datc.windows.cycles import has_cycles
 from datc.windows.rhythm import propose_window
 
 
@@ -53,6 +54,12 @@ def test_unlike_machines_keep_their_own_limits():
     assert_array_equal(runs_of(cut_alike([quick], data.reading)), runs_of(data)[: len(a)])
 
 
+def test_an_alternating_current_is_judged_by_its_swing():
+    rng = np.random.default_rng(0)
+    values, runs = machines.record(rng, lambda _: np.sin(np.arange(3000) / 16), (2000, 5000), 6)
+    assert_allclose(runs_of(cut_windows([values], at="cycles")), runs, atol=70)
+
+
 def test_the_limits_may_be_given():
     values = np.tile(np.repeat([0.0, 5, 0, 5], [200, 50, 60, 30]), 4)
     lengths = [cut_windows([values], each, at="cycles").lengths for each in ("0,70", (40, 0))]
@@ -92,3 +99,20 @@ def test_cycles_are_fitted_saved_and_predicted_with_a_stretch_for_each(tmp_path)
     for table, expected in (model.segments_, runs), (found, later_runs):
         assert table["name"].tolist() == names
         assert_allclose(table[["start", "end"]], expected, atol=3)
+
+
+@pytest.mark.filterwarnings("error")
+def test_any_recording_gives_runs_in_order_or_says_that_it_has_none():
+    rng = np.random.default_rng(0)
+    for _ in range(300):
+        shape = rng.integers(1, 3), rng.choice([3, 17, 40, 300])
+        values = rng.choice([0.0, 0, 1, 7, -2], shape).repeat(rng.choice([1, 2, 9, 40]), axis=1)
+        values += rng.choice([0, 0.01, 1]) * rng.normal(size=values.shape)
+        values[rng.random(values.shape) < rng.choice([0, 0.1, 0.9])] = np.nan
+        has_cycles(values)
+        try:
+            edges = runs_of(cut_windows([values], at="cycles")).ravel()
+        except ValueError as error:
+            assert "There are no cycles" in str(error)  # noqa: PT017
+        else:
+            assert (np.diff([-1, *edges, values.shape[1] + 1]) > 0).all()

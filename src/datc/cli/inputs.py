@@ -153,9 +153,11 @@ def check_for_fit(data: SeriesData, path: Path, n_clusters: int | str, outputs: 
             f"{path}: It could be {found:,} short series, but is probably one recording with a "
             "row for each step. If so, add --layout long, and if not, --layout rows."
         )
-    if days := _days_in_each(data):
+    days = _days_in_each(data)
+    proposal = _proposal(data) if days or np.median(data.lengths) >= _LONG_RECORDING else ""
+    if days and proposal != "--at cycles":
         note(f"Each series spans {days:,} days. To cluster the days instead, add --window 1D.")
-    elif np.median(data.lengths) >= _LONG_RECORDING and (proposal := _proposal(data)):
+    elif proposal:
         note(f"These series are long recordings. To cluster their parts instead, add {proposal}")
 
 

@@ -12,7 +12,7 @@ from scipy import ndimage
 
 _BINS = 256
 _LEAST_STEPS = 16
-_SWING_STEPS = 16  # over which the size of a vibration is measured
+_SWING_STEPS = (16, 128)  # over which the size of a vibration is measured
 _NEARLY = 0.93  # of the best split into high and low
 _NOISE = 5  # standard deviations of the resting level, within which nothing is work
 _FAINT, _STANDBY = 0.015, 0.15  # of the cores' height: never work, and no work if it is steady
@@ -89,22 +89,32 @@ def _of_channel(channel: np.ndarray) -> Activity | None:
 
 def _effort(values: np.ndarray) -> np.ndarray:
     """What is high during work: the level, the level upside down, or the size of a vibration."""
-    centred = values - np.median(values)
-    mean = ndimage.uniform_filter1d(centred, _SWING_STEPS)
-    swing = np.sqrt((ndimage.uniform_filter1d(centred**2, _SWING_STEPS) - mean**2).clip(min=0))
-    shakes = swing > _split(swing)[0]
-    if 0 < shakes.sum() < len(shakes):
-        lasts = _usual_run(shakes) >= 3 * _SWING_STEPS
-        shift = abs(values[shakes].mean() - values[~shakes].mean())
-        if lasts and shift < swing[shakes].mean() / 2:
+    for width in _SWING_STEPS:
+        if (swing := _vibration(values, width)) is not None:
             return swing
     level = ndimage.median_filter(values, 3)
     is_high = level > _split(level)[0]
     if not 0 < is_high.sum() < len(level):
         return level
     low, high = np.median(level[~is_high]), np.median(level[is_high])
-    dips = low > high / 2 and is_high.mean() > 0.75  # as a pressure does while a valve is open
+    # A pressure dips while a valve is open. But a busy machine is high for most of the time too.
+    is_steadier = 2 * level[is_high].std() < level[~is_high].std()
+    dips = low > high / 2 and is_high.mean() > (0.6 if is_steadier else 0.9)
     return -level if dips or abs(high) < abs(low) / 2 else level
+
+
+def _vibration(values: np.ndarray, width: int) -> np.ndarray | None:
+    """The deviation within `width` steps, if the values swing around their rest for a while."""
+    centred = values - np.median(values)
+    mean, square = (ndimage.uniform_filter1d(each, width) for each in (centred, centred**2))
+    swing = np.sqrt((square - mean**2).clip(min=0))
+    shakes = swing > _split(swing)[0]
+    if not 0 < shakes.sum() < len(shakes) or _usual_run(shakes) < 3 * width:
+        return None
+    away = values[shakes] - values[~shakes].mean()
+    down, up = np.quantile(away, [0.02, 0.98]) * [-1, 1]
+    is_around = abs(away.mean()) < swing[shakes].mean() / 2 and min(down, up) > max(down, up) / 4
+    return swing if is_around else None
 
 
 def _split(values: np.ndarray) -> tuple[float, float]:

@@ -38,6 +38,7 @@ class Bursts(NamedTuple):
 
     first: np.ndarray
     stop: np.ndarray
+    n_steps: np.ndarray  # at work
     work: np.ndarray  # the sum of the heights
 
     @property
@@ -56,7 +57,7 @@ class Bursts(NamedTuple):
             return self
         heads = np.flatnonzero(np.append(True, self.breaks > longest_pause))
         stop = np.maximum.reduceat(self.stop, heads)
-        return Bursts(self.first[heads], stop, np.add.reduceat(self.work, heads))
+        return Bursts(self.first[heads], stop, *(np.add.reduceat(sums, heads) for sums in self[2:]))
 
 
 def at_cycles(data: SeriesData, window: Any) -> tuple[list[Places], Any]:
@@ -108,10 +109,10 @@ def _given_limits(window: Any, data: SeriesData) -> Limits:
 def _find_bursts(recording: np.ndarray) -> tuple[Bursts, float]:
     """Also how clearly they stand out."""
     if (activity := find_activity(recording)) is None:
-        return Bursts(*np.empty((3, 0), int)), 0
+        return Bursts(*np.empty((4, 0), int)), 0
     first, stop = runs_in(activity.is_on)
     total = np.append(0, activity.height.cumsum())
-    return Bursts(first, stop, total[stop] - total[first]), activity.clarity
+    return Bursts(first, stop, stop - first, total[stop] - total[first]), activity.clarity
 
 
 def _without_blips(bursts: Bursts) -> Bursts:
@@ -131,8 +132,17 @@ def _is_faint(bursts: Bursts) -> np.ndarray:
 
 
 def _runs(bursts: Bursts, limits: Limits) -> Bursts:
-    runs = bursts.joined(limits.longest_pause)
-    runs = runs.take(runs.lengths >= max(limits.shortest_run, 2))
+    """A blip just before or after a run is part of it only if most runs have one."""
+    if not len(bursts.first):
+        return bursts
+    whole, bare = (_long_runs(each, limits) for each in (bursts, _without_blips(bursts)))
+    is_alike = np.isin(whole.first, bare.first) & np.isin(whole.stop, bare.stop)
+    return bare if 2 * is_alike.sum() > len(is_alike) else whole
+
+
+def _long_runs(bursts: Bursts, limits: Limits) -> Bursts:
+    runs, least = bursts.joined(limits.longest_pause), max(limits.shortest_run, 2)
+    runs = runs.take((runs.lengths >= least) & (runs.n_steps >= 0.6 * least))
     return runs.take(~_is_faint(runs)) if len(runs.first) else runs
 
 
@@ -154,20 +164,31 @@ def _longest_pause(bursts: Bursts, n_steps: int) -> float:
     breaks = np.sort(np.append(breaks, ends[ends > np.median(breaks) if len(breaks) else ends > 0]))
     if not len(breaks):
         return 0
-    lows = 2 ** np.arange(-1, np.log2(breaks[-1]), 0.25)
-    counts = np.searchsorted(breaks, 2 * lows, "right") - np.searchsorted(breaks, lows, "right")
-    peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
-    for first, stop in zip(*map(np.flip, runs_in(counts < _VALLEY * peaks)), strict=True):
-        rarest = first + np.flatnonzero(counts[first:stop] == counts[first:stop].min())
-        pause = np.sqrt(2) * lows[rarest[len(rarest) // 3]]
+    for pause in _rare_lengths(breaks)[::-1]:
         pauses, rests = breaks[breaks <= pause], breaks[breaks > pause]
-        if usual(rests) >= _LONGER * usual(pauses) and _makes_runs(bursts, pause):
+        is_plain = len(pauses) >= 3 and rests.min() >= _LONGER * pauses.max()
+        if usual(rests) >= _LONGER * usual(pauses) and _makes_runs(bursts, pause, is_plain):
             return pause
     return min(_BLIP * usual(bursts.lengths), np.median(breaks) / 4)  # a reading or two dropped
 
 
-def _makes_runs(bursts: Bursts, pause: float) -> bool:
-    """Whether to join at such pauses gives runs, and not the shifts or days that hold many."""
+def _rare_lengths(breaks: np.ndarray) -> list[float]:
+    """One at each bottom of a valley in the sorted breaks' counts by octave, the shortest first."""
+    lows = 2 ** np.arange(-1, np.log2(breaks[-1]), 0.25)
+    counts = np.searchsorted(breaks, 2 * lows, "right") - np.searchsorted(breaks, lows, "right")
+    peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+    is_bottom = np.zeros(len(lows), bool)
+    for valley in map(slice, *runs_in(counts < _VALLEY * peaks)):
+        is_bottom[valley] = counts[valley] == counts[valley].min()
+    first, stop = runs_in(is_bottom)
+    return (np.sqrt(2) * lows[first + (stop - first) // 3]).tolist()
+
+
+def _makes_runs(bursts: Bursts, pause: float, is_plain: bool) -> bool:
+    """Whether to join at such pauses gives runs, and not the shifts or days that hold many.
+
+    Unless the pauses are plainly no rests, most runs must have them.
+    """
     runs, lengths = bursts.joined(pause), bursts.lengths
     small, large = np.quantile(bursts.work, [0.25, 0.95])
     are_alike = large < 10 * small and np.median(lengths) >= _TELLING_RUN
@@ -177,4 +198,4 @@ def _makes_runs(bursts: Bursts, pause: float) -> bool:
     )
     longest = bursts.breaks[bursts.breaks <= pause].max(initial=0)
     is_busy = lengths.sum() >= _BUSY * runs.lengths.sum() and longest <= usual(runs.lengths) / 2
-    return bool(is_busy and n_with_pauses >= len(runs.first) / 2 and not is_batch)
+    return bool(is_busy and (is_plain or n_with_pauses >= len(runs.first) / 2) and not is_batch)

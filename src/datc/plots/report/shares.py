@@ -100,14 +100,14 @@ def accuracy_by_source(grouping: Grouping, rows: np.ndarray, sources: np.ndarray
 
 
 def by_source(grouping: Grouping, n_in_view: int) -> Shares | None:
-    """In the data's order. If not all are in view, the least sure come first."""
+    """In the order of their names. If not all are in view, the least sure come first."""
     if grouping.sources is None or not grouping.clusters:
         return None
     rows = _judged(grouping)
-    codes, names = pd.factorize(_as_text(pd.Series(grouping.sources[rows], dtype=object)))
+    codes, names = _categories(pd.Series(grouping.sources[rows]).infer_objects())
     if not 1 < len(names) < len(rows):
         return None
-    found = Shares("Source", names.tolist(), _count(grouping, codes))
+    found = Shares("Source", names, _count(grouping, codes))
     if not getattr(grouping.model, "n_queries_", 0):
         return found
     accuracy = accuracy_by_source(grouping, rows, codes)
@@ -164,10 +164,10 @@ def _as_text(column: pd.Series) -> pd.Series:
 
 
 def _categories(column: pd.Series) -> tuple[np.ndarray, list[str]]:
-    texts = _as_text(column)
-    order = column.sort_values().index if column.dtype.kind in "iufM" else texts.sort_values().index
-    parts = pd.Index(texts[order].unique())
-    return parts.get_indexer(pd.Index(texts)), parts.tolist()
+    """Numbers first and by size, then texts by their letters."""
+    codes, texts = pd.factorize(_as_text(column), sort=True)
+    order = np.argsort(pd.to_numeric(texts, errors="coerce").to_numpy(float), stable=True)
+    return order.argsort()[codes], texts[order].tolist()
 
 
 def _ranges(column: pd.Series) -> tuple[np.ndarray, list[str]]:
@@ -206,4 +206,4 @@ def _telling(codes: np.ndarray, labels: np.ndarray, families: list[np.ndarray]) 
     )
     doubt = entropy(np.unique(labels, return_counts=True)[1])
     gain = mutual_info_score(codes, labels) - chance
-    return float(np.clip(round(gain / max(doubt - chance, doubt / 10), 6), 0, 1))
+    return min(max(0.0, round(float(gain / max(doubt - chance, doubt / 10)), 6)), 1.0)
