@@ -49,14 +49,24 @@ class Tab(ABC):
     def type(self, keys: str) -> None:
         """A line break is Enter."""
 
-    def wait(self, expression: str) -> None:
-        deadline = time.monotonic() + PATIENCE
+    @abstractmethod
+    def press(self, key: str) -> None:
+        """Such as "Escape" or "Control+a"."""
+
+    @abstractmethod
+    def drag(self, start: tuple[int, int], end: tuple[int, int]) -> None: ...
+
+    @abstractmethod
+    def reload(self) -> None: ...
+
+    def wait(self, expression: str, patience: float = PATIENCE) -> None:
+        deadline = time.monotonic() + patience
         while not self.read(f"Boolean({expression})"):
             if problem := self.texts(".datc-alert:not(:empty)"):
                 raise RuntimeError(f"The page says: {problem[0]}")
             if time.monotonic() > deadline:
                 raise TimeoutError(f"It never came to {expression}")
-            time.sleep(0.1)
+            time.sleep(0.03)
 
     def texts(self, selector: str, of: str = "textContent") -> list[str]:
         return self.read(f"[...document.querySelectorAll({selector!r})].map((one) => one.{of})")
@@ -78,6 +88,19 @@ class Chromium(Tab):
     def type(self, keys: str) -> None:
         self._page.keyboard.type(keys)
 
+    def press(self, key: str) -> None:
+        self._page.keyboard.press(key)
+
+    def drag(self, start: tuple[int, int], end: tuple[int, int]) -> None:
+        mouse = self._page.mouse
+        mouse.move(*start)
+        mouse.down()
+        mouse.move(*end)
+        mouse.up()
+
+    def reload(self) -> None:
+        self._page.reload()
+
 
 class Firefox(Tab):
     def __init__(self, driver: Any) -> None:
@@ -96,6 +119,28 @@ class Firefox(Tab):
         from selenium.webdriver import ActionChains, Keys
 
         ActionChains(self._driver).send_keys(keys.replace("\n", Keys.ENTER)).perform()
+
+    def press(self, key: str) -> None:
+        from selenium.webdriver import ActionChains, Keys
+
+        keys = [getattr(Keys, one.upper(), one) for one in key.split("+")]
+        chain = ActionChains(self._driver, duration=0)
+        for one in keys:
+            chain.key_down(one)
+        for one in reversed(keys):
+            chain.key_up(one)
+        chain.perform()
+
+    def drag(self, start: tuple[int, int], end: tuple[int, int]) -> None:
+        from selenium.webdriver.common.actions.action_builder import ActionBuilder
+
+        actions = ActionBuilder(self._driver, duration=0)
+        pointer = actions.pointer_action
+        pointer.move_to_location(*start).pointer_down().move_to_location(*end).pointer_up()
+        actions.perform()
+
+    def reload(self) -> None:
+        self._driver.refresh()
 
 
 @contextmanager

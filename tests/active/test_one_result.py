@@ -6,7 +6,7 @@ from samples import waves
 
 import datc
 from datc import DeepActiveTimeSeriesClustering, Interview, cut_windows
-from datc.cli.tables import label_columns, segment_columns
+from datc.cli.tables import label_columns
 from datc.plots import Grouping
 
 
@@ -126,4 +126,4 @@ def test_a_stretch_takes_the_beats_whose_event_lies_in_it():
         asked.assign_stretch(0, 5.1, 5.9, "early")
 
     grouping = Grouping(asked.finish(), data)
-    assert label_columns(grouping)["start"][0] == segment_columns(grouping)["start"][0] == 0.8
+    assert label_columns(grouping)["start"][0] == grouping.model.segments_["start"][0] == 0.8

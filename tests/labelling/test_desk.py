@@ -7,7 +7,7 @@ import pytest
 from labelling.support import IDS, NAMES, PATIENCE, interview, model, send, taught
 from samples import waves as many_waves
 
-from datc import Interview
+from datc import Interview, cut_windows
 from datc.labelling.interview_desk import InterviewDesk
 from datc.labelling.summary import advise
 
@@ -22,7 +22,7 @@ def refs(desk):
 
 def listed(desk, **of):
     listing = send(desk, "list", **of)["listing"]
-    return listing, send(desk, "members", listing=listing["token"])["members"]
+    return listing, send(desk, "members", listing=listing)["screen"]["members"]
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_members_come_most_doubtful_first_and_keep_their_places():
 
     send(desk, "assign", rows=[before[0]["row"]], name="new")
     send(desk, "exclude", rows=[before[1]["row"]])
-    after = send(desk, "members", listing=listing["token"])["members"]
+    after = send(desk, "members", listing=listing)["screen"]["members"]
     assert [member["row"] for member in after] == [member["row"] for member in before]
     assert (after[0]["group"]["title"], after[1]["said"]) == ("new", "junk")
 
@@ -192,6 +192,45 @@ def test_advice_rests_on_the_low_end_and_the_weak_groups(low, weak, headline, te
     advice = advise(low, 200, weak, is_asked=True)
     assert (advice["headline"], advice["is_enough"]) == (headline, "Enough" in headline)
     assert text in advice["text"]
+
+
+def test_a_spent_budget_is_not_told_to_go_on():
+    desk = InterviewDesk(interview(budget=1))
+    send(desk, "answer", name="slow")
+    assert "The budget is used up" in summary(desk)["advice"]["text"]
+
+
+def test_after_pairs_each_card_is_a_cluster_of_the_list():
+    asked = interview()
+    asked.import_answers([(IDS[row], IDS[row + 3], True) for row in range(6)])
+    asked.import_answers([(IDS[a], IDS[b], False) for a, b in [(0, 1), (1, 2), (0, 2)]])
+    desk = InterviewDesk(asked)
+    cards, groups = (
+        sorted((one["title"], one["colour"]) for one in shown)
+        for shown in (desk.view["candidates"], summary(desk)["groups"])
+    )
+    assert cards == groups
+    assert [title for title, _ in cards] == ["Cluster 0", "Cluster 1", "Cluster 2"]
+
+
+def test_a_rare_beat_is_painted_wide_enough_and_found_by_its_time():
+    events = np.arange(100, 60_000, 20)
+    signal = np.random.default_rng(0).normal(0, 0.1, (1, 60_100))
+    signal[0, events] += 1
+    data = cut_windows([signal], window=(5, 25), at=[events], rate=20)
+    asked = Interview(model().set_params(encoder__pool_size=100), data)
+    asked.assign(data.ids[:20], "usual")
+    asked.assign(data.ids[[1500]], "rare")
+    desk = InterviewDesk(asked)
+    *_, rare = send(desk, "track", recording=0, steps=None)["track"]["stretches"]
+    assert rare["group"]["title"] == "rare"
+    assert any(start < 501 < stop and stop - start >= 4 for start, stop in rare["ranges"])
+
+    caption = send(desk, "look", rows=[1500])["figures"]["a"]["subtitle"]
+    for text in "0:25:05", "25:05.1", "1505 s", caption:
+        found = listed(desk, find=text)[1][0]
+        assert (found["row"], found["event"]) == (1500, 172), text
+    assert listed(desk, find="2024-03-01")[1] == listed(desk, find="1:x")[1] == []
 
 
 def test_of_two_answers_about_one_series_the_history_doubts_the_wrong_one():

@@ -112,6 +112,13 @@ def test_ticks_of_durations_differ_and_have_no_fractions_of_large_units(start, p
     assert not [label for label in found if re.search(r"\.\d+ (d|h|min)", label)]
 
 
+@given(st.integers(0, 400), st.integers(3, 200))
+def test_date_ticks_keep_apart_at_the_end_of_a_month(start, n_days):
+    times = np.datetime64("2024-01-01T00") + 24 * start + np.arange(24 * n_days)
+    gaps = np.diff([place for place, _ in time_ticks(times)])
+    assert not len(gaps) or gaps.min() > 80
+
+
 def test_days_show_their_weekday_and_ids_keep_what_differs(tmp_path):
     times = pd.date_range("2024-03-01", periods=72, freq="h")
     rows = [f"north-campus-meter-M00,{time},{time.hour}" for time in times]
@@ -124,6 +131,13 @@ def test_days_show_their_weekday_and_ids_keep_what_differs(tmp_path):
     figure = shown.figures([1])["a"]
     assert figure["subtitle"] == "Sat 2024-03-02 00:00 to 23:00"
     assert figure["lanes"][0]["name"] == "power (kW)"
+
+
+def test_a_caption_keeps_the_hour_of_its_window():
+    ids = [f"north-campus-{n}/2024-03-0{n}T{hour}:00" for n, hour in enumerate(["00", "06"], 1)]
+    short = Catalogue(np.zeros((2, 1, 4)), ids).short_titles([0, 1], 16)
+    assert [title[-6:] for title in short] == [" 00:00", " 06:00"]
+    assert max(map(len, short)) <= 17
 
 
 def test_a_window_is_drawn_within_its_recording_which_does_not_flatten_it():

@@ -25,12 +25,29 @@ def test_a_group_question_takes_a_key_a_new_group_unsure_and_junk(serve, visit):
         person.at_question(number)
         person.type(keys)
     [junk] = person.at_question(5)
-    assert (person.keys()["odd"], person.keys()["Group 5"]) == ("4", "5")
+    assert (person.keys()["odd"], person.keys()["Group E"]) == ("4", "5")
     person.press("j")
     person.sees(f"{junk} → junk")
     assert person.at_question(5) != [junk]
     assert (said(asked)[:2], said(asked)[3:]) == (["medium", "odd"], [None])
     assert asked.excluded() == [junk]
+
+
+def test_the_first_screen_does_not_deny_the_clusters_beside_it(serve, visit):
+    person = visit(serve(interview()))
+    person.sees("Start your first group")
+    person.settle()
+    expect(person.part("link.datc-group").first).to_contain_text("Cluster 0")
+
+
+def test_a_few_groups_fill_their_column(serve, visit):
+    person = visit(serve(taught()))
+    person.at_question(1)
+    column, last = person.part("candidates").bounding_box(), person.part("candidate").last
+    assert (
+        last.bounding_box()["y"] + last.bounding_box()["height"]
+        > column["y"] + column["height"] - 5
+    )
 
 
 def test_among_fifty_groups_typing_finds_one(serve, visit):

@@ -57,9 +57,82 @@ def test_a_large_group_comes_in_screens_and_can_be_selected_whole(serve, visit):
     assert len(first) == 60
     expect(person.tiles).to_have_count(40)
     person.button("All 99").click()  # but the one that was just moved
+    person.tiles.first.click()
+    person.sees("98 selected")
+    spared = int(first[0]), int(person.tiles.first.get_attribute("title"))
     person.press("j")
-    person.sees("99 series → junk")
-    assert asked.excluded() == [row for row in np.flatnonzero(y) if row != int(first[0])]
+    person.sees("98 series → junk")
+    assert asked.excluded() == [row for row in np.flatnonzero(y) if row not in spared]
+
+
+def test_a_split_shows_where_the_others_went_and_how_many(serve, visit):
+    X, y = many_waves(90)
+    asked = Interview(model(), X)
+    asked.import_answers([(row, None, "others" if y[row] else "slow") for row in range(9)])
+    person = visit(serve(asked))
+    ids = [int(name) for name in person.look_through("others")]
+    for index in [at for at, row in enumerate(ids) if y[row] == 2][:3]:
+        person.tiles.nth(index).click()
+    person.type("nfast\n")
+    person.sees("3 series → fast")
+    expect(person.part("others")).to_contain_text("other series moved")
+    moved = set(asked.members("fast")) - set(asked.history()[-1].ids)
+    assert len(moved) > 10
+    now_in = person.tiles.filter(has_text="Now in")
+    expect(now_in).to_have_count(len(moved))
+    now_in.first.dblclick()
+    expect(person.part("where")).to_contain_text("fast")
+    person.press("Escape")
+    person.button(f"{len(moved)} other series moved").click()
+    person.sees("Moved with it")
+    expect(person.tiles).to_have_count(len(moved))
+    assert {int(tile.get_attribute("title")) for tile in person.tiles.all()} == moved
+
+
+def test_confirming_a_screen_after_an_undone_merge_leaves_the_other_group_alone(serve, visit):
+    person = visit(serve(asked := taught()))
+    person.look_through("slow")
+    person.button("Merge with…").click()
+    person.type("med\n")
+    person.button("Merge as “slow”").click()
+    expect(person.part("facts")).to_contain_text("16 series")
+    person.press("z")
+    person.sees("Took back")
+    person.press("Control+a")
+    person.sees("6 selected")
+    person.press("y")
+    person.sees("6 series → slow")
+    expect(person.part("facts")).to_contain_text("8 series · 8 no longer here")
+    assert set(asked.members("medium")) == set(IDS[1::3])
+
+
+def test_a_rename_that_is_cancelled_or_refused_leaves_the_title(serve, visit):
+    person = visit(serve(taught()))
+    person.look_through("slow")
+    name = person.part("name")
+    name.fill("fast")
+    person.press("Enter")
+    person.sees("Merge two groups")
+    person.press("Escape")
+    expect(name).to_have_value("slow")
+
+    person.tab.route("**/request", lambda route: route.abort())
+    name.fill("calm")
+    person.press("Enter")
+    person.sees("Not saved")
+    expect(name).to_have_value("slow")
+
+
+def test_back_and_a_reload_return_to_the_screen(serve, visit):
+    person = visit(serve(taught()))
+    person.look_through("medium")
+    person.go("History")
+    person.tab.reload()
+    person.sees("Click an answer to change it")
+    person.tab.go_back()
+    expect(person.part("name")).to_have_value("medium")
+    person.tab.go_back()
+    person.sees("Which group is this?")
 
 
 def test_a_group_beyond_the_pool_opens_at_once_and_then_fills(serve, visit, monkeypatch):
@@ -75,7 +148,7 @@ def test_a_group_beyond_the_pool_opens_at_once_and_then_fills(serve, visit, monk
     )
     try:
         assert all(y[int(name)] for name in person.look_through("odd"))
-        person.sees("only a sample so far")
+        person.sees("provisional until all are labelled")
         person.sees("Labelling all 600 series")
         expect(person.part("link.datc-group").last).to_contain_text("≈")
     finally:
@@ -125,6 +198,7 @@ def test_a_name_that_is_typed_but_not_entered_survives_a_reload(serve, visit):
     person.tab.reload()
     expect(person.part("nav")).to_contain_text("calm")
 
+    person.go("Question")
     person.at_question(1)
     person.type("nhalf a na")
     person.tab.reload()

@@ -65,7 +65,7 @@ class Labelling:
     @property
     def is_labelled(self) -> bool:
         """Whether `of_all` is at hand without running the network."""
-        return self._labelled is not None or self.pool.in_X.sum() >= self._usable().sum()
+        return self._labelled is not None or bool(self.pool.in_X.sum() >= self._usable().sum())
 
     @property
     def is_smoothed(self) -> bool:
@@ -191,7 +191,7 @@ class Labelling:
         """In the end from the network's chances alone, so that `predict` finds the same."""
         (pool, posterior), panel = self._look(), self._shared.settings.panel
         if not self._is_final:
-            pool.scatter(posterior.probabilities, chances)
+            pool.scatter(posterior.by_values, chances)
         placed = {
             int(pool.rows[row]): cluster
             for row, cluster in posterior.placed.items()

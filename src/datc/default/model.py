@@ -76,13 +76,17 @@ class Model(Posterior):
         placed = dict(zip(rows.tolist(), _decided(self._closed)[places].tolist(), strict=True))
         return placed | self._certain
 
+    @property
+    def by_values(self) -> np.ndarray:
+        calibration, scores = self._calibration, self.trained.scores.astype(float)
+        return chances(scores, calibration.sharpness, calibration.atypical)
+
     @cached_property
     def probabilities(self) -> np.ndarray:
         calibration, (rows, places) = self._calibration, self._answered
-        scores = self.trained.scores.astype(float)
-        probabilities = chances(scores, calibration.sharpness, calibration.atypical)
+        probabilities = self.by_values
         probabilities[rows] = calibration.of_asked()[places]
-        probabilities[list(self._certain)] = np.eye(scores.shape[1])[list(self._certain.values())]
+        probabilities[list(self._certain)] = np.eye(len(self._closed))[list(self._certain.values())]
         return probabilities
 
     @cached_property

@@ -1,8 +1,9 @@
 """The desk for a whole interview. Its view is the open question; all else is read on request."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from datc._support.wording import counted, quoted
 from datc.data.panel import id_at
@@ -16,10 +17,19 @@ from datc.labelling.timeline import Timeline
 if TYPE_CHECKING:
     from datc.active.interview import BaseInterview
     from datc.active.reports import Action
+    from datc.active.snapshot import Snapshot
 
 _PEERS = 4
 _CANDIDATES_IN_FULL, _MEMBERS = 6, 3
 _LONGEST_NAME, _LONGEST_ID = 80, 20
+
+
+class Change(NamedTuple):
+    """The last action, or its undoing."""
+
+    before: "Snapshot | None"
+    after: "Snapshot"
+    rows: list[int]  # that it was about
 
 
 class InterviewDesk(Desk):
@@ -42,10 +52,11 @@ class InterviewDesk(Desk):
         interview.who = "person"
         self._interview, self._deliver, self._title = interview, deliver, title
         self._roster = Roster(interview)
-        self._listings = Listings(interview, self._roster, self.catalogue)
+        self._listings = Listings(interview, self._roster, self.catalogue, self._moved)
         self._timeline = Timeline(interview, self._roster, self.catalogue)
         self._seen, self._n_turns = interview.version, 0
         self._outcome: Json = {}
+        self._latest = Change(None, interview.snapshot(), [])
         self.view = self._describe()
 
     def _actions(self) -> dict[str, Callable[..., Json | None]]:
@@ -56,6 +67,9 @@ class InterviewDesk(Desk):
             "remove": lambda number: interview.retract(*self._answered(number).ids),
             "assign": self._assign,
             "stretch": self._assign_stretch,
+            "exclude_stretch": lambda recording, steps: interview.exclude_stretch(
+                recording, *steps, steps=True
+            ),
             "exclude": lambda **series: interview.exclude(self._ids(**series)),
             "include": lambda **series: interview.include(self._ids(**series)),
             "merge": self._merge,
@@ -92,30 +106,27 @@ class InterviewDesk(Desk):
     def _is_behind(self) -> bool:
         return not self.finished and self._version() != self.view.get("version")
 
-    def _answer(self, **said: Any) -> Json:
+    def _answer(self, **said: Any) -> None:
         question, shown = self._interview.ask(), self.view.get("question")
         if not (question and shown and _rows(question.rows) == shown["rows"]):
             raise ValueError("That question is no longer open.")
         self._interview.tell(question, self._meaning(len(shown["rows"]), **said))
-        return self._group_of_last()
 
     def _change(self, number: int, **said: Any) -> None:
         a, b, *_ = *(ids := self._answered(number).ids), None
         self._interview.correct(a, b, self._meaning(len(ids), **said))
 
-    def _assign(self, rows: Sequence[int] = (), listing: int | None = None, **group: str) -> Json:
-        self._interview.assign(self._ids(rows, listing), self._target(**group))
-        return self._group_of_last()
+    def _assign(self, group: str | None = None, name: str | None = None, **series: Any) -> None:
+        self._interview.assign(self._ids(**series), self._target(group, name))
 
     def _assign_stretch(self, recording: int, steps: Sequence[int], **group: str) -> None:
         first, stop = steps
         self._interview.assign_stretch(recording, first, stop, self._target(**group), steps=True)
 
-    def _merge(self, kept: str, merged: str) -> Json:
+    def _merge(self, kept: str, merged: str) -> None:
         self._interview.merge(self._roster[kept], self._roster[merged])
-        return self._group_of_last()
 
-    def _name(self, group: str, name: str) -> Json:
+    def _name(self, group: str, name: str) -> None:
         named, name = self._roster[group], _checked(name)
         if name and self._interview.group_named(name) not in (None, named.id):
             raise ValueError(
@@ -124,18 +135,18 @@ class InterviewDesk(Desk):
         self._turn()
         self._interview.name_group(named, name)
         self._seen = self._interview.version  # the turn stays: a click may be on its way
-        return self._group_of_last()
 
     def _undo(self) -> Json:
-        words = self._last_words()
+        words, last = self._last_words(), self._interview.last_action()
         self._interview.undo()
+        self._note_change(last)
         return {"undone": words}
 
     def _finish(self) -> None:
         lines, groups = ["The work goes on in Python. Any further questions appear here."], []
         if self._deliver:
             fitted = self._interview.finish()  # type: ignore[attr-defined]
-            groups = group_entries(self._interview.groups(), self._roster, self.catalogue)
+            groups = group_entries(self._roster.at_hand(self._interview.snapshot()), self.catalogue)
             lines = [_result(groups, fitted.n_queries_), *self._deliver(fitted)]
         self._outcome = {"lines": lines, "groups": groups}
         self.finished = True
@@ -152,10 +163,14 @@ class InterviewDesk(Desk):
             return self._roster[group]
         return None if name is None else _checked(name) or self._interview.new_group()
 
-    def _ids(self, rows: Sequence[int] = (), listing: int | None = None) -> list[Any]:
+    def _ids(
+        self, rows: Sequence[int] = (), listing: int | None = None, but: Sequence[int] = ()
+    ) -> list[Any]:
+        """Of the rows, and of all that are left in a listing `but` some."""
+        chosen = self.catalogue.checked(rows) if rows or listing is None else []
         if listing is not None:
-            return self._interview.ids[self._listings.rows_left(listing)].tolist()
-        return self._interview.ids[self.catalogue.checked(rows)].tolist()
+            chosen += np.setdiff1d(self._listings.rows_left(listing), [*but, *chosen]).tolist()
+        return self._interview.ids[chosen].tolist()
 
     def _answered(self, number: int) -> "Action":
         for action in self._interview.history():
@@ -163,24 +178,46 @@ class InterviewDesk(Desk):
                 return action
         raise ValueError(f"There is no answer {number}.")
 
-    def _group_of_last(self) -> Json:
-        last = self._interview.last_action()
-        return {"group": last and last.group}
-
     def _last_words(self) -> str | None:
-        last = self._interview.last_action()
-        return action_words(last, self._roster, self.catalogue) if last else None
+        last, standing = self._interview.last_action(), self._interview.snapshot().standing
+        return action_words(last, standing, self.catalogue) if last else None
+
+    def _note_change(self, action: "Action | None") -> None:
+        now, before = self._interview.snapshot(), self._latest.after
+        if now.standing is not before.standing:
+            self._latest = Change(before, now, action.rows if action else [])
+
+    def _moved(self) -> Callable[[], np.ndarray | None]:
+        """The work of finding the other series that the last change moved."""
+        (before, after, rows), at_hand = self._latest, self._roster.at_hand
+
+        def work() -> np.ndarray | None:
+            earlier = before and at_hand(before)  # first, as the learner keeps only its last fit
+            moved = at_hand(after).moved_since(earlier) if earlier else None
+            return None if moved is None else np.setdiff1d(moved, rows)
+
+        return work
 
     def _summarise(self) -> Job:
         interview = self._interview
         version, snapshot, actions = self._version(), interview.snapshot(), interview.history()
-        work = partial(summarise, snapshot, actions, self._roster, self.catalogue)
-        return lambda: {"summary": {"version": version, **work()}}
+        self._note_change(interview.last_action())
+        before, find_moved = self._latest.before, self._moved()
+
+        def job() -> Json:
+            moved, state = find_moved(), self._roster.at_hand(snapshot)
+            is_whole = state.is_exact and before is not None and before.labelling.is_labelled
+            tally = None if moved is None else {"count": len(moved), "is_exact": is_whole}
+            summary = summarise(state, actions, self.catalogue)
+            return {"summary": {"version": version, "moved": tally, **summary}}
+
+        return job
 
     def _describe(self) -> Json:
         if self.finished:
             return card("Finished", final=True, **self._outcome)
         interview = self._interview
+        self._note_change(interview.last_action())
         turn, version, question = self._turn(), self._version(), interview.ask()
         is_spent = interview.budget is not None and interview.n_queries >= interview.budget
         return stamped(
@@ -207,17 +244,18 @@ class InterviewDesk(Desk):
         if not rows:
             return shown | {"asking": interview.question}
         found = interview.candidates(id_at(interview.ids, rows[-1]))
-        labels = self._roster.enrol(found)
         shown["question"] = catalogue.figures(rows)
         if len(rows) == 2:
             if found and (others := [row for row in found[0].examples if row not in rows]):
                 members = catalogue.members(others[:_PEERS], _LONGEST_ID)
-                shown["peers"] = {"group": labels[0]["title"], "members": members}
+                standing, group = interview.snapshot().standing, found[0].id
+                title = standing.titles[group] if group else ""
+                shown["peers"] = {"group": title, "members": members}
             return shown | {"asking": "pair"}
-        for rank, (one, label) in enumerate(zip(found, labels, strict=True)):
+        for rank, (label, examples) in enumerate(self._roster.candidates(found)):
             is_brief = rank >= _CANDIDATES_IN_FULL
-            lanes = catalogue.sketches.group(one.examples, rows[0], is_brief)
-            members = [] if is_brief else catalogue.members(one.examples[:_MEMBERS], _LONGEST_ID)
+            lanes = catalogue.sketches.group(examples, rows[0], is_brief)
+            members = [] if is_brief else catalogue.members(examples[:_MEMBERS], _LONGEST_ID)
             shown["candidates"].append({**label, "lanes": lanes, "members": members})
         return shown | {"asking": "group"}
 

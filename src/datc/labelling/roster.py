@@ -1,14 +1,17 @@
 """Groups, and the series in them, as a front end knows them.
 
-The `Roster` gives each group a reference, a key, a colour and a title. It also has labels to show
-at once: of a large X, labelling every series takes seconds or minutes.
+The `Roster` gives each group a reference and a key, beside the name, number and colour that the
+files will have. Its `Labels` are the one state from which every screen is drawn.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from datc._support.looks import cluster_title, colour
+from datc.answers.standing import Standing
 from datc.labelling.desk import Job, Json
 
 if TYPE_CHECKING:
@@ -20,16 +23,43 @@ KEYS = "1234567890abeiklmpqrtvw"  # the other letters are commands, here or in t
 
 
 class Labels(NamedTuple):
-    """Of every series, with the label of each cluster's group.
+    """Of every series at one moment, with each cluster's group and that group's label.
 
-    `extent` is "all" if they follow from the answers as they stand, "earlier" if those outside the
-    pool follow from earlier answers, and "sample" if those have none yet.
+    Labelling all of a large X takes seconds or minutes. Until then the labels are not `exact`:
+    those outside the pool are provisional or missing.
     """
 
+    snapshot: "Snapshot"
     clusters: np.ndarray
     confidence: np.ndarray
-    groups: dict[int, Json]
-    extent: str
+    groups: "dict[int, Group]"
+    labels: dict[int, Json]
+    is_exact: bool
+
+    def cluster_of(self, group: "Group | Candidate") -> int | None:
+        """Where a group that was shown earlier is now; None if it is gone."""
+        if group.id is not None and group.id not in self.snapshot.standing.numbers:
+            return None
+        return cluster if (cluster := self.snapshot.cluster(group)) in self.groups else None
+
+    def moved_since(self, before: "Labels") -> np.ndarray | None:
+        """The rows that are now in another group; None if the two cannot be compared."""
+        labelling = self.snapshot.labelling
+        if labelling.is_smoothed and self.is_exact != before.is_exact:
+            return None
+        rows = np.flatnonzero((before.clusters >= 0) & (self.clusters >= 0))
+        if not (self.is_exact and before.is_exact):
+            rows = np.intersect1d(rows, labelling.pool.rows)
+        old, new = before.clusters[rows], self.clusters[rows]
+        counts = np.zeros((max(before.groups) + 1, max(self.groups) + 1), int)
+        np.add.at(counts, (old, new), 1)
+        # A cluster without an identity is known again only by its members.
+        is_same = (counts == counts.max(0)) & (counts == counts.max(1, keepdims=True))
+        for was, earlier in before.groups.items():
+            for now, later in self.groups.items():
+                if earlier.id and later.id:
+                    is_same[was, now] = earlier.id == later.id
+        return rows[~is_same[old, new]]
 
 
 class Roster:
@@ -39,38 +69,27 @@ class Roster:
         self._interview = interview
         self.n_runs = 0  # of `label_all`
         self._shown: dict[str, Group | Candidate] = {}
-
-    def __contains__(self, ref: str) -> bool:
-        return ref in self._shown
+        self._labels = lru_cache(maxsize=3)(self._find_labels)
 
     def __getitem__(self, ref: str) -> "Group | Candidate":
         if ref not in self._shown:
             raise ValueError("That group is no longer there.")
         return self._shown[ref]
 
-    def enrol(self, groups: "Sequence[Group | Candidate]") -> list[Json]:
-        """Their labels. Clusters without an identity take colours that no group has."""
-        spare = max((group.number or 0 for group in groups), default=0)
-        labels = []
-        for group in groups:
-            ref = group.id or f"cluster of {group.examples[:1]}"
-            self._shown[ref] = group
-            labels.append(self.label(ref))
-            if group.id is None and hasattr(group, "cluster"):
-                labels[-1]["colour"], spare = spare, spare + 1
-        return labels
+    def at_hand(self, snapshot: "Snapshot") -> Labels:
+        return self._labels(snapshot, snapshot.labelling.is_labelled)
 
-    def label(self, ref: str) -> Json:
-        group = self[ref]
-        index = None if group.number is None else group.number - 1
-        return {
-            "ref": ref,
-            "is_lasting": group.id is not None,
-            "key": KEYS[index] if index is not None and index < len(KEYS) else None,
-            "colour": index,
-            "name": group.name or "",
-            "title": group.name or _stand_in_title(group),
-        }
+    def candidates(self, found: "Sequence[Candidate]") -> list[tuple[Json, list[int]]]:
+        """The label and the examples of each. Only those without an identity wait for the model."""
+        snapshot, listed = self._interview.snapshot(), {}
+        for one in found:
+            if one.id:
+                self._shown[one.id] = one
+                listed[one.id] = label_of(one.id, snapshot.standing), one.examples
+            elif (cluster := (state := self.at_hand(snapshot)).cluster_of(one)) is not None:
+                label = state.labels[cluster]
+                listed.setdefault(label["ref"], (label, one.examples))
+        return list(listed.values())
 
     def label_all(self) -> Job:
         snapshot = self._interview.snapshot()
@@ -82,26 +101,41 @@ class Roster:
 
         return job
 
-    def at_hand(self, snapshot: "Snapshot") -> Labels:
-        groups = snapshot.groups()
-        clusters, confidence = snapshot.labels(refresh=False), snapshot.confidence(refresh=False)
-        extent = "all"
-        if any(group.size_is_estimate for group in groups):
-            extent = "earlier" if self.n_runs else "sample"
-        labels = zip((group.cluster for group in groups), self.enrol(groups), strict=True)
-        return Labels(clusters, confidence, dict(labels), extent)
+    def _find_labels(self, snapshot: "Snapshot", is_exact: bool) -> Labels:
+        groups, looks = {one.cluster: one for one in snapshot.groups()}, snapshot.looks()
+        labels = {}
+        for cluster, group in groups.items():
+            ref, look = group.id or f"cluster of {group.examples[:1]}", looks[cluster]
+            self._shown[ref] = group
+            labels[cluster] = {
+                "ref": ref,
+                "key": _key(group.number),
+                "colour": look.colour,
+                "name": group.name or "",
+                "title": look.name or cluster_title(look.number),
+                "cluster": look.number,
+            }
+        found = snapshot.labels(refresh=False), snapshot.confidence(refresh=False)
+        return Labels(snapshot, *found, groups, labels, is_exact)
 
-    def placed_rows(self) -> dict[int, tuple[str, bool]]:
-        """The series that someone put into a group, with its id and whether that is certain."""
-        said = self._interview.said()
-        return {
-            row: (group, certain)
-            for row, group, certain in said.groups
-            if group is not None and row not in said.guessed
-        }
+
+def label_of(identity: str, standing: Standing) -> Json:
+    """Of a group that has an identity, from the answers alone."""
+    number = standing.numbers[identity]
+    return {
+        "ref": identity,
+        "key": _key(number),
+        "colour": colour(number - 1),
+        "name": standing.name_of(identity) or "",
+        "title": standing.titles[identity],
+    }
 
 
-def _stand_in_title(group: "Group | Candidate") -> str:
-    if group.number is not None:
-        return f"Group {group.number}"
-    return f"Cluster {group.cluster}" if hasattr(group, "cluster") else "Unnamed cluster"
+def placed_rows(snapshot: "Snapshot") -> dict[int, str]:
+    """The series that someone put into a group, with its identity."""
+    said = snapshot.standing.answers
+    return {row: group for row, group, _ in said.groups if group and row not in said.guessed}
+
+
+def _key(number: int | None) -> str | None:
+    return KEYS[number - 1] if number and number <= len(KEYS) else None

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 
 from datc._support.wording import counted, estimate, interval, listed
 from datc.answers.sheet import WORDS
+from datc.answers.standing import Standing
 from datc.labelling.desk import Json
 from datc.labelling.drawing.catalogue import Catalogue
-from datc.labelling.roster import Roster
+from datc.labelling.roster import Labels, label_of
 
 if TYPE_CHECKING:
-    from datc.active.reports import Action, Doubt, Group
-    from datc.active.snapshot import Snapshot
+    from datc.active.reports import Action, Doubt
 
 ENOUGH = 0.9  # of all series
 WEAK = 0.7  # of one group's, whose interval is wider for resting on fewer answers
@@ -24,38 +24,38 @@ _OUTCOMES = {"exclude": "junk", "include": "brought back", "retract": "answer re
 _LONGEST_ID = 40
 
 
-def summarise(
-    snapshot: "Snapshot", actions: "Sequence[Action]", roster: Roster, catalogue: Catalogue
-) -> Json:
-    progress, groups = snapshot.progress(), group_entries(snapshot.groups(), roster, catalogue)
+def summarise(state: Labels, actions: "Sequence[Action]", catalogue: Catalogue) -> Json:
+    snapshot = state.snapshot
+    progress, groups = snapshot.progress(), group_entries(state, catalogue)
     accuracy = _accuracy(progress.accuracy, progress.accuracy_interval)
     weak = sorted((one for one in groups if one["is_weak"]), key=lambda one: one["accuracy"]["low"])
     titles = [group["title"] for group in weak]
     n_series = sum(group["size"] for group in groups)
+    can_ask = progress.budget is None or progress.n_queries < progress.budget
     return {
         "groups": groups,
+        "is_exact": state.is_exact,
         "accuracy": accuracy,
         "accuracy_course": [
             {"n_queries": n_queries, **one._asdict()}
             for n_queries, one in snapshot.accuracy_history()
         ],
         "advice": advise(
-            accuracy["low"] if accuracy else None, n_series, titles, progress.n_queries > 0
+            accuracy["low"] if accuracy else None, n_series, titles, progress.n_queries > 0, can_ask
         ),
         "notice": progress.notice,
         "n_doubted": progress.n_doubted,
         "n_junk": len(snapshot.excluded()),
-        "history": history_entries(actions, snapshot.doubts(), roster, catalogue),
+        "history": history_entries(actions, snapshot.doubts(), snapshot.standing, catalogue),
     }
 
 
-def group_entries(groups: "Sequence[Group]", roster: Roster, catalogue: Catalogue) -> list[Json]:
+def group_entries(state: Labels, catalogue: Catalogue) -> list[Json]:
     """In the order opened, so that each keeps its place in a list."""
-    groups = sorted(groups, key=lambda group: (group.number is None, group.number))
+    groups = sorted(state.groups.values(), key=lambda group: (group.number is None, group.number))
     return [
         {
-            **label,
-            "cluster": group.cluster,
+            **state.labels[group.cluster],
             "size": group.size,
             "size_is_estimate": group.size_is_estimate,
             "n_confirmed": group.n_confirmed,
@@ -63,7 +63,7 @@ def group_entries(groups: "Sequence[Group]", roster: Roster, catalogue: Catalogu
             "is_weak": accuracy is not None and accuracy["low"] < WEAK,
             "lanes": catalogue.sketches.group(group.examples),
         }
-        for group, label in zip(groups, roster.enrol(groups), strict=True)
+        for group in groups
     ]
 
 
@@ -74,7 +74,9 @@ def _accuracy(best: float | None, ends: tuple[float, float] | None) -> Json | No
     return {"estimate": float(best), "low": float(ends[0]), "high": float(ends[1]), **words}
 
 
-def advise(low: float | None, n_series: int, weak: Sequence[str], is_asked: bool) -> Json:
+def advise(
+    low: float | None, n_series: int, weak: Sequence[str], is_asked: bool, can_ask: bool = True
+) -> Json:
     """`weak` has the titles of the weak groups, and `is_asked` says whether anything was said."""
     if low is None:
         if is_asked:
@@ -82,6 +84,8 @@ def advise(low: float | None, n_series: int, weak: Sequence[str], is_asked: bool
         return _advice("No estimate yet", "It is made from your answers, so give a few first.")
     n_wrong = math.ceil(round((1 - low) * n_series, 6))
     risk = f"Up to about {n_wrong:,} of the {n_series:,} series may be in the wrong group."
+    if low < ENOUGH and not can_ask:
+        return _advice("Not yet", f"{risk} The budget is used up, so look through the groups.")
     if low < ENOUGH:
         return _advice("Not yet", f"{risk} Go on until the low end reaches {ENOUGH:.0%}.")
     if weak:
@@ -96,7 +100,7 @@ def _advice(headline: str, text: str, is_enough: bool = False) -> Json:
 
 
 def history_entries(
-    actions: "Sequence[Action]", doubts: "Sequence[Doubt]", roster: Roster, catalogue: Catalogue
+    actions: "Sequence[Action]", doubts: "Sequence[Doubt]", standing: Standing, catalogue: Catalogue
 ) -> list[Json]:
     """A doubted answer has `against`: the numbers of those that contradict it."""
     numbers = {
@@ -121,11 +125,9 @@ def history_entries(
             "ids": [short[row] for row in named],
             "titles": [catalogue.title(row) for row in named],
             "subject": _subject(action, [short[row] for row in named]),
-            "words": _outcome(action, roster),
+            "words": _outcome(action, standing),
             "same": action.same,
-            "group": roster.label(action.group)
-            if action.group and action.group in roster
-            else None,
+            "group": action.group and label_of(action.group, standing),
             "changed": action.changed,
             "against": against.get(action.number),
         }
@@ -133,9 +135,9 @@ def history_entries(
     ]
 
 
-def action_words(action: "Action", roster: Roster, catalogue: Catalogue) -> str:
+def action_words(action: "Action", standing: Standing, catalogue: Catalogue) -> str:
     titles = catalogue.short_titles(_named_rows(action), _LONGEST_ID)
-    return f"{_subject(action, titles)} → {_outcome(action, roster)}"
+    return f"{_subject(action, titles)} → {_outcome(action, standing)}"
 
 
 def _named_rows(action: "Action") -> list[int]:
@@ -153,12 +155,9 @@ def _subject(action: "Action", titles: list[str]) -> str:
     return " and ".join(titles) or f"{len(action.rows):,} series"
 
 
-def _outcome(action: "Action", roster: Roster) -> str:
+def _outcome(action: "Action", standing: Standing) -> str:
     if action.kind in _OUTCOMES:
         return _OUTCOMES[action.kind]
     if action.group is None:
         return WORDS[action.same]
-    if action.name:
-        return action.name
-    number = roster[action.group].number if action.group in roster else None
-    return f"Group {number}" if number else "a group without a name"
+    return action.name or standing.titles[action.group]

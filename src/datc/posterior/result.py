@@ -45,6 +45,11 @@ class Posterior:
     def confidence(self) -> np.ndarray:
         return np.take_along_axis(self.probabilities, self.labels[:, None], 1)[:, 0]
 
+    @property
+    def by_values(self) -> np.ndarray:
+        """The probabilities as the network gives them, whatever was said of each series."""
+        return self.probabilities
+
     def distances_to(self, cluster: int) -> np.ndarray:
         return np.linalg.norm(self.embedding - self.centres[cluster], axis=1)
 

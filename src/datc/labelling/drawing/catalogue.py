@@ -1,5 +1,6 @@
 """The series of an interview as a person sees them: with ids, channel names, units and times."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NotRequired, Self, TypedDict
@@ -13,10 +14,12 @@ from datc.data.series import Windows, channel_names
 from datc.labelling.drawing.figure import Figure, envelope, figure, lanes
 from datc.labelling.drawing.signals import Signals
 from datc.labelling.drawing.sketches import Sketches
-from datc.labelling.drawing.ticks import SPAN, describe_period, weekday
+from datc.labelling.drawing.ticks import SPAN, describe_period, read_time, weekday
+from datc.windows.segments import NO_WINDOWS
 
 MOST_CHANNELS = 12  # at a time
 _POINTS = 500
+_TIME_OF_DAY, _LEAST_ID = re.compile(r"(?<=-\d\d)T(\d\d:[\d:.]+)$"), 8
 
 
 class Figures(TypedDict):
@@ -71,11 +74,15 @@ class Catalogue:
         return str(self._ids[row])
 
     def short_titles(self, rows: Sequence[int], most: int) -> list[str]:
-        """What tells the ids apart, and the weekday of a series that lies within a day."""
-        titles = shortened(map(self.title, rows), most)
-        return [
-            f"{text} {self._weekday(row)}".rstrip() for text, row in zip(titles, rows, strict=True)
-        ]
+        """What tells the ids apart, and the weekday of a series that lies within a day.
+
+        The time of day in a window's id is never cut.
+        """
+        parts = [_TIME_OF_DAY.split(self.title(row)) for row in rows]
+        times = ["".join(rest) for _, *rest in parts]
+        room = max(most - max(map(len, times), default=0), _LEAST_ID)
+        shown = shortened((head for head, *_ in parts), room), map(self._weekday, rows), times
+        return [" ".join(filter(None, words)) for words in zip(*shown, strict=True)]
 
     def members(
         self, rows: Sequence[int], most: int, one_scale: bool = False
@@ -83,14 +90,28 @@ class Catalogue:
         """Each series as a sketch, with its title and that in about `most` characters."""
         shown = rows, self.short_titles(rows, most), self.sketches.many(rows, one_scale)
         return [
-            {"title": self.title(row), "short": short, "lanes": drawn}
+            {"title": self.title(row), "short": short, "lanes": drawn, "event": self._event(row)}
             for row, short, drawn in zip(*shown, strict=True)
         ]
 
     def find(self, text: str) -> np.ndarray:
-        """The rows whose id holds the text, in either case. That very id comes first."""
+        """The rows whose id holds the text, in either case. That very id comes first.
+
+        If there are none, the text may be a time as a figure shows it: the windows that hold that.
+        """
         rows = np.flatnonzero(self._titles.str.contains(text, case=False, regex=False))
-        return rows[np.argsort(self._titles[rows] != text, kind="stable")]
+        if len(rows) or not (windows := self._signals.windows):
+            return rows[np.argsort(self._titles[rows] != text, kind="stable")]
+        steps = self._signals.clock.steps_at(windows.owner, read_time(text))
+        return rows if steps is None else self.windows_at(windows.owner, steps)
+
+    def windows_at(self, recording: Any, step: Any) -> np.ndarray:
+        """The rows of the windows that hold a step, that whose middle or event is nearest first."""
+        if not (windows := self._signals.windows):
+            raise ValueError(NO_WINDOWS)
+        holds = (windows.owner == recording) & (windows.first <= step) & (step < windows.stop)
+        rows = np.flatnonzero(holds)
+        return rows[abs(windows.anchors - step)[rows].argsort(stable=True)]
 
     def figures(
         self,
@@ -119,6 +140,13 @@ class Catalogue:
     @cached_property
     def _titles(self) -> pd.Index:
         return pd.Index(map(str, self._ids), dtype=object)
+
+    def _event(self, row: int) -> int | None:
+        """Its place in a sketch, which may show the neighbours too."""
+        event = self._signals.event(row)
+        return (
+            None if event is None else round(SPAN * event / max(self._signals.length(row) - 1, 1))
+        )
 
     def _weekday(self, row: int) -> str:
         if not self._signals.clock.has_dates:

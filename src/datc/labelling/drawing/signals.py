@@ -11,6 +11,7 @@ import pandas as pd
 from datc.data.series import Windows
 from datc.data.times import TimeAxes
 from datc.data.window_array import padded
+from datc.labelling.drawing.ticks import Time
 
 _MOST_TIMES = 1001  # enough to place a tick; a recording may have millions of steps
 
@@ -38,6 +39,16 @@ class Clock:
             return self._axis(series, stop)[steps]
         times = self._times.at(series, steps)
         return np.rint(times * 1e9).astype("m8[ns]") if self._times.is_elapsed else times
+
+    def steps_at(self, series: np.ndarray, time: Time | None) -> np.ndarray | None:
+        """The step of each series that is at a time; None if they have no times of that sort."""
+        if not isinstance(self._times, TimeAxes):
+            return np.full(len(series), time) if isinstance(time, float) else None
+        if time is None or isinstance(time, np.datetime64) != self.has_dates:
+            return None
+        if isinstance(time, np.timedelta64):
+            time = time / np.timedelta64(1, "s") / self._times.seconds
+        return self._times.steps_at(series, time)
 
     def _axis(self, series: int, n_steps: int) -> np.ndarray:
         axis = pd.Index(self._times if self._is_shared else self._times[series])

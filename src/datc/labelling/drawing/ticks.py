@@ -1,6 +1,8 @@
 """The marks on an axis: pairs of a position, from 0 to `SPAN`, and a label."""
 
 import math
+import re
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -9,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 SPAN = 1000
 Ticks = list[tuple[int, str]]
+Time = np.datetime64 | np.timedelta64 | float
 
 # For years, months, days, hours, minutes and seconds; and for where each of them starts anew.
 _FORMATS = ["%Y", "%b", "%a %d", "%H:%M", "%H:%M", "%H:%M:%S.%f"]
@@ -54,6 +57,39 @@ def describe_period(times: np.ndarray) -> str:
     return " to ".join(f"{end:z.{n_decimals}f}" for end in ends) + unit
 
 
+def read_time(text: str) -> Time | None:
+    """A time as the ticks and the periods spell it; of a period, its middle.
+
+    Examples
+    --------
+    >>> [str(read_time(text)) for text in ("Sat 2024-03-02 14:00", "steps 1,000 to 1,100")]
+    ['2024-03-02T14:00:00.000000', '1050.0']
+    >>> read_time("0:04:10.5") == read_time("250.0 to 251.0 s")
+    np.True_
+    """
+    text = re.sub(r"^steps? |,|\b[A-Z][a-z]{2} ", "", text.strip())
+    first, _, last = text.partition(" to ")
+    with suppress(ValueError, OverflowError):
+        if re.match(r"\d{4}-\d\d", first):
+            last = last if "-" in last else last and f"{first[:10]} {last}"
+            start, end = (np.datetime64(one or first, "us") for one in (first, last))
+            return start + (end - start) // 2
+        unit = next((name for name in _SECONDS_IN if text.endswith(name)), None)
+        ends = [one.removesuffix(unit or "") for one in (first, last or first)]
+        middle = sum(map(_read_clock if ":" in text else float, ends)) / 2
+        if unit or ":" in text:
+            return np.timedelta64(round(1e6 * middle * _SECONDS_IN[unit or "s"]), "us")
+        return middle if math.isfinite(middle) else None
+    return None
+
+
+def _read_clock(text: str) -> float:
+    """The inverse of `_on_a_clock`. After days, the seconds may be left out."""
+    days, _, clock = text.rpartition(" d ")
+    parts = [float(part) for part in clock.split(":")] + [0] * (bool(days) and clock.count(":") < 2)
+    return float(days or 0) * _DAY + sum(part * 60**at for at, part in enumerate(parts[::-1]))
+
+
 def weekday(time: np.datetime64) -> str:
     return pd.Timestamp(time).day_name()[:3]
 
@@ -72,6 +108,9 @@ def _date_ticks(times: np.ndarray, most: int) -> Ticks:
     locator = dates.AutoDateLocator(minticks=2, maxticks=most)
     days = dates.date2num(times)
     values = np.asarray(locator.tick_values(*times[[0, -1]].astype("M8[us]").tolist()))
+    # The days start anew with each month, so its last tick may stand right before the next.
+    gaps = np.diff(values, append=np.inf)
+    values = values[gaps > 0.7 * np.median(gaps[:-1])] if len(values) > 2 else values
     values = values[(values >= days[0]) & (values <= days[-1])]
     formatter = dates.ConciseDateFormatter(locator, formats=_FORMATS, zero_formats=_ZERO_FORMATS)
     return _placed(values, formatter.format_ticks(values), days) if len(values) else []

@@ -121,7 +121,8 @@ def _card(group: Json, is_marked: bool, width: int, height: int) -> list[Text]:
 def _label(group: Json, is_marked: bool = False) -> Text:
     key = group.get("key")
     title = plain(group["title"], "bold reverse" if is_marked else "")
-    return Text.assemble((f" {key.upper()} ", "bold reverse"), " ", title) if key else title
+    badge = f" {key.upper()} " if key else " "
+    return Text.assemble((badge, f"bold reverse {group['colour']}"), " ", title)
 
 
 def _sketch(lanes: list[Lane], role: str, width: int, height: int) -> list[Text]:

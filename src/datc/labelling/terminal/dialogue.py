@@ -161,7 +161,7 @@ class Dialogue:
 
     def _rename(self) -> None:
         group, name = self.listed[self.cursor or 0], (self.typed or "").strip()
-        namesakes = [one for one in self.listed if name and one["name"] == name]
+        namesakes = [one for one in self.listed if one["title"] == name and one is not group]
         if self.typed is None or name == group["name"]:
             self._enter("question")
         elif namesakes:

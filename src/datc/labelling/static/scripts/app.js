@@ -31,11 +31,12 @@ function announce(alert, text) {
 /**
  * Draws into `root`. `send` takes a request and promises the desk's reply. Keys are read from
  * `keyboard`, `resumable` says that asking may go on after Finish, and `signal` ends listening.
+ * `arrived` hears where the person is, and whether they have just gone there.
  * @param {HTMLElement} root
  * @param {(request: object) => Promise<object>} send
- * @param {{keyboard?: EventTarget, resumable?: boolean, signal?: AbortSignal}} [options]
+ * @param {{keyboard?: EventTarget, resumable?: boolean, signal?: AbortSignal, arrived?: Function}} [options]
  */
-export function mount(root, send, { keyboard = root, resumable = false, signal } = {}) {
+export function mount(root, send, { keyboard = root, resumable = false, signal, arrived } = {}) {
   const session = openSession(send, render);
   const frame = h(".frame");
   const focus = () => root.focus({ preventScroll: true });
@@ -62,21 +63,36 @@ export function mount(root, send, { keyboard = root, resumable = false, signal }
   const desk = h(".desk", {}, nav.element, main);
   let current = "question";
   let awaited = null; // the screen to open once there is a summary
+  let isNew = false; // whether the current one has just been opened
+  let labelledAt = null; // the version at which all series were last labelled
 
-  async function go(name, details = {}) {
-    const isEarly = name !== "question" && !session.summary;
-    awaited = isEarly ? [name, details] : null;
+  /**
+   * @param {ScreenName} name
+   * @param {Place} place
+   */
+  async function go(name, place = {}, isInstead = false) {
+    const isEarly = (name !== "question" || place.review) && !session.summary;
+    awaited = isEarly ? [name, place, isInstead] : null;
     if (!isEarly) {
-      const opening = screens[name].open?.(details);
+      const opening = screens[name].open?.(place);
       if (opening) await opening;
-      current = name;
+      [current, isNew] = [name, !isInstead];
       revealTop(desk);
     }
     render();
   }
 
+  /** Of a large X, the labels are provisional after each change. Only questions do without them. */
+  function labelAll() {
+    const { summary, view } = session;
+    const isDue = current !== "question" && session.isCurrent() && !summary.is_exact;
+    if (!isDue || session.labelling || labelledAt === view.version) return;
+    labelledAt = view.version;
+    session.labelAll();
+  }
+
   function render() {
-    if (awaited && session.summary) return go(...awaited);
+    if (awaited && session.summary) return go(awaited[0], awaited[1], awaited[2]);
     const hadFocus = root.contains(document.activeElement);
     const message =
       session.recording === "finish" ? { headline: "Finishing", lines: [] } : session.view.card;
@@ -94,7 +110,11 @@ export function mount(root, send, { keyboard = root, resumable = false, signal }
         screen.element.hidden = name !== current || Boolean(awaited);
       screens[current].update();
       nav.element.hidden = !session.view.version;
-      nav.update(current, screens[current].place?.() ?? {});
+      const place = screens[current].place?.() ?? {};
+      nav.update(current, place);
+      if (!awaited) arrived?.({ screen: current, place }, isNew);
+      isNew = false;
+      labelAll();
       status.update();
       dialogs.update();
     }
@@ -129,6 +149,10 @@ export function mount(root, send, { keyboard = root, resumable = false, signal }
   return {
     session,
     refresh,
+    returnTo({ screen, place }) {
+      dialogs.closeAll();
+      go(screen, place, true);
+    },
     showWork: card.showWork,
     showConnection: (text) => announce(connection, text),
     isWaiting: () => desk.hidden,

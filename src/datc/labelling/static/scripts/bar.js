@@ -16,8 +16,6 @@ export function topBar({ session, go, focus }) {
   });
   const search = h("input.field.search", {
     type: "search",
-    placeholder: "Find a series by id",
-    "aria-label": "Find a series by id",
     spellcheck: "false",
     onkeydown({ key, isComposing }) {
       const find = search.value.trim();
@@ -45,6 +43,8 @@ export function topBar({ session, go, focus }) {
         .filter(Boolean)
         .join(" · ");
     finish.hidden = hint.hidden = !isWorking;
+    search.placeholder = session.view.n_recordings ? "Find by id or time" : "Find a series by id";
+    search.ariaLabel = search.placeholder;
     search.hidden = !isWorking || !n_series;
     channels.hidden = !isWorking || !(sketched?.choices.length > 1);
     const choice = ([first, label]) =>
@@ -55,15 +55,23 @@ export function topBar({ session, go, focus }) {
   return { element, update };
 }
 
+/** @param {Summary["moved"]} moved */
+function movedWords({ count, is_exact }, show) {
+  const among = is_exact ? "" : " of the sample";
+  if (!count) return `No other series${among} moved`;
+  return smallButton(`${number(count)} other series${among} moved`, show, { title: "See them" });
+}
+
 /**
  * Says what was done last, so that Undo is never a guess.
  * @param {App} app
  */
-export function statusBar({ session, undo }) {
+export function statusBar({ session, go, undo }) {
   const words = h("p", { role: "status" });
   const busy = h("span.busy", { role: "status" });
+  const others = h("span.others", { role: "status" });
   const back = smallButton("Undo", undo, { key: "z" });
-  const element = h("footer.status.once", {}, busy, words, back);
+  const element = h("footer.status.once", {}, busy, words, others, back);
 
   function update() {
     const { undone, view } = session;
@@ -75,6 +83,8 @@ export function statusBar({ session, undo }) {
       !session.labelling,
       () => session.labelling && `Labelling all ${number(view.n_series)} series…`,
     );
+    const moved = session.isCurrent() && session.summary?.moved;
+    redraw(others, moved, () => moved && movedWords(moved, () => go("members", { kind: "moved" })));
     back.disabled = !view.last;
   }
 

@@ -3,7 +3,7 @@ import { button, emptyNote, h, keyHint, redraw } from "./dom.js";
 import { groupChip, tint } from "./group.js";
 import { moveFocus } from "./keys.js";
 import { placing } from "./picker.js";
-import { sketch } from "./sketch.js";
+import { seriesSketch, sketch } from "./sketch.js";
 import { counted } from "./words.js";
 
 const FEWEST_TO_SEARCH = 7;
@@ -22,7 +22,7 @@ function candidate(group, onclick) {
     attributes,
     groupChip(group),
     sketch(lanes, "The series, over the band in which most of this group lies"),
-    members.map((member) => sketch(member.lanes, member.title)),
+    members.map((member) => seriesSketch(member, member.title)),
   );
 }
 
@@ -46,7 +46,11 @@ export function groupAnswers(app, answer, exclude) {
       keyHint("/"),
     ]);
     const cards = () => groups.map((group) => candidate(group, () => answer({ group: group.ref })));
-    const first = () => emptyNote("No groups yet", "Press N to start one with this series.");
+    const first = () =>
+      emptyNote(
+        "Start your first group",
+        "Press N to open it with this series. The clusters so far are only datc's guess.",
+      );
     if (redraw(list, [question.rows, groups], groups.length ? cards : first)) list.scrollTop = 0;
   }
 

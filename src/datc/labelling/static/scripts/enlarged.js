@@ -15,10 +15,10 @@ function whereItIs({ said, group, confidence, is_usable }) {
 }
 
 /**
- * `members` gives those to step through, as they stand; `record` is as for `verdicts`.
+ * `members` gives those to step through, as they stand.
  * @param {App} app
  */
-export function enlarge(app, { members, row, record }) {
+export function enlarge(app, { members, row }) {
   const index = () => members().findIndex((one) => one.row === row);
   const plots = stage(app.session);
   const [where, footer] = [h("p.where"), h(".answers.once")];
@@ -28,7 +28,8 @@ export function enlarge(app, { members, row, record }) {
     isJunk: () => members()[index()]?.said === "junk",
     async record(action, details) {
       const isDrawn = drawn === row; // nothing is said of a series that is not yet on screen
-      if (isDrawn && (await record(action, { ...details, rows: [row] })) && !step(1)) close();
+      if (isDrawn && (await app.session.record(action, { ...details, rows: [row] })) && !step(1))
+        close();
     },
   });
 

@@ -55,7 +55,7 @@ function groupRow(group, go) {
 }
 
 /** @param {Summary} summary */
-function assessment({ accuracy, accuracy_course, advice, notice, groups }, go) {
+function assessment({ accuracy, accuracy_course, advice, notice, groups }, go, canAsk) {
   const rated = groups
     .filter((group) => group.accuracy)
     .sort((a, b) => a.accuracy.low - b.accuracy.low);
@@ -69,7 +69,7 @@ function assessment({ accuracy, accuracy_course, advice, notice, groups }, go) {
     h("p", {}, advice.text),
     notice && h("p", {}, notice),
   ];
-  const next = !advice.is_enough && button("Answer questions", () => go("question"));
+  const next = !advice.is_enough && canAsk && button("Answer questions", () => go("question"));
   return [
     h(
       ".verdict",
@@ -101,6 +101,9 @@ export function enoughScreen({ session, go }) {
     h("header", {}, h(".heading", {}, h("h2", {}, "Is it enough?"))),
     body,
   );
-  const update = () => redraw(body, session.summary.version, () => assessment(session.summary, go));
+  const update = () =>
+    redraw(body, session.summary.version, () =>
+      assessment(session.summary, go, Boolean(session.view.question)),
+    );
   return { element, update };
 }

@@ -34,7 +34,7 @@ export function groupsScreen({ session, go }) {
       h("span.count", {}, note),
     ]);
     const card = (group) =>
-      groupCard(group, `${number(group.n_confirmed)} confirmed`, () =>
+      groupCard(group, `${number(group.n_confirmed)} confirmed · cluster ${group.cluster}`, () =>
         go("members", { group: group.ref }),
       );
     redraw(cards, groups, () =>

@@ -1,67 +1,60 @@
 // A list of series that the desk holds, fetched one screen at a time.
 
 /**
- * Its order stays as it was made, so that nothing moves under the hand that corrects it.
+ * Its series keep their places until it is sorted again, so that nothing moves under the hand that
+ * corrects them. What is shown of each follows every change.
  * @param {Session} session
  * @param {Place} of
+ * @param {() => void} changed
  */
-export function openListing(session, of, { changed, isInUse }) {
+export function openListing(session, of, changed) {
+  let start = 0;
   let asked = null; // what the latest request was for
+  let shown = null; // and what the screen is of
+  let fetching = null;
+
+  const wanted = () => String([session.view.version, start, listing.oneScale]);
 
   const listing = {
-    of, // {group}, {find}, {entry} of the history or {kind}
     token: null,
-    turn: null, // when it was made
-    extent: "all", // or "earlier" or "sample", if not every series was labelled for it
-    total: 0,
-    n_left: 0, // of which nothing has been said since
-    size: 0, // of a screen
-    start: 0,
     oneScale: false,
-    members: null,
+    /** @type {Screenful | null} */
+    screen: null,
+    hasFailed: false,
+    isCurrent: () => shown === wanted(),
     follow,
-    sortAgain,
+    sortAgain() {
+      start = 0;
+      return follow(true);
+    },
     turnTo(offset) {
-      const start = listing.start + offset * listing.size;
-      if (start >= 0 && start < listing.total) listing.start = start;
-      follow();
+      const next = start + offset * listing.screen?.size;
+      if (next >= 0 && next < listing.screen.n_places) start = next;
+      changed();
     },
   };
 
-  /** Fetches the screen anew if the answers or the settings changed. */
-  async function follow() {
-    const { token, start, oneScale } = listing;
-    const wanted = String([session.view.version, start, oneScale]);
-    if (!token || wanted === asked) return;
-    asked = wanted;
-    const { members, n_left } = await session.read("members", {
-      listing: token,
-      start,
-      one_scale: oneScale,
-    });
-    if (wanted !== asked) return;
-    Object.assign(listing, { members: members ?? listing.members ?? [], n_left, shownFrom: start });
-    changed();
+  /** Fetches the screen anew if the answers or the settings changed, and promises that. */
+  function follow(sort = false) {
+    if (listing.token && (sort || wanted() !== asked)) fetching = fetchScreen(sort);
+    return fetching;
   }
 
-  async function make() {
-    const { turn } = session.view;
-    const made = (await session.read("list", listing.of)).listing;
-    asked = null;
-    Object.assign(listing, { turn, start: 0 }, made ?? { members: [] });
+  async function fetchScreen(sort) {
+    const own = wanted();
+    [asked, shown] = [own, null];
+    const details = { listing: listing.token, start, one_scale: listing.oneScale, sort };
+    const { screen } = await session.read("members", details);
+    if (own !== asked) return fetching;
+    [listing.screen, listing.hasFailed, shown] = [screen ?? listing.screen, !screen, own];
     changed();
-  }
-
-  async function sortAgain() {
-    if (await session.labelAll()) await make();
   }
 
   async function begin() {
-    if (of.kind === "unfamiliar") return sortAgain();
-    await make();
-    if (listing.extent !== "sample" || !(await session.labelAll())) return;
-    const isUntouched = listing.turn === session.view.turn && !listing.start && !isInUse();
-    if (isUntouched || !of.group) await make();
+    if (of.kind === "unfamiliar") await session.labelAll();
+    listing.token = (await session.read("list", of)).listing;
+    listing.hasFailed = !listing.token;
+    changed();
   }
 
   begin();

@@ -5,12 +5,14 @@ import { groupKey } from "./group.js";
 import { openListing } from "./listing.js";
 import { mergeWithAnother } from "./merge.js";
 import { nameField } from "./naming.js";
+import { newSelection } from "./selection.js";
 import { tileGrid } from "./tiles.js";
 import { verdicts } from "./verdicts.js";
-import { number } from "./words.js";
+import { groupSize, number } from "./words.js";
 
 const LISTS = {
   unfamiliar: ["Unfamiliar", "unlike any group", "Every series is like some others."],
+  moved: ["Moved with it", "each with the group that it is in now", "No other series moved."],
   junk: [
     "Junk",
     "left out: never asked about, never learnt from",
@@ -18,72 +20,89 @@ const LISTS = {
   ],
 };
 
-const EXTENTS = { earlier: "most of them as last sorted", sample: "only a sample so far" };
-
-/** A title, what the list holds, and what to say if it is empty. */
+/**
+ * A title, what the list holds, and what to say if it is empty.
+ * @param {Place} of
+ */
 function describe({ kind, find, entry }) {
-  if (find != null) return [`Ids with “${find}”`, "found", "No id holds this text."];
+  if (find != null)
+    return [`Found for “${find}”`, "", "No id holds this text, and no window this time."];
   if (entry) return [`Action ${entry}`, "as they stand now", ""];
-  return LISTS[kind] ?? ["", "the most doubtful first", "This group has no members now."];
+  return LISTS[kind] ?? ["", "", "This group has no members now."];
 }
 
-function pager({ shownFrom, members, total, turnTo }) {
-  const stop = shownFrom + members.length;
+/**
+ * @param {Screenful} screen
+ * @param {Group | null} group
+ */
+function factsOf({ n_members, n_places, is_sorted, is_exact }, group, holds) {
+  const size = group && !is_exact ? groupSize(group) : number(n_members);
+  const order = group && is_sorted ? "the most doubtful first" : holds;
+  return [
+    [`${size} series`, order].filter(Boolean).join(", "),
+    n_places > n_members && `${number(n_places - n_members)} no longer here`,
+    !is_exact && "provisional until all are labelled",
+    group?.accuracy && `${group.accuracy.interval} right`,
+    group && `cluster ${group.cluster}`,
+  ].filter(Boolean);
+}
+
+/** @param {Screenful} screen */
+function pager({ start, members, n_places }, turnTo) {
+  const stop = start + members.length;
   const arrow = (sign, label, offset, disabled) =>
     smallButton(sign, () => turnTo(offset), { "aria-label": label, title: label, disabled });
   return [
-    arrow("‹", "Previous screen", -1, !shownFrom),
-    h("span.range", {}, `${number(shownFrom + 1)}–${number(stop)} of ${number(total)}`),
-    arrow("›", "Next screen", 1, stop >= total),
+    arrow("‹", "Previous screen", -1, !start),
+    h("span.range", {}, `${number(start + 1)}–${number(stop)} of ${number(n_places)}`),
+    arrow("›", "Next screen", 1, stop >= n_places),
   ];
 }
 
 /** @param {App} app */
 export function membersScreen(app) {
   const { session, go, render } = app;
-  const selection = new Set();
+  const selection = newSelection();
+  /** @type {Place} */
+  let of = {};
+  /** @type {ReturnType<typeof openListing>} */
   let listing = null;
+  /** @type {Group | null} */
   let group = null; // that is looked through, as the summary last had it
-  let isAllSelected = false; // beyond the screens that were seen
+  let turn = null; // of the answers that the selection was made under
+  let isUntouched = true;
   let opensFirst = false;
 
-  const here = () => listing.of.group;
-  const members = () => listing.members ?? [];
-  const count = () => (isAllSelected ? listing.n_left : selection.size);
-  const reopen = (ref) => go("members", { group: ref });
-  // A cluster gets a lasting reference when something is first said of it.
-  function adopt(before, after) {
-    if (before && before === here() && after) listing.of.group = after;
-  }
+  const members = () => listing.screen?.members ?? [];
+  const count = () => selection.count(listing.screen?.n_left);
+  const unsettled = () => members().filter((one) => one.belongs && !(one.said && of.group));
 
-  function select(rows, isAll = false) {
-    selection.clear();
-    for (const row of rows) selection.add(row);
-    isAllSelected = isAll;
+  function select(toAll) {
+    selection.reset(toAll);
     render();
   }
-  const unsettled = () => members().filter((one) => !one.said || !here());
-  const selectScreen = () => select([...selection, ...unsettled().map((one) => one.row)]);
 
-  async function record(action, details) {
-    const reply = await session.record(action, details);
-    if (reply) adopt(details.group, reply.group);
-    return reply;
+  /** Which series belong here may be about to change, and only the new state counts. */
+  async function selectScreen() {
+    await listing.follow();
+    for (const member of unsettled()) selection.set(member, true);
+    render();
   }
 
-  async function recordSelected(action, details) {
-    const series = isAllSelected ? { listing: listing.token } : { rows: [...selection] };
-    if (await record(action, { ...details, ...series })) select([]);
+  function sortAgain() {
+    listing.sortAgain();
+    select(false);
   }
 
-  const enlargeRow = (row) => enlarge(app, { members, row, record });
+  const enlargeRow = (row) => enlarge(app, { members, row });
   const actions = verdicts(app, {
-    own: here,
-    isJunk: () => listing.of.kind === "junk",
-    record: recordSelected,
+    own: () => of.group,
+    isJunk: () => of.kind === "junk",
+    record: (action, details) =>
+      session.record(action, { ...details, ...selection.series(listing.token) }),
   });
-  const grid = tileGrid(selection, { changed: () => select([...selection]), enlarge: enlargeRow });
-  const name = nameField(app, { renamed: adopt, merged: reopen });
+  const grid = tileGrid(selection, { changed: render, enlarge: enlargeRow });
+  const name = nameField(app, sortAgain);
   const [lead, facts, tools, pages] = [h(".lead"), h("p.facts"), h(".tools"), h(".pager")];
   const [note, chosen, footer] = [h("div"), h(".chosen"), h(".answers.once")];
   const scroller = h(".scroller", {}, grid.element, note);
@@ -101,101 +120,98 @@ export function membersScreen(app) {
       listing.oneScale = !listing.oneScale;
       render();
     };
-    const sortAgain = () => {
-      listing.sortAgain();
-      select([]);
-    };
     const title = "Draw all on one scale, to compare their levels";
     return [
       isOutdated && smallButton("Sort again", sortAgain, { title: "Take in what has changed" }),
       smallButton("One scale", rescale, { "aria-pressed": String(listing.oneScale), title }),
-      here() &&
+      group &&
         session.summary.groups.length > 1 &&
-        smallButton("Merge with…", () => mergeWithAnother(app, group, reopen)),
+        smallButton("Merge with…", () => mergeWithAnother(app, group, sortAgain)),
     ];
   }
 
   function selectionWords() {
-    const all = () => select([], true);
+    const { n_left } = listing.screen;
     if (!count())
       return [
-        smallButton(`Select these ${unsettled().length}`, selectScreen),
+        unsettled().length > 0 && smallButton(`Select these ${unsettled().length}`, selectScreen),
         h("span.hint", {}, "Click to select, Shift-click for a run, double-click to enlarge."),
       ];
     return [
       h("strong", {}, `${number(count())} selected`),
-      count() < listing.n_left && smallButton(`All ${number(listing.n_left)}`, all),
-      smallButton("Clear", () => select([])),
+      count() < n_left && smallButton(`All ${number(n_left)}`, () => select(true)),
+      smallButton("Clear", () => select(false)),
     ];
   }
 
-  function update() {
-    const current = session.summary.groups.find(({ ref }) => ref === here());
-    const hasVanished = group?.is_lasting && !current && session.isCurrent();
-    if (hasVanished) return go("groups");
-    group = current ?? group;
+  /** Keeps the group, the selection and the order in step with the desk. */
+  function follow() {
+    if (turn !== session.view.turn) {
+      [turn, isUntouched] = [session.view.turn, false];
+      selection.reset();
+    }
+    isUntouched &&= !count() && !app.dialogs.top() && !listing.screen?.start;
     listing.follow();
-    if (isAllSelected) for (const { row, is_left } of members()) if (is_left) selection.add(row);
+    if (!listing.isCurrent() || !listing.screen) return;
+    // A list that was provisional is sorted by itself, unless a hand is at work on it.
+    if (isUntouched && !listing.screen.is_sorted) listing.sortAgain();
+    if (of.group) of.group = listing.screen.group ?? of.group;
+  }
 
-    const [title, holds, ifEmpty] = describe(listing.of);
-    const isLoaded = Boolean(listing.members);
-    const isOutdated = isLoaded && (listing.extent !== "all" || listing.turn !== session.view.turn);
+  function update() {
+    follow();
+    const { screen } = listing;
+    if (of.group && (screen ? !screen.group : listing.hasFailed)) return go("groups", {}, true);
+    group = session.summary.groups.find(({ ref }) => ref === of.group) ?? group;
+    element.ariaBusy = String(!listing.isCurrent());
+
+    const [title, holds, ifEmpty] = describe(of);
     name.element.hidden = !group;
     if (group) name.update(group);
     redraw(lead, [group?.key, group?.colour, title], () =>
       group ? groupKey(group) : h("h2", {}, title),
     );
-    const accuracy = group?.accuracy && `${group.accuracy.interval} right`;
-    const size = isLoaded && `${number(listing.total)} series, ${holds}`;
-    const age = EXTENTS[listing.extent];
-    facts.textContent = [size, age, accuracy].filter(Boolean).join(" · ");
-    redraw(tools, [isOutdated, listing.oneScale, here(), session.summary.groups.length], () =>
+    facts.textContent = screen ? factsOf(screen, group, holds).join(" · ") : "";
+    const isOutdated = screen && !screen.is_sorted;
+    redraw(tools, [isOutdated, listing.oneScale, !group, session.summary.groups.length], () =>
       listTools(isOutdated),
     );
-    const isPaged = isLoaded && listing.total > listing.size;
-    if (
-      redraw(
-        pages,
-        [isPaged, listing.token, listing.shownFrom, members().length],
-        () => isPaged && pager(listing),
-      )
-    ) {
-      scroller.scrollTop = 0;
+    const isPaged = screen?.n_places > screen?.size;
+    redraw(
+      pages,
+      [listing.token, screen?.start, screen?.n_places],
+      () => isPaged && pager(screen, listing.turnTo),
+    );
+    const part = String([listing.token, screen?.start]);
+    if (part !== scroller.dataset.part) {
+      [scroller.dataset.part, scroller.scrollTop] = [part, 0];
       revealTop(element);
     }
-    grid.update(members(), here());
-    const empty = isLoaded
+    grid.update(members(), of.group);
+    const empty = screen
       ? !members().length && ["Nothing here", ifEmpty]
-      : ["Sorting the series", ""];
-    redraw(note, empty, () => empty && emptyNote(...empty));
+      : !listing.hasFailed && ["Sorting the series", ""];
+    redraw(note, empty, () => empty && emptyNote(empty[0], empty[1]));
     redraw(
       chosen,
-      [count(), listing.total, listing.n_left, unsettled().length],
-      () => listing.total > 0 && selectionWords(),
+      [count(), screen?.n_places, screen?.n_left, unsettled().length],
+      () => screen?.n_places > 0 && selectionWords(),
     );
-    redraw(
-      footer,
-      [count() > 0, Boolean(here()), listing.of.kind],
-      () => count() > 0 && actions.buttons(),
-    );
+    redraw(footer, [count() > 0, !of.group, of.kind], () => count() > 0 && actions.buttons());
 
-    if (isLoaded && opensFirst) {
+    if (screen && opensFirst) {
       opensFirst = false;
       const [first] = members();
-      if (listing.total === 1 || first?.title === listing.of.find) enlargeRow(first.row);
+      if (screen.n_places === 1 || first?.title === of.find) enlargeRow(first.row);
     }
   }
 
-  function open(of) {
-    group = session.summary.groups.find(({ ref }) => ref === of.group) ?? null;
-    listing = openListing(
-      session,
-      { ...of },
-      { changed: render, isInUse: () => count() || app.dialogs.top() },
-    );
-    opensFirst = of.find != null;
-    selection.clear();
-    isAllSelected = false;
+  /** @param {Place} place */
+  function open(place) {
+    [of, group, turn] = [{ ...place }, null, session.view.turn];
+    [isUntouched, opensFirst] = [true, place.find != null];
+    listing = openListing(session, place, render);
+    selection.reset();
   }
 
   const keys = () => ({
@@ -204,7 +220,7 @@ export function membersScreen(app) {
     pagedown: () => listing.turnTo(1),
     pageup: () => listing.turnTo(-1),
     "ctrl+a": selectScreen,
-    escape: () => (count() ? select([]) : go("question")),
+    escape: () => (count() ? select(false) : go("question")),
   });
-  return { element, open, update, keys, place: () => listing.of };
+  return { element, open, update, keys, place: () => of };
 }

@@ -6,7 +6,7 @@ import { sketch } from "./sketch.js";
 import { groupSize } from "./words.js";
 
 /**
- * `done` gets the reference of the group that they became.
+ * `done` is called once they are one.
  * @param {App} app
  * @param {Group[]} pair
  */
@@ -15,7 +15,7 @@ export function confirmMerge({ session, dialogs }, pair, done) {
     const merge = async () => {
       close();
       const reply = await session.record("merge", { kept: group.ref, merged: pair[1 - index].ref });
-      if (reply) done(reply.group);
+      if (reply) done();
     };
     // A name always outlasts the lack of one.
     const isOffered = group.name || !pair[1 - index].name;

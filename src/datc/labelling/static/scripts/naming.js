@@ -4,11 +4,12 @@ import { confirmMerge } from "./merge.js";
 import { LONGEST_NAME } from "./picker.js";
 
 /**
- * `renamed` gets the group's reference before and after, and `merged` that of a merged group.
+ * `merged` is called if the group was given another's name, and the two were then merged.
  * @param {App} app
  */
-export function nameField(app, { renamed, merged }) {
+export function nameField(app, merged) {
   const { session } = app;
+  /** @type {Group} */
   let group = null;
   let isDirty = false;
   let nSaving = 0;
@@ -18,13 +19,17 @@ export function nameField(app, { renamed, merged }) {
     const isChanged = isDirty && name !== named.name;
     isDirty = false;
     if (!isChanged) return;
-    const namesake =
-      name && session.summary.groups.find((one) => one.name === name && one.ref !== named.ref);
-    if (namesake) return confirmMerge(app, [namesake, named], merged);
-    nSaving += 1;
-    const reply = await session.write("name", { group: named.ref, name });
-    nSaving -= 1;
-    if (!reply.problem) renamed(named.ref, reply.group);
+    const namesake = session.summary.groups.find(
+      (one) => one.title === name && one.ref !== named.ref,
+    );
+    if (namesake) {
+      confirmMerge(app, [namesake, named], merged);
+    } else {
+      nSaving += 1;
+      await session.write("name", { group: named.ref, name });
+      nSaving -= 1;
+    }
+    app.render(); // a name that was not taken gives way to the one that stands
   }
 
   const element = h("input.name", {

@@ -21,7 +21,15 @@ function post(request) {
   );
 }
 
-const app = mount(document.querySelector("main"), post, { keyboard: document });
+/** The browser's history holds each screen, so that Back and a reload return to it. */
+function arrived(where, isNew) {
+  if (JSON.stringify(where) !== JSON.stringify(history.state))
+    history[isNew ? "pushState" : "replaceState"](where, "");
+}
+
+const app = mount(document.querySelector("main"), post, { keyboard: document, arrived });
+if (history.state) app.returnTo(history.state);
+addEventListener("popstate", ({ state }) => state && app.returnTo(state));
 
 async function poll() {
   try {

@@ -1,6 +1,6 @@
 // Answering about two series: same, different or unsure.
 import { button, h, redraw } from "./dom.js";
-import { sketch } from "./sketch.js";
+import { seriesSketch } from "./sketch.js";
 
 const VERDICTS = [
   { same: true, key: "s", word: "Same", sign: "=", kind: ".primary" },
@@ -10,8 +10,8 @@ const VERDICTS = [
 
 /** @param {Asking["peers"]} peers */
 function peerRow({ group, members }) {
-  const member = ({ title, short, lanes }) =>
-    h("figure", {}, sketch(lanes), h("figcaption", { title }, short));
+  const member = (one) =>
+    h("figure", {}, seriesSketch(one), h("figcaption", { title: one.title }, one.short));
   const label = h("p", {}, "Others in B's group", h("strong", { title: group }, group));
   return h(".peers", {}, label, members.map(member));
 }

@@ -73,8 +73,7 @@ export function pickGroup(dialogs, { title, groups, choose, isNew = false, onlyE
     const name = input.value.trim();
     if (isNew) draft(input.value);
     const found = isNew && !name ? [] : matching(groups, name).map((group) => ({ group }));
-    const fresh =
-      onlyExisting || groups.some((group) => name && group.name === name) ? [] : [{ name }];
+    const fresh = onlyExisting || groups.some((group) => group.title === name) ? [] : [{ name }];
     options = isNew ? [...fresh, ...found] : [...found, ...fresh];
     // A slip in typing must not open a group, and Enter alone must not choose one.
     mark(isNew || (name && found.length) ? 0 : -1);

@@ -130,6 +130,7 @@ export function questionScreen(app) {
     if (isFirst && question && hasDraft()) mode().askForName?.();
   }
 
+  /** @param {Place} place */
   async function open({ review: wanted }) {
     const { turn } = session.view;
     const reply = wanted && (await session.read("review", { number: wanted }));
@@ -139,5 +140,6 @@ export function questionScreen(app) {
 
   const back = () => plots.reset() || (review && go("history"));
   const keys = () => ({ ...(shown().question && mode().keys()), escape: back });
-  return { element, open, update, keys };
+  const place = () => (review ? { review: review.entry.number } : {});
+  return { element, open, update, keys, place };
 }

@@ -30,7 +30,7 @@ export function openSession(send, changed) {
   /** The groups that a series can be put in, also those that hold none at present. */
   function choices() {
     const { groups } = session.summary;
-    const isMissing = ({ ref, is_lasting }) => is_lasting && !groups.some((one) => one.ref === ref);
+    const isMissing = ({ ref, key }) => key && !groups.some((one) => one.ref === ref);
     return [...groups, ...session.view.candidates.filter(isMissing)];
   }
 

@@ -42,3 +42,14 @@ export const sketch = (lanes, title = null) =>
     { title },
     lanes.map((lane) => canvas(lane.lines.map(linePath))),
   );
+
+/**
+ * Of one series. A window around an event may show its neighbours too, so the event is marked.
+ * @param {Sketched} series
+ */
+export function seriesSketch({ lanes, event }, title = null) {
+  const drawn = sketch(lanes, title);
+  if (event != null)
+    for (const lane of drawn.children) lane.prepend(h("path.meant", { d: `M${event} 0V${SPAN}` }));
+  return drawn;
+}

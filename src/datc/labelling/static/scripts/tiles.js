@@ -2,7 +2,7 @@
 import { h, reconcile, redraw } from "./dom.js";
 import { groupChip } from "./group.js";
 import { moveFocus } from "./keys.js";
-import { sketch } from "./sketch.js";
+import { seriesSketch } from "./sketch.js";
 import { percent } from "./words.js";
 
 /**
@@ -11,9 +11,10 @@ import { percent } from "./words.js";
  */
 function tileMark({ said, group }, here) {
   if (said === "junk") return h("span.mark", {}, "Junk");
-  if (said && group.ref === here) return h("span.mark.confirmed", {}, "✓ Confirmed");
-  if (said) return h("span.mark", {}, here ? "→" : "✓", groupChip(group));
-  return !here && group && h("span.mark", {}, groupChip(group));
+  if (!group) return null;
+  if (group.ref === here) return said && h("span.mark.confirmed", {}, "✓ Confirmed");
+  const sign = here ? (said ? "→" : "Now in") : said && "✓";
+  return h("span.mark", {}, sign, groupChip(group));
 }
 
 /** @param {Member} member */
@@ -26,9 +27,13 @@ function tileCaption({ short, said, group, confidence }) {
   return h("span.tile-caption", {}, h("span.id", {}, short), group && !said && sureness);
 }
 
-/** `selection` is a Set of rows. `changed` is called when it was altered. */
+/**
+ * `changed` is called when the selection was altered.
+ * @param {ReturnType<typeof import("./selection.js").newSelection>} selection
+ */
 export function tileGrid(selection, { changed, enlarge }) {
   const element = h(".tiles");
+  /** @type {Member[]} */
   let members = [];
   let anchor = null; // where a range that Shift selects begins
 
@@ -38,8 +43,9 @@ export function tileGrid(selection, { changed, enlarge }) {
     );
     const range =
       from < 0 ? [members[to]] : members.slice(Math.min(from, to), Math.max(from, to) + 1);
-    const change = selection.has(row) ? "delete" : "add";
-    for (const member of range) selection[change](member.row);
+    const isSelected = !selection.has(members[to]);
+    for (const member of range)
+      if (member.belongs || member.row === row) selection.set(member, isSelected);
     anchor = row;
     changed();
   }
@@ -72,16 +78,16 @@ export function tileGrid(selection, { changed, enlarge }) {
   /** `here` is the group that is looked through, if any. */
   function update(shown, here) {
     members = shown;
-    element.style.setProperty("--lanes", members[0]?.lanes.length ?? 1);
+    element.style.setProperty("--lanes", String(members[0]?.lanes.length ?? 1));
     reconcile(element, members, ({ row }) => String(row), tile).forEach((one, i) => {
       const member = members[i];
       redraw(one.firstChild, [member, here], () => [
-        sketch(member.lanes),
+        seriesSketch(member),
         tileCaption(member),
         tileMark(member, here),
       ]);
-      one.firstChild.setAttribute("aria-pressed", selection.has(member.row));
-      one.classList.toggle("datc-gone", Boolean(here && member.said) && member.group?.ref !== here);
+      one.firstChild.setAttribute("aria-pressed", selection.has(member));
+      one.classList.toggle("datc-gone", !member.belongs);
     });
   }
 

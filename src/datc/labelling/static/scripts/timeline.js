@@ -2,6 +2,7 @@
 import { button, h, reconcile, redraw, smallButton } from "./dom.js";
 import { enlarge } from "./enlarged.js";
 import { groupChip } from "./group.js";
+import { openListing } from "./listing.js";
 import { placing } from "./picker.js";
 import { track } from "./track.js";
 import { number } from "./words.js";
@@ -13,7 +14,8 @@ export function timelineScreen(app) {
   const { session, go, render } = app;
   let start = 0;
   let drawn = []; // the tracks on screen
-  let hasLabelled = false;
+  let inspected = null; // the listing of the window that was clicked
+  let opensFirst = false;
   let selected = null; // a recording, a range of its steps, and words for that
 
   async function select(recording, steps) {
@@ -29,29 +31,31 @@ export function timelineScreen(app) {
     render();
   }
 
-  async function inspect(recording, step) {
+  function inspect(recording, step) {
     if (selected) return clear();
-    const { listing } = await session.read("list", { recording, step });
-    const { members } = listing?.total
-      ? await session.read("members", { listing: listing.token })
-      : {};
-    if (members)
-      enlarge(app, { members: () => members, row: members[0].row, record: session.record });
+    [inspected, opensFirst] = [openListing(session, { recording, step }, render), true];
   }
 
-  async function assign(target) {
-    const { recording, steps } = selected;
-    if (await session.record("stretch", { recording, steps, ...target })) clear();
+  function followInspected() {
+    if (!opensFirst && !app.dialogs.top()) inspected = null;
+    inspected?.follow();
+    const listing = inspected;
+    if (!opensFirst || !listing.screen) return;
+    opensFirst = false;
+    const members = () => listing.screen.members;
+    if (members().length) enlarge(app, { members, row: members()[0].row });
   }
+
+  /** @param {Write} action */
+  async function record(action, details = {}) {
+    const { recording, steps } = selected;
+    if (await session.record(action, { recording, steps, ...details })) clear();
+  }
+  const exclude = () => record("exclude_stretch");
 
   function zoomIn() {
     drawn[selected.recording - start]?.zoomTo(...selected.steps);
     clear();
-  }
-
-  function labelAll() {
-    hasLabelled = true;
-    session.labelAll();
   }
 
   function turnTo(first) {
@@ -61,18 +65,15 @@ export function timelineScreen(app) {
 
   const ways = placing(app, {
     groups: session.choices,
-    choose: assign,
+    choose: (target) => record("stretch", target),
     title: "Give this stretch to",
   });
   const [pages, key, tracks] = [h(".pager"), h(".colour-key"), h(".scroller.tracks")];
-  const relabel = smallButton("Label all again", labelAll, {
-    title: "Most windows still have the group that they had before your latest answers",
-  });
   const [chosen, footer] = [h(".chosen"), h(".answers.once")];
   const element = h(
     "section.screen.timeline",
     {},
-    h("header", {}, h(".heading", {}, h("h2", {}, "Timeline")), relabel, pages),
+    h("header", {}, h(".heading", {}, h("h2", {}, "Timeline")), pages),
     key,
     tracks,
     h(".selection-bar", {}, chosen, footer),
@@ -102,12 +103,13 @@ export function timelineScreen(app) {
     );
     for (const [i, one] of drawn.entries())
       one.update(selected?.recording === shown[i] ? selected.steps : null);
-    relabel.hidden = Boolean(session.labelling) || drawn.every((one) => one.extent() === "all");
-    if (!hasLabelled && drawn.some((one) => one.extent() === "sample")) labelAll();
+    element.ariaBusy = String(!drawn.every((one) => one.isCurrent()));
+    followInspected();
     const groups = [
       ...new Map(drawn.flatMap((one) => one.groups()).map((one) => [one.ref, one])).values(),
     ];
-    groups.sort((a, b) => a.colour - b.colour);
+    const place = (group) => session.summary.groups.findIndex(({ ref }) => ref === group.ref);
+    groups.sort((a, b) => place(a) - place(b));
     redraw(key, groups, () => groups.map(groupChip));
     const hint =
       "Drag over a stretch to give it a group or to zoom in. Click to see one window. A bar under the colours marks what you said.";
@@ -123,6 +125,10 @@ export function timelineScreen(app) {
         selected && [
           ways.findButton("Give it a group…"),
           ways.newButton(),
+          button("Junk", exclude, {
+            key: "j",
+            title: "Leave these windows out: they get no group",
+          }),
           button("Zoom to it", zoomIn, { key: "+" }),
         ],
     );
@@ -130,7 +136,7 @@ export function timelineScreen(app) {
 
   const keys = () =>
     selected
-      ? { ...ways.keys(), "+": zoomIn, "=": zoomIn, escape: clear }
+      ? { ...ways.keys(), j: exclude, "+": zoomIn, "=": zoomIn, escape: clear }
       : { escape: () => go("question") };
   return { element, update, keys };
 }

@@ -21,6 +21,7 @@ export function track({ session, render }, recording, { select, inspect }) {
   const [head, plot] = [h("div"), h(".track-plot", {}, emptyNote("Drawing the recording", ""))];
   const marker = h(".selection.kept", { hidden: true });
   const element = h("figure.figure.track", {}, head, plot);
+  /** @type {Track} */
   let drawn = null;
   let steps = null; // that are wanted on screen; null for all
   let asked = null;
@@ -104,5 +105,5 @@ export function track({ session, render }, recording, { select, inspect }) {
   }
 
   const groups = () => drawn?.stretches.map(({ group }) => group) ?? [];
-  return Object.assign(element, { update, zoomTo, groups, extent: () => drawn?.extent ?? "all" });
+  return Object.assign(element, { update, zoomTo, groups, isCurrent: () => !isFetching });
 }

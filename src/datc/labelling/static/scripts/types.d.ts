@@ -29,9 +29,8 @@ interface Figures {
 /** How a group is shown and referred to. */
 interface Label {
   ref: string;
-  is_lasting: boolean;
   key: string | null;
-  colour: number | null;
+  colour: string;
   name: string;
   title: string;
 }
@@ -48,7 +47,7 @@ interface Group extends Label {
   lanes: Lane[];
 }
 
-type Sketched = { title: string; short: string; lanes: Lane[] };
+type Sketched = { title: string; short: string; lanes: Lane[]; event: number | null };
 
 interface Candidate extends Label {
   lanes: Lane[];
@@ -60,8 +59,22 @@ interface Member extends Sketched {
   group: Label | null;
   said: "placed" | "junk" | null;
   confidence: number;
+  belongs: boolean;
   is_left: boolean;
   is_usable: boolean;
+}
+
+/** Part of a list. Series that no longer belong in it keep their places. */
+interface Screenful {
+  members: Member[];
+  group: string | null;
+  start: number;
+  size: number;
+  n_places: number;
+  n_members: number;
+  n_left: number;
+  is_sorted: boolean;
+  is_exact: boolean;
 }
 
 /** An action in the history. */
@@ -82,6 +95,8 @@ interface Entry {
 interface Summary {
   version: string;
   groups: Group[];
+  is_exact: boolean;
+  moved: { count: number; is_exact: boolean } | null;
   accuracy: Accuracy | null;
   accuracy_course: { n_queries: number; estimate: number; low: number; high: number }[];
   advice: { headline: string; text: string; is_enough: boolean };
@@ -96,7 +111,6 @@ interface Track extends Figure {
   least_steps: number;
   stretches: { group: Label; ranges: Span[] }[];
   given: Span[];
-  extent: string;
 }
 
 type Card = { headline: string; lines: string[]; final?: boolean; groups?: Group[] };
@@ -132,17 +146,17 @@ interface Reads {
   look: { figures: Figures };
   review: { review: Asking };
   label: unknown;
-  list: { listing: { token: number; total: number; size: number; extent: string } };
-  members: { members: Member[]; n_left: number };
+  list: { listing: number };
+  members: { screen: Screenful };
   track: { track: Track };
   describe: { words: string };
 }
 
 type Write =
   | ("answer" | "change" | "remove" | "assign" | "stretch" | "exclude" | "include" | "merge")
-  | ("name" | "undo" | "switch" | "channels" | "finish" | "refresh");
+  | ("exclude_stretch" | "name" | "undo" | "switch" | "channels" | "finish" | "refresh");
 
-type Reply = { problem?: string; view?: View; group?: string; undone?: string };
+type Reply = { problem?: string; view?: View; undone?: string };
 
 interface Session {
   view: View;
@@ -171,7 +185,15 @@ type Keys = Record<string, (event?: KeyboardEvent) => unknown>;
 type ScreenName = "question" | "members" | "groups" | "enough" | "history" | "timeline";
 
 /** What a screen is opened on. */
-type Place = { group?: string; kind?: string; find?: string; entry?: number; review?: number };
+type Place = {
+  group?: string;
+  kind?: string;
+  find?: string;
+  entry?: number;
+  review?: number;
+  recording?: number;
+  step?: number;
+};
 
 interface AppScreen {
   element: HTMLElement;
@@ -202,7 +224,8 @@ interface Dialogs {
 interface App {
   session: Session;
   dialogs: Dialogs;
-  go(screen: ScreenName, place?: Place): unknown;
+  /** With `isInstead`, Back will not return to the present screen. */
+  go(screen: ScreenName, place?: Place, isInstead?: boolean): unknown;
   render(): void;
   focus(): void;
   undo(): unknown;

@@ -8,7 +8,7 @@ const BUSY = "Waiting for the kernel. Answers are taken while no cell is running
 const RESTARTED =
   "The kernel was restarted or has stopped. Run the cell again; the answers in its log are kept.";
 // These may take long without anything being wrong.
-const SLOW = ["finish", "summarise", "label", "list", "track"];
+const SLOW = ["finish", "summarise", "label", "list", "members", "track"];
 
 /** Keys with Ctrl or ⌘, such as that to save, are the notebook's, unless they edit text or undo. */
 function isForNotebook(event) {
