@@ -1,4 +1,4 @@
-"""The default model's accuracy, and how well it knows it. Labels reach it as answers only.
+"""The default model's accuracy. Labels reach it as answers only.
 
     python benchmarks/accuracy.py DATA [--seeds 5] [groups pairs slips grid large many_answers]
 
@@ -18,8 +18,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
-from sklearn.metrics import confusion_matrix
 from sklearn.model_selection import GridSearchCV
 from support import Targets, answer_waits, default_model, seconds, warm_up
 
@@ -71,27 +69,7 @@ def trial(
             else:
                 interview.tell(asked, (y[a] == y[b]) ^ slips)
         labels = interview.labels()
-        honesty = how_honest(y, labels, interview) if count and name in ("10", "full") else {}
-        yield {"budget": name, "groups": labels.max() + 1, **score(y, labels), **honesty}
-
-
-def how_honest(y: np.ndarray, labels: np.ndarray, interview: Interview) -> dict[str, Any]:
-    table = confusion_matrix(labels, y, labels=range(max(y.max(), labels.max()) + 1))
-    right = linear_sum_assignment(table, maximize=True)[1][labels] == y
-    progress = interview.progress()
-    low, high = progress.accuracy_interval
-    familiar = ~np.isin(np.arange(len(y)), interview.unfamiliar())
-    confidence = interview.confidence()[familiar]
-    bins = np.minimum(confidence * 10, 9).astype(int)
-    gaps = np.bincount(bins, confidence - right[familiar], 10) / familiar.sum()
-    return {
-        "holds": float(right.mean() >= low),
-        "width": high - low,
-        "error": abs(progress.accuracy - right.mean()),
-        "overstated": float(progress.accuracy > right.mean() + 0.1),
-        "ece": np.abs(gaps).sum(),
-        "gaps": gaps,
-    }
+        yield {"budget": name, "groups": labels.max() + 1, **score(y, labels)}
 
 
 def runs(
@@ -116,18 +94,6 @@ def full(table: pd.DataFrame, measure: str = "ari", budget: str = "full") -> flo
     return table[table["budget"] == budget][measure].mean()
 
 
-def check_honesty(what: str, tables: list[pd.DataFrame], targets: Targets) -> None:
-    table = pd.concat(tables)
-    targets.check(f"{what}: low end holds at 10 answers", full(table, "holds", "10"), at_least=0.9)
-    targets.check(f"{what}: low end holds", full(table, "holds"), at_least=0.9)
-    targets.check(f"{what}: width of the interval", full(table, "width"), 0.18)
-    targets.check(f"{what}: error of the estimate", full(table, "error"), 0.05)
-    gaps = np.mean(table[table["budget"] == "full"]["gaps"].tolist(), axis=0)
-    targets.check(f"{what}: calibration error, all fits together", np.abs(gaps).sum(), 0.05)
-    targets.check(f"{what}: calibration error of one fit", full(table, "ece"), 0.05)
-    print(f"{what}: {full(table, 'overstated'):.1%} of fits overstate by more than 0.1")
-
-
 def groups(data: Path, seeds: int, targets: Targets) -> None:
     tables = {}
     for name, least in {"ucr18": 0.815, "ucr15": 0.87, "uea10": 0.845, "many6": 0.61}.items():
@@ -137,7 +103,6 @@ def groups(data: Path, seeds: int, targets: Targets) -> None:
     targets.check("beats: macro-F1", full(beats, "majority_f1"), at_least=0.885)
     careless = runs(data / "ucr15", seeds, {"full": USUAL["full"]}, "group", wrong=0.1)
     targets.check("ucr15: ARI lost to wrong answers", full(tables["ucr15"]) - full(careless), 0.06)
-    check_honesty("groups", [tables[name] for name in ("ucr15", "uea10", "many6")], targets)
 
 
 def pairs(data: Path, seeds: int, targets: Targets) -> None:
@@ -155,7 +120,6 @@ def pairs(data: Path, seeds: int, targets: Targets) -> None:
         }
         for name in least:
             targets.check(f"{name}: ARI, {told=}", full(tables[name]), at_least=least[name])
-        check_honesty(f"pairs, {told=}", list(tables.values()), targets)
 
 
 def slips(data: Path, seeds: int, targets: Targets) -> None:

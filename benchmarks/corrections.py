@@ -17,8 +17,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from accuracy import shuffled
-from recordings import labelled_windows
-from support import Targets, default_model
+from support import Targets, default_model, labelled_windows
 
 from datc import Interview
 

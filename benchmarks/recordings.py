@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 from sklearn.metrics import adjusted_rand_score, f1_score
+from support import labelled_windows
 
 import datc
 
@@ -38,17 +39,6 @@ def fit(data, labels, budget, seed, question="group", min_duration=None):
         oracle=oracle, budget=budget, question=question, random_state=seed, verbose=False
     )
     return model.set_params(min_duration=min_duration).fit(data)
-
-
-def labelled_windows(path):
-    """The windows, each one's most frequent label or -1, and each recording's label by step."""
-    given = np.load(path)
-    window, edges = int(given["window"]), np.flatnonzero(np.diff(given["recording"])) + 1
-    truths = np.split(given["y"], edges)
-    data = datc.cut_windows([part.T for part in np.split(given["X"], edges)], window, window // 4)
-    places = zip(data.windows.recordings, data.windows.starts, strict=True)
-    told = [np.bincount(truths[i][start : start + window] + 1).argmax() - 1 for i, start in places]
-    return data, np.array(told), truths
 
 
 def score_stretches(path, seed, question, least):

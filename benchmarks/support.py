@@ -6,9 +6,10 @@ import resource
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +31,45 @@ def make_series(
     X += draw(1.2 * (kind // 2), 0.4) * np.exp(-np.square((t - draw(0.5, 0.15)) * 20))
     X += 0.3 * rng.standard_normal(X.shape, dtype=np.float32)
     return X * np.exp(draw(0, 0.3)) + draw(0, 1), y
+
+
+class Case(NamedTuple):
+    """A labelled set, as the benchmarks use it."""
+
+    folder: str
+    name: str
+    is_held_out: bool  # settings were chosen on every other set of a folder
+    X: Any
+    y: np.ndarray  # -1 where the answer is "unsure"
+    sources: np.ndarray | None
+    budget: int
+
+
+def cases(folder: Path, seed: int) -> Iterator[Case]:
+    """Each .npz file's series in a random order, or its recordings' windows."""
+    for at, path in enumerate(sorted(folder.glob("*.npz"))):
+        given, names = np.load(path), (folder.name, path.stem, at % 2 != (folder.name == "uea10"))
+        if "window" in given:
+            data, y, truths = labelled_windows(path)
+            yield Case(*names, data, y, None, 50 if len(truths) > 1 else 20)
+            continue
+        order = np.random.default_rng(seed).permutation(len(given["y"]))
+        sources = given["source"][order] if "source" in given else None
+        budget = 50 if folder.name in ("sources", "beats") else max(30, len(order) // 10)
+        yield Case(*names, given["X"][order].astype("f4"), given["y"][order], sources, budget)
+
+
+def labelled_windows(path: Path) -> tuple[Any, np.ndarray, list[np.ndarray]]:
+    """The windows, each one's most frequent label or -1, and each recording's label by step."""
+    from datc import cut_windows
+
+    given = np.load(path)
+    window, edges = int(given["window"]), np.flatnonzero(np.diff(given["recording"])) + 1
+    truths = np.split(given["y"], edges)
+    data = cut_windows([part.T for part in np.split(given["X"], edges)], window, window // 4)
+    places = zip(data.windows.recordings, data.windows.starts, strict=True)
+    told = [np.bincount(truths[i][start : start + window] + 1).argmax() - 1 for i, start in places]
+    return data, np.array(told), truths
 
 
 def default_model(budget: float = 0.1, **params: Any) -> Any:

@@ -74,6 +74,17 @@ def unfamiliar_confidence(n_clusters: int) -> float:
     return 1 / max(n_clusters, 2)
 
 
+def recalibrated(
+    chances: np.ndarray, is_best: np.ndarray | bool, n_clusters: int, correction: float
+) -> np.ndarray:
+    """Moved so far towards certainty, or if the correction is negative, towards a guess.
+
+    The order of a series' clusters stays, and so does that of the series.
+    """
+    goal = is_best if correction > 0 else unfamiliar_confidence(n_clusters)
+    return (chances + abs(correction) * (goal - chances)).astype(chances.dtype)
+
+
 def flattened(chances: np.ndarray) -> np.ndarray:
     """Equal chances, but for the last bit, which keeps `argmax` at the nearest cluster."""
     flat = np.full_like(chances, 1 / chances.shape[1])

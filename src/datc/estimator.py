@@ -11,7 +11,9 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
+from sklearn.exceptions import ConvergenceWarning
 
+from datc._support.wording import counted
 from datc.active.consulting import Rescue, consult
 from datc.active.encoders import ENCODERS
 from datc.active.inheritance import Inheritance
@@ -26,6 +28,7 @@ from datc.answers.record import Record
 from datc.data.panel import check_ids, check_panel, or_row_numbers
 from datc.data.parameters import (
     COUNT,
+    OPEN_UNIT_INTERVAL,
     POSITIVE,
     POSITIVE_COUNT,
     SHARE,
@@ -63,6 +66,12 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         `datc.StopAsking`. Clones share it.
     budget : int, float or None, default=0.1
         A number of answers, a share of the series, or None to ask until stopped.
+    n_checks : int, default=0
+        Further questions, asked once the budget is spent, about series drawn at random. They
+        measure the accuracy: 30 without an error show that it is at least 0.9.
+    target_accuracy : float, optional
+        Ask and check until the low end of `accuracy_interval_` is there. These checks count
+        against the budget.
     question : "auto", "pair" or "group", default="auto"
         "auto" asks a person for groups and all others about pairs. The published strategies ask
         about pairs only.
@@ -89,7 +98,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
     labels_ : ndarray of shape (n_series,)
         -1 for a series that is excluded or unusable.
     confidence_ : ndarray of shape (n_series,)
-        The probability of each label, given the series and the answers about it.
+        The probability of each label, given the series, the answers about it and the checks.
     unfamiliar_ : ndarray of bool of shape (n_series,), or None
         The series that are unlike all the others. Unless an answer placed one, its confidence is
         that of a guess. None if the encoder has no familiarity.
@@ -107,7 +116,9 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
     representatives_ : list of list of ndarray
         Up to 32 whole series of each cluster, from which `Interview(start_from=model)` goes on.
     n_queries_ : int
-        The answers that the fit rests on, unsure ones included, new or from the log.
+        The answers that the fit rests on, checks and unsure ones included, new or from the log.
+    n_checks_, n_unsure_checks_ : int
+        How many of them were checks, and how many of those were unsure and so count as wrong.
     answers_ : list of Answer
         Those answers, by id (by row where there are no ids).
     doubts_ : list of Doubt
@@ -117,12 +128,12 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
     n_broken_constraints_ : int
         How many of those pairs `labels_` break.
     estimated_accuracy_ : float or None
-        The share of series in the right group, estimated from the answers. None without answers,
-        and for the published network; so are the next two.
+        The share of series in the right group, by the checks and the model's own estimate. None
+        without answers, and for the published network without checks; so are the next two.
     accuracy_interval_ : (float, float) or None
-        Its low and high end.
+        Its low and high end. Without checks they are far apart.
     cluster_accuracy_ : list of (estimate, low, high) or None
-        The same for each cluster.
+        The same for the members of each cluster.
     segments_ : pandas.DataFrame
         After a fit on windows, the stretches of their recordings.
     view_weights_ : dict
@@ -145,6 +156,8 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         "n_clusters": [POSITIVE_COUNT, one_of("auto")],
         "oracle": [None, one_of("labels"), callable],
         "budget": [COUNT, SHARE, None],
+        "n_checks": [COUNT],
+        "target_accuracy": [OPEN_UNIT_INTERVAL, None],
         "question": [one_of("auto", "pair", "group")],
         "sigma": [UNIT_INTERVAL],
         "delta": [POSITIVE],
@@ -163,6 +176,8 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         *,
         oracle: Callable[..., Any] | str | None = None,
         budget: float | None = _USUAL_BUDGET,
+        n_checks: int = 0,
+        target_accuracy: float | None = None,
         question: str = "auto",
         sigma: float = 0.25,
         delta: float = 4.0,
@@ -177,6 +192,8 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         self.n_clusters = n_clusters
         self.oracle = oracle
         self.budget = budget
+        self.n_checks = n_checks
+        self.target_accuracy = target_accuracy
         self.question = question
         self.sigma = sigma
         self.delta = delta
@@ -239,15 +256,25 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         record = Record(settings.panel, or_row_numbers(ids, settings.panel), who)
         if log is not None:
             # In a search, answers from other folds and candidates must not add to the budget.
-            is_candidate = self._is_clone and self.oracle is not None
-            record.attach(log, self._is_clone, settings.budget if is_candidate else None)
+            is_limited = self._is_clone and self.oracle is not None and settings.budget is not None
+            limit = (settings.budget or 0) + self.n_checks if is_limited else None
+            record.attach(log, self._is_clone, limit)
         known_labels = with_stretches(known_labels, known_stretches, settings.panel.data, ids)
         record.know(known_events(ids, record.standing, must_link, cannot_link, known_labels))
         interview = BaseInterview(settings, record, ids)
         with Rescue(record) as rescue:
             if self.oracle is not None:
                 consult(interview, self.oracle, y, rescue, self.verbose)
-            return self._adopt(settings, interview.finished())
+            final = interview.finished()
+            if self.target_accuracy and not final.checking.is_enough:
+                warnings.warn(
+                    f"No checks show target_accuracy={self.target_accuracy} after "
+                    f"{counted(interview.n_queries, 'answer')}. See accuracy_interval_, and raise "
+                    "the budget.",
+                    ConvergenceWarning,
+                    stacklevel=2,
+                )
+            return self._adopt(settings, final)
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters. A nested one also works while its encoder or strategy is a name."""
@@ -286,6 +313,8 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
             self._part("encoder"),
             self._part("strategy"),
             PublishedLoss(self.sigma, self.delta),
+            int(self.n_checks),
+            self.target_accuracy,
             min_duration=MinDuration.check(self.min_duration, panel.data),
         )
 
@@ -308,7 +337,8 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         self.cluster_colours_ = [looks[cluster].colour for cluster in self._clusters]
         self.representatives_ = [kept.get(cluster, []) for cluster in self._clusters]
         self.answers_, self.doubts_ = final.answers(), final.doubts()
-        self.n_queries_ = len(self.answers_)
+        self.n_queries_, self._correction = len(self.answers_), final.correction()
+        self.n_checks_, self.n_unsure_checks_ = final.standing.count_checks()
         self.constraints_ = final.constraints(settings.strategy.transitivity)
         self.n_broken_constraints_ = self.constraints_.n_broken(self.labels_)
         self.view_weights_ = labelling.posterior.view_weights

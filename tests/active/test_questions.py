@@ -138,7 +138,12 @@ def test_the_accuracy_interval_holds_and_narrows(question):
         labels, (low, high) = interview.labels(), interview.progress().accuracy_interval
         assert low <= sum(np.bincount(labels[y == kind]).max() for kind in range(3)) / len(y)
         widths.append(high - low)
-    assert widths[1] < min(widths[0], 0.2)
+    for one in interview.checks(60):
+        a, b = one.rows
+        interview.tell(one, y[a] if b is None else y[a] == y[b])
+    low, high = interview.progress().accuracy_interval
+    assert high - low < min(widths[1], 0.2)
+    assert widths[1] < widths[0]
 
 
 def test_kinds_that_no_view_tells_apart_get_a_low_accuracy():
@@ -151,16 +156,6 @@ def test_kinds_that_no_view_tells_apart_get_a_low_accuracy():
     low, estimate = np.mean(found, axis=0)
     assert low < 0.56  # the true accuracy: half of the series, and those that were named
     assert estimate < 0.75
-
-
-def test_a_rare_kind_that_is_mostly_missed_has_a_low_estimate_of_its_own():
-    X, y = waves(600, kinds=2)
-    y[np.random.default_rng(0).choice(600, 20, replace=False)] = 2
-    interview = Interview(default("auto", budget=None, question="group"), X)
-    interview.import_answers([(row, None, "rare") for row in np.flatnonzero(y == 2)[:4]])
-    answer(interview, y, 40)
-    low = {group.name: group.accuracy_interval[0] for group in interview.groups()}
-    assert low["rare"] < 0.5 < min(low["0"], low["1"])
 
 
 @pytest.mark.filterwarnings("ignore:The answers", "ignore:Only")

@@ -108,6 +108,7 @@ def test_an_accuracy_is_shown_only_with_answers(datc, answered):
     assert "ccuracy" not in datc("cluster waves.csv").out
     run = datc("cluster waves.csv --answers waves.answers.db --save model.datc")
     low, high = re.search(r"Estimated accuracy: .*, likely (\d+)–(\d+)%", run.out).groups()
+    assert "%; not checked." in run.out
     interval = load("model.datc").accuracy_interval_
     assert (int(low) / 100, int(high) / 100) == pytest.approx(interval, abs=0.011)
     assert re.search(r"\(slow\): 12 series; accuracy", run.out)

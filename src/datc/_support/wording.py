@@ -88,6 +88,14 @@ def estimate(accuracy: float) -> str:
     return percent(min(accuracy, 0.999))
 
 
+def how_checked(n_checks: int, n_unsure: int) -> str:
+    """What an accuracy rests on."""
+    if not n_checks:
+        return "not checked"
+    unsure = f", of which {n_unsure:,} unsure and counted as wrong" if n_unsure else ""
+    return f"checked on {n_checks:,} random series{unsure}"
+
+
 def interval(low: float, high: float) -> str:
     """Rounded outward."""
     return f"{min(math.floor(100 * low), 99)}–{math.ceil(100 * high)}%"

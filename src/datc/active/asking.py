@@ -10,7 +10,7 @@ from datc.active.learner import Inquiry
 from datc.active.pool import Pool, Pools, Settings
 from datc.active.reports import Candidate
 from datc.active.snapshot import EXAMPLES, Snapshot
-from datc.answers.answer import Again, Rows
+from datc.answers.answer import Again, Rows, series_of
 from datc.answers.record import Record
 from datc.answers.standing import Standing
 from datc.windows.smoothing import overlapping
@@ -48,10 +48,10 @@ class Asker:
         self._in_step_with += 1
 
     def _open(self, rows: Rows | None) -> None:
-        self.open, self.repeat = rows, len(self._record.standing.answers_about(_series(rows)))
+        self.open, self.repeat = rows, len(self._record.standing.answers_about(series_of(rows)))
 
     def _is_new(self, rows: Rows, question: str) -> bool:
-        standing, series = self._record.standing, _series(rows)
+        standing, series = self._record.standing, series_of(rows)
         if len(standing.answers_about(series)) != self.repeat or standing.excluded.keys() & series:
             return False
         if rows[1] is None:
@@ -94,10 +94,6 @@ class Asker:
             )
             self._questions = None
         return self._inquiry
-
-
-def _series(rows: Rows | None) -> list[int]:
-    return [row for row in rows or () if row is not None]
 
 
 def candidates(

@@ -54,4 +54,5 @@ def action_report(step: Step, standing: Standing, ids: pd.Index, author: str) ->
         who=event.who,
         changed=step.changed,
         mine=step.author == author,
+        is_check=event.drawn_from > 0,
     )

@@ -3,12 +3,15 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain, takewhile
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from datc.active.asking import Asker, candidates
+from datc.active.checks import SCREEN, draw_checks
 from datc.active.history import action_report, answer_report
 from datc.active.labelling import Labelling, Shared
 from datc.active.pool import Pools, Settings
@@ -16,7 +19,7 @@ from datc.active.reports import Action, Answer, Candidate, Doubt, Group, Progres
 from datc.active.snapshot import GroupLike, Snapshot
 from datc.active.steering import Steering
 from datc.answers import events
-from datc.answers.answer import Answers, Rows
+from datc.answers.answer import Answers, Rows, as_question, series_of
 from datc.answers.events import PERSON
 from datc.answers.importing import import_answers
 from datc.answers.oracles import Question, Series, check_verdict, label_name
@@ -28,6 +31,7 @@ from datc.data.series import SeriesData
 from datc.posterior.result import Accuracy
 
 _MAX_FIRST = 200
+_LOOKS_APART = 5  # answers between two looks at whether the target is reached
 
 
 class BaseInterview:
@@ -57,6 +61,8 @@ class BaseInterview:
                 self._shared.accuracies[int(name.split()[1])] = Accuracy(*value)
         self._snapshot: Snapshot | None = None
         self._repeats_excluded: dict[tuple, int] = {}  # of questions that ended as junk, for undo
+        self._open_checks: set[Rows] = set()  # drawn, and not yet answered
+        self._due_checks: list[Rows] = []  # those of them that `ask` gives
 
     @property
     def panel(self) -> Panel:
@@ -70,7 +76,7 @@ class BaseInterview:
 
     @property
     def n_queries(self) -> int:
-        """The number of answers to questions, unsure ones and those from the log included."""
+        """The number of answers to questions, with checks, unsure ones and those from the log."""
         return len(self._record.standing.asked)
 
     @property
@@ -129,14 +135,41 @@ class BaseInterview:
         self._question = question
 
     def ask(self) -> Question | None:
-        """The next question, the same until it is answered; None when there is nothing to ask."""
+        """The next question, the same until it is answered; None when there is nothing to ask.
+
+        With `n_checks` or `target_accuracy`, some of them are checks.
+        """
         self._record.catch_up()
-        if self.budget is not None and self.n_queries >= self.budget:
-            return None
-        if (rows := self._asker.ask(self.question)) is None:
-            return None
-        b = None if rows[1] is None else Series(self.panel, self._shown_ids, rows[1])
-        return Question(Series(self.panel, self._shown_ids, rows[0]), b, rows)
+        self._due_checks = [rows for rows in self._due_checks if self._is_open_check(rows)]
+        if not self._due_checks:
+            may_ask, n_checks = self._plan()
+            self._due_checks = [one.rows for one in self.checks(n_checks)]
+            if may_ask and not self._due_checks and (rows := self._asker.ask(self.question)):
+                return self._question_about(rows, is_check=False)
+        if not self._due_checks:
+            self._due_checks = [one.rows for one in self.checks(self._n_final_checks())]
+        return self._question_about(self._due_checks[0], True) if self._due_checks else None
+
+    def checks(self, count: int = SCREEN) -> list[Question]:
+        """Questions about series drawn at random from those that no answer has placed.
+
+        Their answers measure the accuracy, and are then learnt from. Answer them all, in any
+        order. Each call draws further ones, and fewer if the series run out.
+        """
+        if not isinstance(count, Integral) or count < 0:
+            raise ValueError(f"The number of checks must be 0 or more, not {count!r}.")
+        if not count:
+            return []
+        # A learner that does not get the checks goes on training, and they must test its result.
+        snapshot = self.snapshot() if self._settings.learns_from_checks else self.finished()
+        taken = {rows[0] for rows in self._open_checks}
+        drawn = draw_checks(self._shared, snapshot.labelling, self.question, count, taken)
+        self._open_checks.update(drawn)
+        return [self._question_about(rows, is_check=True) for rows in drawn]
+
+    def proposed(self, questions: Iterable[Question]) -> list[Group]:
+        """The group that the model has for the first series of each question."""
+        return self.snapshot().proposed([question.rows[0] for question in questions])
 
     def tell(self, question: Question, same: Any) -> None:
         """Record an answer, or None for unsure. A log has it on return.
@@ -144,14 +177,29 @@ class BaseInterview:
         Of a pair, the answer is True (same kind) or False. Of a single series it is a group: a
         name, which opens a group if it is new, a group's id, a `Group` or a `Candidate`.
         """
-        said = self._answer(*question.rows, same, False, self._asker.repeat)
+        if question.is_check:
+            return self.tell_checks([(question, same)])
+        how = {"repeat": self._asker.repeat} if question.b is None else {}
+        said = self._answer(*question.rows, same, **how)
         if set(question.rows) != set(self._asker.open or ()):
             raise ValueError(
                 "This is not the open question: it was answered already, or another was asked "
                 "since. Call ask() for the open one, or correct() to change an answer."
             )
         self._record.put(*said)
-        self._asker.answered()
+        return self._asker.answered()
+
+    def tell_checks(self, answers: Iterable[tuple[Question, Any]]) -> None:
+        """Record the answers to several checks as one action, which `undo` takes back whole."""
+        given, n_series = {one.rows: said for one, said in answers}, int(self.panel.usable.sum())
+        if not given.keys() <= self._open_checks:
+            raise ValueError(
+                "This is not an open check: it was answered already, or is from another "
+                "interview. Call checks() for more, or correct() to change an answer."
+            )
+        said = (self._answer(*rows, one, drawn_from=n_series) for rows, one in given.items())
+        self._record.put(*dict.fromkeys(chain.from_iterable(said)))
+        self._open_checks -= given.keys()
 
     def candidates(self, question: Any) -> list[Candidate]:
         """The groups that a question's series, or the series with an id, may be in, best first."""
@@ -228,10 +276,15 @@ class BaseInterview:
         standing, action, said = self._record.standing, self.last_action(), last.events[-1]
         self._record.put(events.Undo(token=last.token))
         if isinstance(said, events.Exclude) and len(said.series) == 1 and self.question == "group":
-            self._asker.reopen(_as_question(said), self._repeats_excluded.get(said.series, 0))
+            self._asker.reopen(as_question(said.series), self._repeats_excluded.get(said.series, 0))
         if not isinstance(said, events.Pair | events.Group):
             return action
-        self._asker.reopen(_as_question(said), getattr(said, "repeat", 0))
+        if said.drawn_from:
+            checks = [as_question(one.series) for one in last.events if one.drawn_from]
+            self._open_checks.update(checks)
+            self._due_checks = checks + self._due_checks
+        else:
+            self._asker.reopen(as_question(said.series), said.repeat)
         return answer_report(said, standing, self.ids)
 
     def last_action(self) -> Action | None:
@@ -247,10 +300,10 @@ class BaseInterview:
 
         It is not doubted from then on, and a series that was excluded is brought back.
         """
-        rows = _as_question(self._answer_about(a, b))
+        rows = as_question(self._answer_about(a, b).series)
         junk = tuple(row for row in rows if row in self._record.standing.excluded)
         back = [events.Include(series=junk)] if junk else []
-        self._record.put(*back, *self._answer(*rows, same, True, 0))
+        self._record.put(*back, *self._answer(*rows, same, certain=True))
 
     def retract(self, a: Any, b: Any = None) -> None:
         """Take back the answer about two ids or about one, and get the question back."""
@@ -365,12 +418,44 @@ class BaseInterview:
         self._record.catch_up()
         return Steering(self._record.standing, self.snapshot)
 
-    def _answer(
-        self, a: int, b: int | None, said: Any, certain: bool, repeat: int
-    ) -> list[events.Event]:
+    def _plan(self) -> tuple[bool, int]:
+        """Whether the budget and the target leave room for a question, and for how many checks."""
+        settings, standing = self._settings, self._record.standing
+        n_checks = standing.count_checks()[0]
+        n_free = n_checks if settings.target_accuracy is None else 0
+        n_left = len(self.ids) if self.budget is None else self.budget - self.n_queries + n_free
+        if settings.target_accuracy is None or n_left <= 0:
+            return n_left > 0, 0
+        # A look takes a fit, so there are about ten while the answers double.
+        spacing = _LOOKS_APART * 2 ** (self.n_queries // (20 * _LOOKS_APART)).bit_length()
+        if (self.n_queries - n_checks) % spacing and not self._n_last_checks():
+            return True, 0
+        checking = self.snapshot().checking
+        return not checking.is_enough, min(SCREEN, n_left) * checking.should_check
+
+    def _n_final_checks(self) -> int:
+        return max(self._settings.n_checks - self._n_last_checks(), 0)
+
+    def _n_last_checks(self) -> int:
+        """Those since the last other answer."""
+        latest = (step.event for step in reversed(self._record.standing.asked.values()))
+        return sum(1 for _ in takewhile(lambda one: one.drawn_from, latest))
+
+    def _is_open_check(self, rows: Rows) -> bool:
+        standing, series = self._record.standing, series_of(rows)
+        is_settled = standing.answers_about(series) or standing.excluded.keys() & series
+        return rows in self._open_checks and not is_settled
+
+    def _question_about(self, rows: Rows, is_check: bool) -> Question:
+        a, b = rows
+        other = None if b is None else Series(self.panel, self._shown_ids, b)
+        return Question(Series(self.panel, self._shown_ids, a), other, rows, is_check)
+
+    def _answer(self, a: int, b: int | None, said: Any, **how: Any) -> list[events.Event]:
+        """`how` has further fields of the event."""
         if b is None:
-            return self._steering().answer(a, said, certain, repeat)
-        return [events.Pair(series=(a, b), same=check_verdict(said), certain=certain)]
+            return self._steering().answer(a, said, **how)
+        return [events.Pair(series=(a, b), same=check_verdict(said), **how)]
 
     def _answer_about(self, a: Any, b: Any) -> events.Event:
         self._record.catch_up()
@@ -392,7 +477,3 @@ class BaseInterview:
 
     def _report(self, step: Step) -> Action:
         return action_report(step, self._record.standing, self.ids, self._record.author)
-
-
-def _as_question(answer: events.Event) -> Rows:
-    return answer.series[0], answer.series[1] if len(answer.series) == 2 else None

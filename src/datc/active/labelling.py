@@ -1,19 +1,24 @@
 """The label of every series of X for one set of answers, worked out as far as it is needed."""
 
 import threading
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from datc.active.pool import Pool, Pools, Settings
-from datc.answers.answer import Answers
+from datc.active.pool import Pool, Pools, Settings, shuffled
+from datc.answers.answer import Answers, Rows
 from datc.assessment import is_off
+from datc.data.panel import Panel, check_panel
 from datc.networks.clustering import ClusterNetwork
 from datc.posterior.result import Accuracy, Posterior
 from datc.prediction import assess_with, chances_with
 from datc.windows.smoothing import Smoothing, do_overlap, regular_windows
+
+_REACH, _MOST_STRETCHES = 16, 200  # windows on either side of one, and of how many answered ones
 
 
 class Labelled(NamedTuple):
@@ -31,6 +36,7 @@ class Shared:
     pools: Pools
     latest: Labelled | None = None  # the last labels that were worked out in full
     accuracies: dict[int, Accuracy] = field(default_factory=dict)  # by the number of answers
+    verdicts: dict[Any, Any] = field(default_factory=dict)  # of each round of checks
 
 
 class Labelling:
@@ -45,6 +51,7 @@ class Labelling:
         self._network: ClusterNetwork | None = None
         self._unfamiliar = np.zeros(len(shared.settings.panel), bool)  # as the network finds them
         self._is_final = False
+        self._pool: Pool | None = None  # if it has more rows than the answers call for
         self.smoothing: Smoothing | None = None  # once all are labelled
 
     @property
@@ -80,6 +87,54 @@ class Labelling:
             final._network, posterior = pool.learner.finish(pool.local(self.answers))
         final._looked, final._is_final = (pool, posterior), True
         return final
+
+    def without(self, questions: Collection[Rows]) -> "Labelling":
+        """By the same learner, as if these had never been asked. It leaves no trace."""
+        shared = self._shared
+        other = Labelling(Shared(shared.settings, shared.pools), self.answers.without(questions))
+        other._pool = self._pool or shared.pools.covering(self.answers)
+        if shared.settings.taught(other.answers) == shared.settings.taught(self.answers):
+            other._looked, other._network = self._look(), self._network
+        return other
+
+    def of_rows(self, rows: np.ndarray) -> np.ndarray:
+        """The labels of a few series, without labelling all of a large X."""
+        if self.is_labelled:
+            return self.of_all().labels[rows]
+        settings, found = self._shared.settings, self._with_pool(self._unlabelled())
+        if self.is_smoothed:
+            # Stretches around them stand in for the recordings.
+            placed = self._placed()
+            middles = [*rows, *shuffled(placed.keys() - self.answers.corrected)[:_MOST_STRETCHES]]
+            near = np.add.outer(middles, np.arange(-_REACH, _REACH + 1))
+            near = np.unique(near.clip(0, len(settings.panel) - 1))
+            panel = check_panel(settings.panel.data.take(near))  # type: ignore[union-attr]
+            chances, at = self._infer(panel)[0], {row: at for at, row in enumerate(near.tolist())}
+            placed = {at[row]: cluster for row, cluster in placed.items() if row in at}
+            picked = [at[row] for row in self.answers.corrected if row in at]
+            if smoothing := Smoothing.fit(chances, panel, placed, picked, settings.min_duration):
+                chances = smoothing(chances, panel)
+            found.labels[near] = chances.argmax(1)
+        elif len(outside := rows[found.labels[rows] < 0]):
+            found.labels[outside] = self._infer(settings.panel.take(outside))[0].argmax(1)
+        return self._with_answers(found).labels[rows]
+
+    def is_counted(self) -> np.ndarray:
+        """A new mask of the series that get a label: the usable ones that are not junk."""
+        mask = self._usable()
+        mask[list(self.answers.excluded)] = False
+        return mask
+
+    def identities(self, named: Iterable[str] = ()) -> dict[int, list[str]]:
+        """Of each cluster; of several, the one with most answers first, or else the last named."""
+        n_answers = Counter(one.group for one in self.answers.groups)
+        recency = {group: at for at, group in enumerate(named)}
+        clusters, found = self.posterior.clusters, dict[int, list[str]]()
+        for group in sorted(
+            clusters, key=lambda one: (-n_answers[one], -recency.get(one, -1), one)
+        ):
+            found.setdefault(clusters[group], []).append(group)
+        return found
 
     def of_all(self, refresh: bool = True) -> Labelled:
         """Unless refreshed, a series outside the pool follows its last cluster, or has none yet.
@@ -151,7 +206,7 @@ class Labelling:
 
     def _look(self) -> tuple[Pool, Posterior]:
         if self._looked is None:
-            pool = self._shared.pools.covering(self.answers)
+            pool = self._pool or self._shared.pools.covering(self.answers)
             self._looked = pool, pool.look(pool.local(self.answers))
         return self._looked
 
@@ -172,13 +227,17 @@ class Labelling:
 
     def _chances(self) -> np.ndarray:
         """Of each cluster for every row, from the network where the posterior is not enough."""
-        settings = self._shared.settings
         if self.is_labelled and not self._is_final:
             return self._as_chances(self._unlabelled())
-        parts = chances_with(self.network, settings.panel, settings.preparation, settings.run)
-        chances, strangeness = map(np.concatenate, zip(*parts, strict=True))
+        chances, strangeness = self._infer(self._shared.settings.panel)
         self._unfamiliar[:] = is_off(strangeness).any(1)
         return chances
+
+    def _infer(self, panel: Panel) -> list[np.ndarray]:
+        """The network's chances, and the strangeness."""
+        settings = self._shared.settings
+        parts = chances_with(self.network, panel, settings.preparation, settings.run)
+        return [np.concatenate(each) for each in zip(*parts, strict=True)]
 
     def _as_chances(self, labelled: Labelled) -> np.ndarray:
         labels, confidence = labelled
@@ -192,20 +251,19 @@ class Labelling:
         (pool, posterior), panel = self._look(), self._shared.settings.panel
         if not self._is_final:
             pool.scatter(posterior.by_values, chances)
-        placed = {
-            int(pool.rows[row]): cluster
-            for row, cluster in posterior.placed.items()
-            if pool.in_X[row]
-        }
-        placed |= self._certain()
         least, answers = self._shared.settings.min_duration, self.answers
         self.smoothing = Smoothing.fit(
-            chances, panel, placed, answers.corrected, least, answers.excluded
+            chances, panel, self._placed(), answers.corrected, least, answers.excluded
         )
         if self.smoothing is None:
             return self._with_pool(Labelled(chances.argmax(1), chances.max(1).astype(float)))
         chances = self.smoothing(chances, panel)
         return self._with_answers(Labelled(chances.argmax(1), chances.max(1).astype(float)))
+
+    def _placed(self) -> dict[int, int]:
+        pool, posterior = self._look()
+        placed = posterior.placed.items()
+        return {int(pool.rows[row]): to for row, to in placed if pool.in_X[row]} | self._certain()
 
     def _carried_over(self, earlier: Labelled) -> Labelled:
         """Each earlier cluster goes where most of its series in the pool have gone."""
@@ -223,19 +281,20 @@ class Labelling:
         return self._with_answers(outside)
 
     def _certain(self) -> dict[int, int]:
-        clusters, answers = self.posterior.clusters, self.answers.groups
-        n_series = len(self._shared.settings.panel)
+        """With the checks that the learner does not get."""
+        settings, clusters, answers = self._shared.settings, self.posterior.clusters, self.answers
+        untaught = answers.checks - settings.taught(answers).checks
         return {
             row: clusters[group]
-            for row, group, certain in answers
-            if certain and group in clusters and row < n_series
+            for row, group, certain in answers.groups
+            if certain or (row, None) in untaught
+            if group in clusters and row < len(settings.panel)
         }
 
     def _with_answers(self, found: Labelled) -> Labelled:
         labels, confidence = found
         for row, cluster in self._certain().items():
             labels[row], confidence[row] = cluster, 1
-        left_out = ~self._usable()
-        left_out[list(self.answers.excluded)] = True
+        left_out = ~self.is_counted()
         labels[left_out], confidence[left_out] = -1, 0
         return found

@@ -49,7 +49,11 @@ class Learner(Protocol):
 
 
 class Encoder(Protocol):
-    """The `encoder` parameter: a set of options that can start a learner."""
+    """The `encoder` parameter: a set of options that can start a learner.
+
+    Its learner gets no checks, so that they can judge it. With `is_stateless = True` it does: its
+    posterior then depends on the given answers alone, so it can be judged without some.
+    """
 
     pool_size: int
 

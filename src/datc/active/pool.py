@@ -36,9 +36,21 @@ class Settings:
     encoder: Encoder
     strategy: Strategy
     loss: PublishedLoss
+    n_checks: int = 0  # asked once the budget is spent
+    target_accuracy: float | None = None
     # Series of an earlier model. They are learnt from as rows after those of X, and never shown.
     carried: Sequence[np.ndarray] = ()
     min_duration: MinDuration | None = None
+
+    @property
+    def learns_from_checks(self) -> bool:
+        """Only a learner that keeps nothing of earlier answers can be judged without some."""
+        return getattr(self.encoder, "is_stateless", False)
+
+    def taught(self, answers: Answers) -> Answers:
+        """Those of the answers that the learner gets."""
+        is_all = self.learns_from_checks or not answers.checks
+        return answers if is_all else answers.without(answers.checks)
 
     def series(self, row: int) -> np.ndarray:
         return self.panel[row] if row < len(self.panel) else self.carried[row - len(self.panel)]
@@ -53,8 +65,9 @@ class Pool:
     """A learner and its rows: any carried series, the sample of X, and any that answers name."""
 
     def __init__(
-        self, rows: np.ndarray, uniform: np.ndarray, n_series: int, learner: Learner, run: Run
+        self, rows: np.ndarray, uniform: np.ndarray, settings: Settings, learner: Learner, run: Run
     ) -> None:
+        self._taught, n_series = settings.taught, len(settings.panel)
         self.rows, self.uniform, self.learner, self.run = rows, uniform, learner, run
         self.in_X = rows < n_series
         self.position = {row: position for position, row in enumerate(rows.tolist())}
@@ -67,6 +80,8 @@ class Pool:
             return self.learner.look(answers)
 
     def local(self, answers: Answers) -> Answers:
+        """The answers as the learner gets them."""
+        answers = self._taught(answers)
         return answers if self._is_all else answers.renumbered(self.position)
 
     def scatter(self, values: np.ndarray, into: np.ndarray) -> None:
@@ -92,12 +107,16 @@ class Pools:
         with self._lock:
             if self._base is None:
                 self._base = self._pretrain(*self._draw())
-            extra = self._outside(answers)
+            extra = self._outside(self._settings.taught(answers))
             return self._extended(self._base, extra) if extra else self._base
 
     def question_rng(self) -> np.random.Generator:
         """A stream of its own, so that the questions drawn do not change the training."""
         return np.random.default_rng(self._question_seed)
+
+    def check_rng(self) -> np.random.Generator:
+        """Another, so that the checks have nothing to do with the questions."""
+        return np.random.default_rng([self._question_seed, 1])
 
     def _draw(self) -> tuple[np.ndarray, np.ndarray]:
         settings = self._settings
@@ -133,7 +152,7 @@ class Pools:
         if not hasattr(base.learner, "including"):
             return self._pretrain(rows, uniform)
         learner = base.learner.including(self._inputs(np.array(extra)))
-        return Pool(rows, uniform, len(self._settings.panel), learner, base.run)
+        return Pool(rows, uniform, self._settings, learner, base.run)
 
     def _pretrain(self, rows: np.ndarray, uniform: np.ndarray) -> Pool:
         settings = self._settings
@@ -147,7 +166,7 @@ class Pools:
             run,
             uniform,
         )
-        return Pool(rows, uniform, len(settings.panel), settings.encoder.pretrain(task), run)
+        return Pool(rows, uniform, settings, settings.encoder.pretrain(task), run)
 
     def _inputs(self, rows: np.ndarray) -> Inputs:
         settings, panel = self._settings, self._settings.panel

@@ -59,6 +59,7 @@ class Action:
     changed: bool
     mine: bool
     """Whether this interview did it, and not another window or an earlier run."""
+    is_check: bool = False
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,7 @@ class Progress:
     """How far the interview has come."""
 
     n_queries: int
+    """Checks included."""
     budget: int | None
     n_groups: int
     n_must_link: int
@@ -104,7 +106,14 @@ class Progress:
     n_doubted: int
     accuracy: float | None
     """The estimated share of series now in the right group. None before the first answer, and
-    for the published network, which has no honest estimate."""
+    for the published network before the first check."""
     notice: str | None
     """Set when the answers disagree with the given number of clusters, or some do not count."""
     accuracy_interval: tuple[float, float] | None = None
+    n_checks: int = 0
+    n_unsure_checks: int = 0
+    """Those of the checks that were answered "unsure". They count as wrong labels."""
+    is_enough: bool = False
+    """Whether checks put the interval's low end at `target_accuracy`, or else at 0.9."""
+    should_check: bool = False
+    """Whether checks are now a better use of time than questions."""

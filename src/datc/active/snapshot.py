@@ -1,6 +1,7 @@
 """An interview at one moment, in its user's terms: groups, members, doubts and progress."""
 
 from collections import Counter
+from functools import cached_property
 from itertools import count
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from datc._support.looks import colour
+from datc.active.checks import Checking
 from datc.active.history import answer_report, chain_report
 from datc.active.inheritance import choose_representatives
 from datc.active.labelling import Labelling, Shared
@@ -17,7 +19,7 @@ from datc.answers import events
 from datc.answers.answer import Answers
 from datc.answers.constraints import Constraints
 from datc.answers.record import Record
-from datc.assessment import unfamiliar_confidence
+from datc.assessment import recalibrated, unfamiliar_confidence
 from datc.data.panel import row_of
 from datc.posterior.result import Accuracy
 from datc.windows.segments import segment_table
@@ -42,21 +44,46 @@ class Snapshot:
 
     def __init__(self, shared: Shared, record: Record, labelling: Labelling) -> None:
         self._settings, self._accuracies, self._ids = shared.settings, shared.accuracies, record.ids
+        self._shared = shared
         self.standing, self.labelling = record.standing, labelling
         self._log_notice = record.notice()
         self._believed: Answers | None = None
+
+    @cached_property
+    def checking(self) -> Checking:
+        return Checking(self._shared, self.standing, self.labelling)
 
     def labels(self, refresh: bool = True) -> np.ndarray:
         return self.labelling.of_all(refresh).labels.copy()
 
     def confidence(self, refresh: bool = True) -> np.ndarray:
         labels, confidence = self.labelling.of_all(refresh)
+        n_clusters = len(np.unique(labels[labels >= 0]))
+        if correction := self.correction(refresh):
+            is_open = self.checking.placed.is_open & (labels >= 0)
+            confidence = np.where(
+                is_open, recalibrated(confidence, True, n_clusters, correction), confidence
+            )
         if not self.labelling.is_labelled:  # what is unfamiliar takes the network to tell
             return confidence
         is_guess = self.labelling.unfamiliar()
         is_guess[list(self._confirmed())] = False  # the answers have placed them
-        guess = unfamiliar_confidence(len(np.unique(labels[labels >= 0])))
-        return np.where(is_guess, np.minimum(confidence, guess), confidence)
+        guess = np.minimum(confidence, unfamiliar_confidence(n_clusters))
+        return np.where(is_guess, guess, confidence)
+
+    def correction(self, refresh: bool = True) -> float:
+        """How the checks change the model's confidence, for `recalibrated`."""
+        if not self.labelling.answers.checks or not (found := self.checking.measurement):
+            return 0.0
+        labels, confidence = self.labelling.of_all(refresh)
+        doubt = 1 - confidence[self.checking.placed.is_open & (labels >= 0)]
+        return found.correction(doubt.mean()) if len(doubt) else 0.0
+
+    def proposed(self, rows: list[int]) -> list[Group]:
+        """The group that each of a few series is in now. It does not label all of a large X."""
+        groups = {group.cluster: group for group in self.groups()}
+        largest = max(groups.values(), key=lambda group: group.size)
+        return [groups.get(one, largest) for one in self.labelling.of_rows(np.array(rows, int))]
 
     def unfamiliar(self) -> list[Any]:
         return self._ids[self.labelling.unfamiliar()].tolist()
@@ -114,15 +141,7 @@ class Snapshot:
         return groups
 
     def identities(self) -> dict[int, list[str]]:
-        """Of each cluster; of several, the one with most answers first, or else the last named."""
-        n_answers = Counter(one.group for one in self.labelling.answers.groups)
-        recency = {group: at for at, group in enumerate(self.standing.names)}
-        clusters, found = self.labelling.posterior.clusters, dict[int, list[str]]()
-        for group in sorted(
-            clusters, key=lambda one: (-n_answers[one], -recency.get(one, -1), one)
-        ):
-            found.setdefault(clusters[group], []).append(group)
-        return found
+        return self.labelling.identities(self.standing.names)
 
     def looks(self) -> dict[int, Look]:
         """Of each cluster that a fitted model would keep."""
@@ -207,6 +226,7 @@ class Snapshot:
     def progress(self) -> Progress:
         constraints, accuracy = self.constraints(), self.accuracy()
         labels = self.labelling.pool_labels()
+        n_checks, n_unsure_checks = self.standing.count_checks()
         if accuracy:
             self._accuracies[len(self.standing.asked)] = accuracy
         return Progress(
@@ -219,19 +239,20 @@ class Snapshot:
             accuracy=accuracy and accuracy.estimate,
             notice=" ".join(filter(None, [self.notice(), self._log_notice])) or None,
             accuracy_interval=accuracy and accuracy[1:],
+            n_checks=n_checks,
+            n_unsure_checks=n_unsure_checks,
+            is_enough=self.checking.is_enough,
+            should_check=self.checking.should_check,
         )
 
     def accuracy(self) -> Accuracy | None:
         """None while the model has only its own guesses to go by."""
-        answers = self.labelling.answers
-        accuracy = (
-            self.labelling.posterior.accuracy if len(answers) > len(answers.guessed) else None
-        )
-        return accuracy and Accuracy._make(map(float, accuracy))
+        found = self.checking.measurement
+        return found.overall if found else None
 
     def cluster_accuracy(self) -> list[Accuracy] | None:
-        each = self.labelling.posterior.cluster_accuracy if self.accuracy() else None
-        return each and [Accuracy._make(map(float, one)) for one in each]
+        found = self.checking.measurement
+        return found.of_clusters if found else None
 
     def accuracy_history(self) -> list[tuple[int, Accuracy]]:
         now = len(self.standing.asked)
@@ -271,6 +292,7 @@ class Snapshot:
         """An answer from before a split is not doubted for a series that went with the new part."""
         labelling, standing = self.labelling, self.standing
         answers, clusters = labelling.answers, labelling.posterior.clusters
+        is_learnt = self._settings.learns_from_checks
         rows, labels = labelling.pool.rows.tolist(), labelling.posterior.labels.tolist()
         label = dict(zip(rows, labels, strict=True))
         split_off = {row for group, row in answers.lumped if label.get(row) == clusters.get(group)}
@@ -287,6 +309,7 @@ class Snapshot:
             return row in overruled and label[row] != clusters.get(said)
 
         asked = (step.event for step in standing.asked.values())
+        asked = (one for one in asked if is_learnt or not one.drawn_from)
         return [one for one in asked if answers.excluded.isdisjoint(one.series) and is_doubted(one)]
 
     def _confirmed(self) -> dict[int, int]:

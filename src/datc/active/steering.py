@@ -29,8 +29,9 @@ class Steering:
     def __init__(self, standing: Standing, snapshot: Callable[[], Snapshot]) -> None:
         self._standing, self._snapshot = standing, snapshot
 
-    def answer(self, row: int, group: Any, certain: bool, repeat: int) -> list[Event]:
-        said = events.Group(series=(row,), group=None, certain=certain, repeat=repeat)
+    def answer(self, row: int, group: Any, **how: Any) -> list[Event]:
+        """`how` has further fields of the event."""
+        said = events.Group(series=(row,), group=None, **how)
         if (target := self._chosen(group)) is None:
             return [said]
         said = replace(said, group=target.identity, name=target.name)

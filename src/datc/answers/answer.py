@@ -1,6 +1,6 @@
 """The answers that stand, as learners and strategies get them. Series are given by row."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -19,6 +19,14 @@ class Again(NamedTuple):
 
 def unordered(a: int, b: int) -> Pair:
     return (a, b) if a < b else (b, a)
+
+
+def series_of(rows: Rows | None) -> list[int]:
+    return [row for row in rows or () if row is not None]
+
+
+def as_question(series: Sequence[int]) -> Rows:
+    return series[0], series[1] if len(series) == 2 else None
 
 
 class PairAnswer(NamedTuple):
@@ -58,6 +66,7 @@ class Answers:
     repeats: tuple[GroupAnswer, ...] = ()  # further answers about rows of `groups`, in order
     # (identity, row): the row's answers came before that group was split off, so it may be in it.
     lumped: frozenset[tuple[str, int]] = frozenset()
+    checks: frozenset[Rows] = frozenset()  # the questions whose first series was drawn at random
 
     def __len__(self) -> int:
         return len(self.pairs) + len(self.groups) + len(self.repeats)
@@ -74,6 +83,17 @@ class Answers:
             pairs=self.pairs + news.pairs,
             groups=self.groups + news.groups,
             repeats=self.repeats + news.repeats,
+            checks=self.checks | news.checks,
+        )
+
+    def without(self, questions: Collection[Rows]) -> "Answers":
+        """As if these had never been asked."""
+        return replace(
+            self,
+            pairs=tuple(one for one in self.pairs if one[:2] not in questions),
+            groups=tuple(one for one in self.groups if (one.row, None) not in questions),
+            repeats=tuple(one for one in self.repeats if (one.row, None) not in questions),
+            checks=self.checks.difference(questions),
         )
 
     def since(self, earlier: "Answers") -> "Answers | None":
@@ -82,6 +102,7 @@ class Answers:
             self.pairs[len(earlier.pairs) :],
             self.groups[len(earlier.groups) :],
             repeats=self.repeats[len(earlier.repeats) :],
+            checks=self.checks - earlier.checks,
         )
         return (
             news if replace(earlier.followed_by(news), exemplars=self.exemplars) == self else None
@@ -107,6 +128,7 @@ class Answers:
         def moved(said: tuple[GroupAnswer, ...]) -> tuple[GroupAnswer, ...]:
             return tuple(GroupAnswer(row[one.row], *one[1:]) for one in said if one.row in row)
 
+        checks = (series_of(one) for one in self.checks)
         exemplars = (
             (group, tuple(row[one] for one in rows if one in row)) for group, rows in self.exemplars
         )
@@ -123,4 +145,7 @@ class Answers:
             kept(self.corrected),
             moved(self.repeats),
             frozenset((group, row[one]) for group, one in self.lumped if one in row),
+            frozenset(
+                as_question([row[one] for one in rows]) for rows in checks if row.keys() >= {*rows}
+            ),
         )

@@ -16,6 +16,7 @@ class Event:
 
     series: tuple[Any, ...] = ()
     who: str = ""
+    repeat = drawn_from = 0  # only answers to questions have others
 
     @property
     def kind(self) -> str:
@@ -28,6 +29,7 @@ class Pair(Event):
 
     same: bool | None
     certain: bool = False
+    drawn_from: int = 0  # of a check: among how many series its first was drawn at random
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +40,7 @@ class Group(Event):
     name: str | None = None
     certain: bool = False
     repeat: int = 0  # how often the question had been answered before; each answer counts
+    drawn_from: int = 0  # as for a pair
 
 
 @dataclass(frozen=True, kw_only=True)

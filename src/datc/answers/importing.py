@@ -33,7 +33,7 @@ def import_answers(
         said = list(_from_sheet(source, record.places))
     else:
         said = [_from_triple(triple, ids) for triple in source]
-    said = sorted(_numbered(said), key=lambda event: getattr(event, "repeat", 0))
+    said = sorted(_numbered(said), key=lambda event: event.repeat)
     _refuse_conflicts(said, ids)
     standing = record.standing
     about_groups = _names_and_merges(said, standing)
@@ -82,7 +82,7 @@ def _from_sheet(path: str | os.PathLike, places: Places) -> Iterator[Event]:
 
 def _events(entry: Entry, places: Places) -> list[Event]:
     """What a line says; nothing if its series cannot be placed."""
-    kind, a, b, verdict, certain, group, _ = entry
+    kind, a, b, verdict, certain, group, _, drawn_from = entry
     if kind not in _KINDS:
         raise ValueError(f"the kind is {kind!r}. Write one of {', '.join(_KINDS)}.")
     if kind == "pair" and verdict.lower() not in MEANING:
@@ -101,13 +101,13 @@ def _events(entry: Entry, places: Places) -> list[Event]:
         rows += _rows(b, places, one=True)
         collide = len(set(rows)) < 2 and a != b
         same = MEANING[verdict.lower()]
-        return [] if collide else [events.Pair(series=rows, same=same, certain=certain)]
+        pair = events.Pair(series=rows, same=same, certain=certain, drawn_from=drawn_from)
+        return [] if collide else [pair]
     if kind in ("group", "again"):
-        name, repeat = (
-            None if verdict.lower() == WORDS[None] else verdict,
-            _NEXT * (kind == "again"),
-        )
-        return [events.Group(series=(r,), group=name, certain=certain, repeat=repeat) for r in rows]
+        name = None if verdict.lower() == WORDS[None] else verdict
+        repeat = _NEXT * (kind == "again")
+        said = events.Group(group=name, certain=certain, repeat=repeat, drawn_from=drawn_from)
+        return [replace(said, series=(row,)) for row in rows]
     if kind == "split":
         return [events.Split(series=rows, group=verdict)] if rows else []
     if kind == "assign":

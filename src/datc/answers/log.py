@@ -43,7 +43,8 @@ class AnswerLog:
 
     def answers(self) -> list[Entry]:
         """The answers to questions that stand, in the order given."""
-        return [entry for entry in self._standing() if entry.kind in ("pair", "group", "again")]
+        kinds = "pair", "group", "again", "check"
+        return [entry for entry in self._standing() if entry.kind in kinds]
 
     def entries(self, start: int = 0) -> list[Entry]:
         """Every entry from the given position on, corrections and retractions included."""

@@ -54,12 +54,13 @@ class Series:
 class Question:
     """Are `a` and `b` of the same kind? Or, where `b` is None, which group is `a` in?
 
-    `rows` are their positions in X.
+    `rows` are their positions in X. If it `is_check`, `a` was drawn at random.
     """
 
     a: Series
     b: Series | None
     rows: tuple[int, int | None]
+    is_check: bool = False
 
 
 def check_verdict(verdict: Any) -> bool | None:

@@ -25,6 +25,7 @@ MEANING: dict[str, bool | None] = {
 _COLUMNS = (
     *("a", "b", "answer", "certain", "kind", "who", "group"),
     *(f"{side}_{part}" for part in ("key", "signature", "stretch") for side in "ab"),
+    "drawn_from",
 )
 _MAX_BYTES = 50_000_000
 
@@ -41,6 +42,8 @@ class Entry(NamedTuple):
     group: str = ""
     """The group that is named, or that is merged into the verdict's."""
     who: str = ""
+    drawn_from: int = 0
+    """Of a check, the number of series from which it was drawn."""
 
     @property
     def a_id(self) -> str:
@@ -60,8 +63,9 @@ class Entry(NamedTuple):
 
 
 def entries_of(event: Event, mark: Callable[[Any], Mark]) -> Iterator[Entry]:
-    kind = "again" if getattr(event, "repeat", 0) else event.kind
-    entry = Entry(kind, certain=getattr(event, "certain", False), who=event.who)
+    kind = "again" if event.repeat else "check" if event.drawn_from else event.kind
+    certain = getattr(event, "certain", False)
+    entry = Entry(kind, certain=certain, who=event.who, drawn_from=event.drawn_from)
     match event:
         case events.Pair():
             entry = entry._replace(verdict=WORDS[event.same])
@@ -105,10 +109,10 @@ def write_sheet(path: str | os.PathLike, entries: Iterable[Entry]) -> None:
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(_COLUMNS)
-        for kind, a, b, verdict, certain, group, who in entries:
+        for kind, a, b, verdict, certain, group, who, drawn_from in entries:
             said = a.id, b.id, verdict, "yes" if certain else "no", kind, who, group
             marks = a.key, b.key, a.signature, b.signature, a.stretch, b.stretch
-            writer.writerow(map(spreadsheet_text, (*said, *marks)))
+            writer.writerow([*map(spreadsheet_text, (*said, *marks)), drawn_from or ""])
 
 
 def read_sheet(path: str | os.PathLike) -> dict[int, Entry]:
@@ -125,10 +129,14 @@ def _entry(cells: dict[str, str]) -> Entry:
         Mark(cell(f"{side}_key"), cell(side), cell(f"{side}_signature"), cell(f"{side}_stretch"))
         for side in "ab"
     )
-    kind = cell("kind").lower() or ("pair" if b.id or b.key else "group")
+    kind = cell("kind").lower()
+    # A line that a person typed was not drawn at random, whatever it is called.
+    drawn_from = int(cell("drawn_from")) if cell("drawn_from").isdecimal() else 0
+    if kind in ("", "check"):
+        kind = "pair" if b.id or b.key else "group"
     # Who assigns a series by hand is sure of it, unless the sheet says otherwise.
     certain = bool(MEANING.get(cell("certain").lower(), kind == "assign"))
-    return Entry(kind, a, b, cell("answer"), certain, cell("group"), cell("who"))
+    return Entry(kind, a, b, cell("answer"), certain, cell("group"), cell("who"), drawn_from)
 
 
 def _records(path: Path) -> list[tuple[int, dict[str, str]]]:

@@ -7,12 +7,12 @@ import secrets
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, count, takewhile
+from itertools import chain, count, groupby, takewhile
 from typing import Any, NamedTuple
 
 from datc._support.looks import stand_in_name
 from datc.answers import events
-from datc.answers.answer import Answers, GroupAnswer, PairAnswer
+from datc.answers.answer import Answers, GroupAnswer, PairAnswer, as_question
 from datc.answers.events import KNOWN, MODEL, Event, Transaction
 
 MAX_GROUPS = 500
@@ -41,8 +41,8 @@ def is_identity(text: str) -> bool:
 
 def question_of(answer: Event) -> Hashable:
     """What tells one question from another: its series, and how often it was asked before."""
-    repeat = getattr(answer, "repeat", 0)
-    return (frozenset(answer.series), repeat) if repeat else frozenset(answer.series)
+    series = frozenset(answer.series)
+    return (series, answer.repeat) if answer.repeat else series
 
 
 def in_force(transactions: Iterable[Transaction]) -> list[Transaction]:
@@ -100,6 +100,32 @@ class Standing:
         later = self._copy()
         later.asked = dict(list(self.asked.items())[:n_answers])
         return later
+
+    def until(self, number: int) -> "Standing":
+        """Without the answers and assignments after that step. Groups and junk are today's."""
+        earlier = self._copy()
+        earlier.asked = {key: step for key, step in self.asked.items() if step.number <= number}
+        for step in self._unasked:
+            if step.number > number and isinstance(step.event, events.Assign):
+                for one in step.event.series:
+                    earlier.assigned.pop(one, None)
+        return earlier
+
+    def rounds_of_checks(self) -> list[list[Step]]:
+        """Each run of checks with no other answer between them. One about junk does not count."""
+        taught = events.Pair | events.Group | events.Assign
+        steps = (
+            step
+            for step in self.history()
+            if isinstance(step.event, taught) and self.excluded.keys().isdisjoint(step.event.series)
+        )
+        runs = groupby(steps, lambda step: step.event.drawn_from > 0)
+        return [list(run) for are_checks, run in runs if are_checks]
+
+    def count_checks(self) -> tuple[int, int]:
+        """All of them, and the unsure ones."""
+        checks = [step.event for step in self.asked.values() if step.event.drawn_from]
+        return len(checks), sum(self.verdict(one) is None for one in checks)
 
     def history(self) -> list[Step]:
         return sorted([*self.asked.values(), *self._unasked], key=lambda step: step.number)
@@ -169,10 +195,11 @@ class Standing:
     def answers(self) -> Answers:
         junk = self.excluded.keys()
         assigned = {row: one for row, one in self.assigned.items() if row not in junk}
-        said = (*self.known, *(step.event for step in self.asked.values()))
+        said = [*self.known, *(step.event for step in self.asked.values())]
+        said = [one for one in said if junk.isdisjoint(one.series)]
         pairs, repeats = list[PairAnswer](), list[GroupAnswer]()
         groups = [GroupAnswer(row, self.verdict(one), one.certain) for row, one in assigned.items()]
-        for one in (one for one in said if junk.isdisjoint(one.series)):
+        for one in said:
             if isinstance(one, events.Pair):
                 pairs.append(PairAnswer(one.series[0], one.series[1], one.same, one.certain))
             else:
@@ -192,6 +219,7 @@ class Standing:
             frozenset(row for row, one in assigned.items() if one.who not in (MODEL, KNOWN)),
             tuple(repeats),
             frozenset((self.resolve(group), row) for group, row in lumped if row not in junk),
+            frozenset(as_question(one.series) for one in said if one.drawn_from),
         )
 
     def _copy(self) -> "Standing":
@@ -233,7 +261,11 @@ class Standing:
         question = question_of(step.event)
         if earlier := self.asked.get(question):
             changed = earlier.changed or self.verdict(earlier.event) != self.verdict(step.event)
-            step = step._replace(number=earlier.number, changed=changed)
+            event = step.event
+            if earlier.event.drawn_from:  # a changed check is still a check, of the same series
+                kept = {"series": earlier.event.series, "drawn_from": earlier.event.drawn_from}
+                event = replace(event, **kept)
+            step = Step(earlier.number, event, step.author, changed)
         self.asked[question] = step
 
     def _say_group(self, step: Step) -> None:
@@ -242,7 +274,8 @@ class Standing:
         self.assigned.pop(event.series[0], None)
         self.lumped.pop(event.series[0], None)
         for repeat in [min(event.repeat, n_earlier)] if event.repeat else range(max(n_earlier, 1)):
-            self._answer(step._replace(event=replace(event, repeat=repeat)))
+            drawn_from = 0 if repeat else event.drawn_from
+            self._answer(step._replace(event=replace(event, repeat=repeat, drawn_from=drawn_from)))
 
     def _assign(self, step: Step) -> None:
         event = step.event

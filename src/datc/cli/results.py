@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from datc._support.looks import cluster_title
-from datc._support.wording import counted, estimate, interval
+from datc._support.wording import counted, estimate, how_checked, interval
 from datc.assessment import count_off, describe_unfamiliar
 from datc.cli.startup import importing
 from datc.cli.terminal import say
@@ -59,7 +59,8 @@ def say_fitted(grouping: Grouping) -> None:
         say(f"Odd within their cluster: {tally.n_unfamiliar:,} series, marked as unfamiliar.")
     if model.accuracy_interval_:
         accuracy = _describe_accuracy(model.estimated_accuracy_, *model.accuracy_interval_)
-        say(f"Estimated accuracy: {accuracy}.")
+        checked = how_checked(model.n_checks_, model.n_unsure_checks_)
+        say(f"Estimated accuracy: {accuracy}; {checked}.")
 
 
 def say_predicted(model: Any, tally: Tally) -> None:

@@ -17,6 +17,7 @@ POSITIVE_COUNT = Interval(Integral, 1, None, closed="left")
 POSITIVE = Interval(Real, 0, None, closed="neither")
 NOT_NEGATIVE = Interval(Real, 0, None, closed="left")
 UNIT_INTERVAL = Interval(Real, 0, 1, closed="both")
+OPEN_UNIT_INTERVAL = Interval(Real, 0, 1, closed="neither")
 SHARE = Interval(RealNotInt, 0, 1, closed="right")
 
 

@@ -173,6 +173,13 @@ class SeriesData:
             X = X[rows]
         return self._of_rows(rows, X)
 
+    def take(self, rows: np.ndarray) -> "SeriesData":
+        """The series at these positions."""
+        X = self.X
+        if isinstance(X, list):
+            return self._of_rows(rows, [X[row] for row in rows])
+        return self._of_rows(rows, X.take(rows) if isinstance(X, WindowArray) else X[rows])
+
     def part(self, first: int, stop: int) -> "SeriesData":
         """A run of series that are not windows, sharing their memory."""
         return self._of_rows(np.arange(first, min(stop, len(self))), self.X[first:stop])

@@ -76,23 +76,19 @@ CLUSTERED = 128  # series without an answer, on which L1 is taken
 CLUSTERED_WORTH = 0.25  # of each of them at equal weights of L1 and L2, in answers
 BALANCE = 0.5  # mean sizes added to each cluster's in p, or a rare kind would swell
 
-# Confidence and accuracy (7)
-# The log odds of a right label are a regression on five terms: 1; the log odds of the mean
-# confidence by equation 2; the share of "same" among the answers, less that of "different", halved;
-# the logarithm of the fitted error rate over its prior; and, if the number of groups is not given,
-# the share of the answers that are pairs.
-ACCURACY_TERMS = -0.3, 0.8, 1.8, -1.0, -0.3
+# Confidence (7)
+# The log odds of a right label are a regression on six terms: 1; the log odds of the mean
+# confidence by equation 2, at the usual sharpness and at the fitted one; the mean best score; the
+# logarithm of the fitted error rate over its prior; and the share of the answers that are pairs.
+# `python benchmarks/honesty.py DATA terms` fits it.
+ACCURACY_TERMS = -0.9, 0.78, 0.07, 1.13, -0.76, 0.27
 LEAST_ATYPICAL = 0.02  # so few series may be atypical that surprises must lower the sharpness
 ATYPICAL_ERRORS = 0.2  # the share of the errors that falls on series far from any boundary
 PLACED_ERRORS = 0.4  # the error of a series that pairs place, against that of one not asked about
-MISFIT = 0.4  # how far those log odds may be off, after many answers
-FEW_ANSWERS = 16  # at which it is twice that
-FEW_MEMBERS = 4  # asked about, which halve the variance of a group about the others
-UNSEEN = 0.12  # scales the share of series of kinds that no answer has shown
+CREDIT = 6.0  # as how many checks the model's own estimate counts, after many answers
+FEW_ANSWERS = 10  # at which it is half that
 SHARPNESS_RANGE = 0.2, 40.0
 CALIBRATED_VALUES = 2**16  # of the scores, to which the sharpness is fitted
-DRAWS = 1000
-QUANTILES = 0.5, 0.05, 0.95  # the estimate, and the ends of its interval
 
 # Which series to ask about
 DOUBT_DECAY = 4.5  # with the margin between a series' two best groups
@@ -105,6 +101,8 @@ MOST_UNSURE = 2  # answers about one series, after which it is not shown again
 LOCALITY = 12.0  # how fast an answer stops bearing on a series as their distance grows
 FAR = 0.7  # the distance beyond which an unsure answer says little
 RETURN = 4.0  # scales the number of answers after which a region of unsure ones is tried again
+REGION, LEAST_REGION = 0.02, 8  # of a failed check: its nearest series, as a share and a number
+REGION_QUESTIONS = 2  # for each failed check, after which any that are left are let be
 
 # Asking again
 AGAIN_AFTER = 2  # further answers, so that the person takes a fresh look

@@ -1,4 +1,4 @@
-"""The default model: from views and a set of answers to labels, accuracy and a network."""
+"""The default model: from views and a set of answers to labels, their confidence and a network."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -8,7 +8,7 @@ import numpy as np
 from datc.answers.answer import Answers
 from datc.answers.constraints import Constraints
 from datc.default import constants as c
-from datc.default.accuracy import Calibration
+from datc.default.calibration import Calibration
 from datc.default.corrections import before_corrections, corrected
 from datc.default.embedding import Embedding
 from datc.default.evidence import Evidence
@@ -16,7 +16,7 @@ from datc.default.groups import Groups, Problem, chances, corners, log_odds
 from datc.default.network import KernelNetwork
 from datc.default.search import closed, followed, obeyed, refitted, search
 from datc.default.views.fitting import Views
-from datc.posterior.result import Accuracy, Posterior, locate_groups
+from datc.posterior.result import Posterior, locate_groups
 
 
 def fit(
@@ -78,16 +78,24 @@ class Model(Posterior):
 
     @property
     def by_values(self) -> np.ndarray:
-        calibration, scores = self._calibration, self.trained.scores.astype(float)
+        calibration, scores = self.calibration, self.trained.scores.astype(float)
         return chances(scores, calibration.sharpness, calibration.atypical)
 
     @cached_property
     def probabilities(self) -> np.ndarray:
-        calibration, (rows, places) = self._calibration, self._answered
+        calibration, (rows, places) = self.calibration, self._answered
         probabilities = self.by_values
         probabilities[rows] = calibration.of_asked()[places]
         probabilities[list(self._certain)] = np.eye(len(self._closed))[list(self._certain.values())]
         return probabilities
+
+    @property
+    def confidence(self) -> np.ndarray:
+        confidence = super().confidence
+        if len(self._closed) == 1:  # the doubt is then about a kind that has no column
+            is_open = ~np.isin(np.arange(len(confidence)), list(self.placed))
+            confidence[is_open] = self.calibration.expected
+        return confidence
 
     @cached_property
     def believed(self) -> Constraints:
@@ -127,16 +135,17 @@ class Model(Posterior):
         return self.groups.hyper.kernel.by_view()
 
     @property
-    def accuracy(self) -> Accuracy | None:
-        return self._accuracies[0]
+    def credit(self) -> float:
+        n_answers = self.groups.evidence.n_answers
+        return c.CREDIT * n_answers / (n_answers + c.FEW_ANSWERS)
 
     @property
-    def cluster_accuracy(self) -> list[Accuracy] | None:
-        return self._accuracies[1]
+    def chance_same(self) -> np.ndarray:
+        return self._closed.chance_same
 
     def network(self, views: Views) -> KernelNetwork:
         """The torch module that gives any series this model's embedding and chances."""
-        trained, calibration, hyper = self.trained, self._calibration, self.groups.hyper
+        trained, calibration, hyper = self.trained, self.calibration, self.groups.hyper
         scale, weights = trained.scale, hyper.kernel.weights
         # The network's kernel has no constant, so the centres take over its share of z.
         constant = c.OFFSET_VARIANCE * trained.coefficients.sum(0).numpy(force=True)
@@ -171,14 +180,8 @@ class Model(Posterior):
         return closed(self.groups)
 
     @cached_property
-    def _calibration(self) -> Calibration:
+    def calibration(self) -> Calibration:
         return Calibration(self._closed, self.trained.scores)
-
-    @cached_property
-    def _accuracies(self) -> tuple[Accuracy | None, list[Accuracy] | None]:
-        if not len(self.groups.evidence):
-            return None, None
-        return self._calibration.accuracy(self.labels, self.probabilities, list(self._certain))
 
     @cached_property
     def _columns(self) -> dict[str, int]:

@@ -58,6 +58,8 @@ class Questions:
         regression, n_answers = self._regression, len(self._answers)
         if len(first := self._unexplained_first(allowed)):
             allowed = np.isin(np.arange(len(allowed)), first)
+        elif len(near := self._near_a_failed_check(allowed)):
+            allowed, sure = np.isin(np.arange(len(allowed)), near), False
         if not allowed.any():
             return
         yield from self._neglected(allowed)
@@ -108,6 +110,26 @@ class Questions:
         if not len(answered := np.intersect1d(list(said), self._first).astype(int)):
             return first
         return first[self._regression.kernel.distances(answered, first).min(0) > c.NEAR]
+
+    def _near_a_failed_check(self, allowed: np.ndarray) -> np.ndarray:
+        """The region of a check that the others do not foretell, until a question has gone there.
+
+        One error among random series stands for many, and the model is not aware of them.
+        """
+        answers, groups, evidence = self._answers, self._groups, self._evidence
+        checked = np.isin(evidence.rows, [row for row, _ in answers.checks])
+        failed = evidence.rows[checked & (groups.left_out.argmax(1) != groups.labels)]
+        said = [(one.row, None) for one in answers.groups] + [one[:2] for one in answers.pairs]
+        last = max((at for at, rows in enumerate(said) if rows in answers.checks), default=-1)
+        later = [row for row, _ in said[last + 1 :] if row not in answers.corrected]
+        if not len(failed) or len(later) >= c.REGION_QUESTIONS * len(failed):
+            return failed[:0]
+        size = max(round(c.REGION * len(allowed)), c.LEAST_REGION)
+        for distances in self._regression.kernel.distances(failed):
+            region = distances.argsort(stable=True)[1 : size + 1]
+            if not np.isin(region, later).any() and allowed[region].any():
+                return region[allowed[region]]
+        return failed[:0]
 
     @cached_property
     def _claims(self) -> tuple[np.ndarray, np.ndarray]:

@@ -19,7 +19,7 @@ from torch import Tensor
 
 from datc._support.wording import spell
 from datc.answers.standing import MAX_GROUPS
-from datc.assessment import Assessment, flattened, is_off
+from datc.assessment import Assessment, flattened, is_off, recalibrated
 from datc.data.panel import Panel, check_panel, warn_if_one_recording
 from datc.data.parameters import Options, one_of
 from datc.data.preparation import Preparation
@@ -83,6 +83,7 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
     random_state: int | np.random.RandomState | None
     verbose: bool | str
     _settled: Settled | None = None
+    _correction = 0.0  # of the confidence, by the checks
 
     def fit_predict(self, X: Any, y: Any = None, **fit_params: Any) -> np.ndarray:
         """Fit, and return `labels_`. Unlike scikit-learn's own, this passes `y` on to `fit`."""
@@ -345,13 +346,18 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         smoothing = self._smoothing if regular_windows(panel) else None
         rows, labels = self._settled.find(panel) if self._settled else np.empty((2, 0), int)
         if smoothing is None and not len(rows):
-            return panel, parts
+            return panel, ([self._recalibrated(chances), *rest] for chances, *rest in parts)
         results = list(map(np.concatenate, zip(*parts, strict=True)))
-        if smoothing:
-            results[0] = smoothing(results[0], panel)
+        results[0] = self._recalibrated(smoothing(results[0], panel) if smoothing else results[0])
         obey(results, rows[labels >= 0], labels[labels >= 0])
         unlabelled = np.union1d(panel.unusable, rows[labels < 0])
         return replace(panel, unusable=unlabelled), iter([results])
+
+    def _recalibrated(self, chances: np.ndarray) -> np.ndarray:
+        if not self._correction:
+            return chances
+        is_best = chances.argmax(1, keepdims=True) == np.arange(self.n_clusters_)
+        return recalibrated(chances, is_best, self.n_clusters_, self._correction)
 
     def _infer(self, panel: Panel, preparation: Preparation, read: Reader) -> Parts:
         return infer(self._network, read, panel, preparation, self.device, Tracker(self.verbose))

@@ -52,6 +52,7 @@ PRIVATE_ATTRIBUTES = {
     "_segments": "segments",
     "_smoothing": "smoothing",
     "_settled": "settled",
+    "_correction": "correction",
 }
 
 

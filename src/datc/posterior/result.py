@@ -12,7 +12,7 @@ from datc.answers.constraints import Constraints
 
 
 class Accuracy(NamedTuple):
-    """A share of series in the right group, estimated without labels, and its interval."""
+    """A share of series in the right group, as estimated, and its interval."""
 
     estimate: float
     low: float
@@ -32,8 +32,10 @@ class Posterior:
     view_weights: dict[str, float] = field(default_factory=dict)
     clusters: dict[str, int] = field(default_factory=dict)  # of each group's identity
     overruled: frozenset[int] = frozenset()  # the rows whose group answer is not believed
-    accuracy: Accuracy | None = None  # None without answers, or without an honest estimate
-    cluster_accuracy: list[Accuracy] | None = None
+    # As how many checks its mean confidence counts; 0 if that is no estimate of the accuracy.
+    credit: float = 0.0
+    # (clusters, clusters): the chance that two are one kind, if more than the answers tells.
+    chance_same: np.ndarray | None = None
 
     @cached_property
     def labels(self) -> np.ndarray:

@@ -124,6 +124,7 @@ class RoundLearner:
         self._asking_steps = round(options.steps * options.asking_share)
         self._step = 0
         self._round_ends: float | None = None  # as a number of answers
+        self._finished_on: Answers | None = None
         self._embed()
 
     def look(self, answers: Answers) -> Posterior:
@@ -150,8 +151,9 @@ class RoundLearner:
 
     def finish(self, answers: Answers) -> tuple[ClusterNetwork, Posterior]:
         # However long the asking went on, the last answers get their share of the training.
-        self._train(answers, self._options.steps - min(self._step, self._asking_steps))
-        self._round_ends = math.inf
+        if answers != self._finished_on:
+            self._train(answers, self._options.steps - min(self._step, self._asking_steps))
+        self._round_ends, self._finished_on = math.inf, answers
         return self._network, self.look(answers)
 
     @property

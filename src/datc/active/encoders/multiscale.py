@@ -44,6 +44,7 @@ class Multiscale(Options):
     views: Any = None
     built_in: bool = True
 
+    is_stateless: ClassVar[bool] = True
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         "steps": [COUNT],
         "pool_size": [POSITIVE_COUNT],
@@ -92,7 +93,7 @@ class ViewLearner:
 
     def __init__(self, views: Views, problem: Problem, run: Run) -> None:
         self._views, self._problem, self._run = views, problem, run
-        self._fit = lru_cache(1)(lambda answers: fit(problem, answers))
+        self._fit = lru_cache(2)(lambda answers: fit(problem, answers))
         self._warm: Model | None = None
         self._guess = False
 

@@ -10,7 +10,7 @@ import numpy as np
 
 import datc
 from datc._support.output import printable, replacing
-from datc._support.wording import counted, estimate, interval, percent, shortened
+from datc._support.wording import counted, estimate, how_checked, interval, percent, shortened
 from datc.plots.embedding import plot_embedding
 from datc.plots.grouping import MAX_DRAWN_ANSWERS, Grouping
 from datc.plots.history import plot_history
@@ -101,10 +101,12 @@ def _template(grouping: Grouping) -> jinja2.Template:
     return environment.get_template("page.html")
 
 
-def _accuracy(model: Any) -> tuple[str, str] | None:
+def _accuracy(model: Any) -> tuple[str, str, str] | None:
     """An estimate is shown only with its interval, which older models lack."""
-    ends = getattr(model, "accuracy_interval_", None)
-    return ends and (estimate(model.estimated_accuracy_), interval(*ends))
+    if not (ends := getattr(model, "accuracy_interval_", None)):
+        return None
+    checked = how_checked(model.n_checks_, model.n_unsure_checks_)
+    return estimate(model.estimated_accuracy_), interval(*ends), checked
 
 
 def _choose_plots(grouping: Grouping) -> dict[str, Callable[..., Any]]:
