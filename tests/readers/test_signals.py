@@ -246,3 +246,8 @@ def test_a_folder_of_sounds_needs_no_option(tmp_path):
     (tmp_path / "dog" / "3.wav").write_bytes(b"RIFF")
     with pytest.raises(ValueError, match=r"dog/3\.wav: It cannot be read as WAV"):
         read_series(tmp_path)
+
+
+def test_windows_are_the_epochs_that_were_scored_whenever_the_night_began(tmp_path):
+    data = read_series(write_night(tmp_path / "a.edf", 90, **started(22, 13, 17)), window="30s")
+    assert (data.windows.first.tolist(), data.ids[1]) == ([0, 300, 600], "a/2024-05-01T22:13:47")

@@ -35,6 +35,9 @@ class TimeAxes:
         The seconds that a plain number of 1 stands for.
     noun : str or None
         What plain numbers count, such as "weeks", where their name or a rate says so.
+    has_epochs : bool
+        Whether windows of under an hour count from the start, as signals are scored, and not by
+        the clock.
     """
 
     starts: np.ndarray
@@ -43,6 +46,7 @@ class TimeAxes:
     unit: str | float
     seconds: float = 1.0
     noun: str | None = None
+    has_epochs: bool = False
 
     @classmethod
     def from_rate(cls, lengths: np.ndarray, rate: float) -> "TimeAxes":

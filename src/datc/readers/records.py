@@ -73,7 +73,7 @@ def join(by_id: dict[str, Record], wanted: ColumnNames | None, notes: list[str])
     data = SeriesData(X[0][None] if len(X) == 1 else stack(X), np.array(ids, object), names)
     if has_rate and all(record.start for record in records):
         starts = np.array([record.start for record in records], "datetime64[us]")
-        data.times = TimeAxes(starts.view(np.int64), lengths, 1e6 / rate, "us")
+        data.times = TimeAxes(starts.view(np.int64), lengths, 1e6 / rate, "us", has_epochs=True)
     elif has_rate:
         data.times = TimeAxes.from_rate(lengths, rate)
     if any(units := [channel.unit for channel in chosen[0]]):

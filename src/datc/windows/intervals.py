@@ -235,7 +235,10 @@ def _by_calendar(
     if window.unit == "M" and unit != "M":
         raise ValueError("A window of months or years needs a stride of months or years.")
     periods = f"datetime64[{unit}]"
-    low, high = floor_to(times.at(index, extent).astype(periods).astype(np.int64), hop, unit)
+    from_start = times.has_epochs and unit == window.unit == "us" and window.size < HOUR
+    lead = times.starts[index] % hop if from_start else 0
+    ticks = times.at(index, extent).astype(periods).astype(np.int64)
+    low, high = floor_to(ticks - lead, hop, unit) + lead
     bounds = np.arange(low, high + 1, hop).astype(periods)
     ends = bounds + np.array(window.size, f"timedelta64[{window.unit}]")
     first, stop = times.steps_at(index, bounds), times.steps_at(index, ends)
@@ -243,6 +246,6 @@ def _by_calendar(
         # One length, so that overlapping windows need not be held one by one.
         stop = first + round(in_steps("window", window, times))
     kept = _needed(first, stop, extent[1])
-    precision = "M" if unit == "M" else _precision(hop)
+    precision = "M" if unit == "M" else _precision(hop, lead)
     names = bounds[kept].astype(f"datetime64[{precision}]").astype(str).astype(object)
     return Places(first[kept], stop[kept], names)
