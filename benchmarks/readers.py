@@ -1,8 +1,8 @@
-"""Time and peak memory of `read_series` on large CSV files, beside DuckDB's own read.
+"""Time and peak memory of `read_series` on large files, beside their library's own read.
 
-    python benchmarks/readers.py [--megabytes 200] [--cases long,wide]
+    python benchmarks/readers.py [--megabytes 200] [--cases long,wide,edf]
 
-Each read runs in a fresh process. The exit status is 1 if a case misses a target.
+Each read runs in a fresh process. The exit status is 1 if a CSV file misses a target.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import devices
 import duckdb
 
 MAX_TIME_RATIO = 2.0  # CPU time, to that of the library call
@@ -48,6 +49,8 @@ CASES = {
 
 
 def write(case: str, path: Path, megabytes: float) -> None:
+    if case in devices.FORMATS:
+        return devices.write(case, path, megabytes)
     columns, row_bytes = CASES[case]
     n_rows = int(megabytes * 1e6 / row_bytes)
     rows = duckdb.sql(f"SELECT {columns} FROM range({n_rows}) AS rows(i)")
@@ -57,10 +60,13 @@ def write(case: str, path: Path, megabytes: float) -> None:
 def measure(reader: str, path: str) -> None:
     from datc.readers import read_series  # for both readers, so that imports weigh the same
 
+    own_read = devices.own_read(case) if (case := Path(path).stem) in devices.FORMATS else None
     start = time.process_time()
     if reader == "datc":
         read_series(path, quiet=True)
-    elif Path(path).stem == "european":
+    elif own_read:
+        own_read(path)
+    elif case == "european":
         duckdb.read_csv(path, decimal=",", timestamp_format="%d/%m/%Y %H:%M").df()
     else:
         duckdb.read_csv(path).df()
@@ -77,7 +83,7 @@ def run(*arguments: object) -> str:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=float, default=200)
-    parser.add_argument("--cases", default=",".join(CASES))
+    parser.add_argument("--cases", default=",".join([*CASES, *devices.FORMATS]))
     parser.add_argument("--repeats", type=int, default=3, help="the fastest run counts")
     parser.add_argument("--measure", nargs=2, help=argparse.SUPPRESS)
     parser.add_argument("--write", help=argparse.SUPPRESS)
@@ -89,16 +95,16 @@ def main() -> int:
         write(arguments.cases, Path(arguments.write), arguments.megabytes)
         return 0
 
-    print("case            MB  DuckDB s  datc s  time ratio  peak / DuckDB's  peak / file")
+    print("case            MB library s  datc s  time ratio peak / library's  peak / file")
     missed = False
     for case in arguments.cases.split(","):
         with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, f"{case}.csv")
+            path = Path(folder, case + devices.FORMATS.get(case, [".csv"])[0])
             # A child process inherits its parent's peak memory, so the parent stays small.
             run("--write", path, "--cases", case, "--megabytes", arguments.megabytes)
-            size = path.stat().st_size
+            size = sum(each.stat().st_size for each in Path(folder).rglob("*"))
             rounds = [
-                [json.loads(run("--measure", reader, path)) for reader in ("duckdb", "datc")]
+                [json.loads(run("--measure", reader, path)) for reader in ("library", "datc")]
                 for _ in range(arguments.repeats)
             ]
         (bare, bare_peak), (ours, peak) = map(min, zip(*rounds, strict=True))
@@ -106,7 +112,8 @@ def main() -> int:
             f"{case:13}{size / 1e6:5.0f}{bare:10.2f}{ours:8.2f}{ours / bare:12.2f}"
             f"{peak / bare_peak:17.2f}{peak / size:13.2f}"
         )
-        missed |= ours / bare > MAX_TIME_RATIO or peak / size > MAX_MEMORY_RATIO
+        if case in CASES:
+            missed |= ours / bare > MAX_TIME_RATIO or peak / size > MAX_MEMORY_RATIO
     return int(missed)
 
 

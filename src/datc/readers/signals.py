@@ -167,8 +167,6 @@ def _full_scale(samples: np.ndarray) -> np.ndarray:
 
 def _sounds_alike(records: dict[Path, Record], notes: list[str]) -> dict[Path, Record]:
     """At the commonest rate, and in mono unless all have the same number of channels."""
-    from scipy.signal import resample_poly  # slow to import
-
     firsts = {path: next(iter(record.channels.values())) for path, record in records.items()}
     [(rate, _)] = Counter(first.rate or 1 for first in firsts.values()).most_common(1)
     is_mixed = len({len(record.channels) for record in records.values()}) > 1
@@ -177,9 +175,12 @@ def _sounds_alike(records: dict[Path, Record], notes: list[str]) -> dict[Path, R
         return channels[0]._replace(values=lambda: np.mean([c.values() for c in channels], axis=0))
 
     def resampled(own: Channel) -> Channel:
+        if own.rate == rate:
+            return own
+        from scipy.signal import resample_poly  # slow to import
+
         n_steps = math.ceil(own.n_steps * rate / (own.rate or 1))
-        values = lambda: resample_poly(own.values(), rate, own.rate)  # noqa: E731
-        return own if own.rate == rate else Channel(None, rate, n_steps, values)
+        return Channel(None, rate, n_steps, lambda: resample_poly(own.values(), rate, own.rate))
 
     notes += ["mixed down to one channel"] * is_mixed
     notes += [f"resampled to {rate:g} steps a second"] * any(
