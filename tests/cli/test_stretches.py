@@ -207,3 +207,10 @@ def test_known_stretches_and_label_steps_in_python():
         name: np.flatnonzero(model.labels_ == at).tolist()
         for at, name in enumerate(model.cluster_names_)
     }
+
+
+def test_the_time_between_events_of_one_kind_is_another(windows):
+    events = pd.DataFrame({"start": [4, 10.5, 16], "end": [6, 13, 18], "name": "apnea"})
+    assert known_rows(windows, events) == {"apnea": [2, 5, 8], "unmarked": [3, 4, 7]}
+    with pytest.warns(UserWarning, match="everything may get that name"):
+        assert known_rows(windows, events[:1]) == {"apnea": [2]}
