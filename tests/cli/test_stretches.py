@@ -131,6 +131,8 @@ EXPORTS = {
     "a spreadsheet": "Notes;;\nName;From;To\nwalk;01.05.2024 22:30:04;01.05.2024 22:30:10\n"
     "run;01.05.2024 22:30:12;01.05.2024 22:30:16\n;;\n",
     "times of day": "start,stop,label\n22:30:04,22:30:10,walk\n22:30:12,22:30:16,run\n",
+    "day numbers": "start,end,name\n45413.937546296,45413.937615741,walk\n"
+    "45413.937638889,45413.937685185,run\n",
     "no header": "4,10,walk\n12,16,run\n",
 }
 EXPECTED = {"walk": [2, 3, 4], "run": [6, 7]}

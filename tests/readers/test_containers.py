@@ -91,6 +91,20 @@ def test_a_rate_times_or_labels_show_the_axes_of_a_matrix(mat, variables, expect
     assert data.times.rate == pytest.approx(500)
 
 
+def test_without_a_rate_a_recording_shows_by_rows_that_follow_each_other(mat):
+    assert mat({"ecg": WALKS.T}).X.shape == (1, 12, 500)
+    assert mat({"beats": np.diff(WALKS).T}).X.shape == (499, 1, 12)
+    data = mat(
+        {"emg": WALKS.T, "stimulus": np.arange(500) // 250}, label_column="stimulus", window=250
+    )
+    assert data.y.tolist() == [0, 1]
+
+
+def test_a_vague_rate_and_labels_of_one_bit_each(mat):
+    data = mat({"X": WALKS, "Y": np.eye(3)[np.arange(12) % 3], "rate": 25, "sr": 8000})
+    assert (data.times.rate, data.y.tolist()) == (8000, [0, 1, 2] * 4)
+
+
 def test_the_layout_overrules_the_guess(mat):
     assert mat({"a": WALKS, "fs": 500}, layout="rows").X.shape == (12, 1, 500)
     assert mat({"a": WALKS.T}, layout="long").X.shape == (1, 12, 500)
@@ -152,6 +166,10 @@ def test_hdf5(tmp_path):
     data = hdf5(path, {"table": rows})
     assert (data.channels, data.times.unit) == (["a", "b"], "us")
     assert_array_equal(data.X[0], np.insert(TWO, 5, np.nan, axis=1))
+    data = hdf5(path, {"run": WALKS[:3, :50], "sit": WALKS[:3, :60], "walk": WALKS[:3, :70]})
+    assert (data.ids[1], data.channels[0], data.lengths[1]) == ("sit", "channel 1", 60)
+    stamped = hdf5(path, {"time": HOURS.astype(str).to_numpy("S"), "a": TWO[0]})
+    assert_array_equal(stamped.times[0], HOURS)
     parts = {"train/X": WALKS, "test/X": WALKS[:5]}
     with pytest.raises(ValueError, match=r"'test\.X', 'train\.X'.*--value-columns"):
         hdf5(path, parts)
@@ -175,6 +193,9 @@ def test_netcdf_has_a_series_for_each_station(tmp_path, engine):
         ["K"] * 2,
     )
     assert_array_equal(data.X[:, 1], np.where(np.arange(48) == 7, np.nan, -TWO))
+    if engine == "h5netcdf":
+        whole.to_netcdf(tmp_path / "b.nc", engine=engine, group="observed")
+        assert read_series(tmp_path / "b.nc").X.shape == (2, 2, 48)
     days = read_series(tmp_path / "a.nc", window="1D", value_columns="soil")
     assert (days.X.shape, days.ids[3]) == ((4, 1, 24), "south/2024-01-02")
 
@@ -233,6 +254,10 @@ def pairs(name):
         json.dumps([{"ts": t, "acc": [a, b]} for t, a, b in zip(UNIX, *TWO, strict=True)]),
         json.dumps({n: [{"t": t, "v": v} for t, v in pairs(n)] for n in "ab"}),
         json.dumps([{"target": n, "datapoints": [(v, t) for t, v in pairs(n)]} for n in "ab"]),
+        json.dumps([[{"entity_id": n, "state": v, "ts": t} for t, v in pairs(n)] for n in "ab"]),
+        json.dumps({"results": [{"series": [
+            {"tags": {"host": n}, "columns": ["time", "v"], "values": [*pairs(n)]} for n in "ab"
+        ]}]}),
         json.dumps({"data": {"result": [
             {"metric": {"job": "x", "host": n}, "values": [(t, str(v)) for t, v in pairs(n)]}
             for n in "ab"

@@ -15,9 +15,9 @@ from datc.data.marks import Mark, add_marks, marks_of
 from datc.data.series import SeriesData, channel_names, row_numbers
 from datc.data.times import TimeAxes
 
-_TIME = re.compile(r"(?i)t|.*time.*|date|steps?|frames?")
+_TIME = re.compile(r"t|(?i:.*time.*|date|steps?|frames?)")
 _CHANNEL = re.compile(r"(?i)ch|(chan(nel)?|lead|variable|feature|component|band)s?|ax[ie]s")
-_LABEL = re.compile(r"(?i)labels?|class|kind|stage|activity")
+_LABEL = re.compile(r"(?i)labels?|class|kind|stage|target")
 _FLAG = re.compile(r"(?i)qc_.*|.*_(qc|flags?|bnds|bounds)|time_.*")
 _SECONDS = {"ms": 1e-3, "milliseconds": 1e-3, "minutes": 60, "hours": 3600, "days": 86_400}
 
@@ -68,7 +68,11 @@ def from_xarray(given: Any, notes: list[str]) -> SeriesData:
     if any(units := [arrays[name].attrs.get("units") for name in names for _ in parts]):
         data.units = [None if unit is None else str(unit) for unit in units]
     for name, labels in arrays.variables.items():
-        if _LABEL.fullmatch(str(name)) and set(labels.dims) in ({*across}, {*across, time}):
+        is_y = name == "y" and name in arrays.data_vars and time not in labels.dims
+        if (is_y or _LABEL.fullmatch(str(name))) and set(labels.dims) in (
+            {*across},
+            {*across, time},
+        ):
             notes += [f"labels from {name!r}"] * add_labels(
                 data, labels.transpose(*across, ...).values
             )
@@ -105,7 +109,7 @@ def _time_of(arrays: Any) -> tuple[Any, Any]:
     dated = [one for one in long.values() if one.dtype.kind in "Mm"]
     named = [one for name, one in long.items() if _TIME.fullmatch(str(name))]
     if found := dated or [one for one in named if one.dtype.kind in "fiu"]:
-        stamps = max(found, key=lambda one: one.size)
+        stamps = max(found, key=lambda one: (one.size, one is long.get(one.dims[0])))
         return stamps.dims[0], stamps
     if not (dims := [dim for dim in arrays.sizes if _TIME.fullmatch(str(dim))] or [*arrays.sizes]):
         raise ValueError("It has no variable along time.")
@@ -136,9 +140,19 @@ def _measured(arrays: Any, time: Any, notes: list[str]) -> list[Any]:
 def _combinations(arrays: Any, dims: list[Any]) -> list[str]:
     if not dims:
         return ["0"]
-    each = [np.char.strip(arrays[dim].values.astype(str)) for dim in dims]
+    each = [np.char.strip(_names_along(arrays, dim).values.astype(str)) for dim in dims]
     names = pd.MultiIndex.from_product(each).map("/".join)
     return (names if names.is_unique else row_numbers(len(names))).tolist()
+
+
+def _names_along(arrays: Any, dim: Any) -> Any:
+    """Its coordinate, or else a variable such as station_name."""
+    named = (
+        one for name, one in arrays.variables.items() if re.search("(?i)(name|id)s?$", str(name))
+    )
+    return next(
+        (one for one in named if one.dims == (dim,) and dim not in arrays.coords), arrays[dim]
+    )
 
 
 def add_labels(data: SeriesData, labels: np.ndarray) -> bool:

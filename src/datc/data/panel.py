@@ -13,7 +13,14 @@ from sklearn.utils import check_array
 from datc._support.wording import counted
 from datc.data.frames import unpack
 from datc.data.limits import MAX_CHANNELS, MAX_SERIES, MAX_STEPS
-from datc.data.series import Series, SeriesData, Survey, channel_names, survey_series
+from datc.data.series import (
+    Series,
+    SeriesData,
+    Survey,
+    channel_names,
+    rows_follow_each_other,
+    survey_series,
+)
 from datc.data.window_array import WindowArray
 
 _CHUNK_VALUES = 2**20
@@ -150,10 +157,7 @@ def rows_look_like_steps(table: np.ndarray) -> bool:
         return True
     if table.shape[1] > 2 * _FEW_CHANNELS or len(table) < _LONG_RECORDING:
         return False
-    head = np.nan_to_num(table[:10_000].astype(float))
-    # Series sorted by kind resemble their neighbours too, but no more than those further off.
-    near, far = (np.abs(head[lag:] - head[:-lag]).mean() for lag in (1, 5))
-    return bool(near < 0.6 * far)
+    return rows_follow_each_other(table)
 
 
 def _check_data(data: SeriesData) -> Panel:

@@ -249,6 +249,14 @@ def trimmed(series: np.ndarray) -> np.ndarray:
     return series[:, : series.shape[1] - np.isnan(series).all(axis=0)[::-1].argmin()]
 
 
+def rows_follow_each_other(table: np.ndarray) -> bool:
+    """As the steps of a recording do, unlike series."""
+    head = np.nan_to_num(table[:10_000].astype(float))
+    # Series sorted by kind resemble their neighbours too, but no more than those further off.
+    near, far = (np.abs(head[lag:] - head[:-lag]).mean() for lag in (1, 5))
+    return bool(near < 0.6 * far)
+
+
 def row_numbers(count: int) -> np.ndarray:
     return np.arange(count).astype(f"U{len(str(count))}")
 

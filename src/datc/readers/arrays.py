@@ -72,7 +72,9 @@ def unclear(keys: list[str]) -> ValueError:
 def with_extras(data: SeriesData, extras: dict[str, Any], notes: list[str]) -> SeriesData:
     """Take the rate, the labels and the names from the variables that are called so."""
     unused = []
-    for key, given in extras.items():
+    for key, given in sorted(extras.items(), key=lambda each: _is_vague(each[0])):
+        if role_of(key) == "labels" and _is_one_hot(given):
+            given = given.argmax(axis=1)
         if role := _take(data, role_of(key), np.ravel([] if isinstance(given, list) else given)):
             notes.append(f"{role} from {key!r}")
         else:
@@ -84,13 +86,23 @@ def with_extras(data: SeriesData, extras: dict[str, Any], notes: list[str]) -> S
     return without_padding(data)
 
 
+def _is_vague(key: str) -> bool:
+    """Beside `fs`, a `rate` may be that of a shaft or a heart."""
+    return key.rpartition(".")[2].lower() == "rate"
+
+
+def _is_one_hot(given: Any) -> bool:
+    is_matrix = isinstance(given, np.ndarray) and given.ndim == 2 and given.dtype.kind in "fiub"
+    return is_matrix and min(given.shape) > 1 and bool(((given == 1).sum(axis=1) == 1).all())
+
+
 def _take(data: SeriesData, role: str | None, array: np.ndarray) -> str | None:
     """The role that the array was given, if any."""
     is_text, is_for_each = array.dtype.kind in "SU", len(array) == len(data)
     array = np.char.strip(array.astype(str)) if is_text else array
     names_channels = is_text and 1 < len(array) == len(data.channels) == len(set(array))
     if role in ("rate", "step") and len(array) in (1, len(data)) and array.dtype.kind in "fiu":
-        if not (array > 0).all() or (data.times and data.times.unit == "us"):
+        if not (array > 0).all() or data.times is not None:
             return None
         if np.ptp(array):
             raise ValueError("Its series differ in their rates. Save a file for each, in a folder.")

@@ -3,6 +3,7 @@
 import math
 import re
 import warnings
+from collections import Counter
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -111,6 +112,8 @@ def read_netcdf(path: Path, options: ReadOptions, notes: list[str]) -> SeriesDat
     library(engine, "NetCDF")
     opened = partial(xarray.open_dataset, path, engine=engine, decode_timedelta=False)
     with reading_as("NetCDF"), warnings.catch_warnings(action="ignore"):
+        if engine == "h5netcdf":
+            opened = partial(opened, group=_fullest_group(path, notes))
         try:
             arrays = opened(decode_times=xarray.coders.CFDatetimeCoder(False, "us"))
         except (ValueError, OverflowError):
@@ -123,6 +126,15 @@ def read_netcdf(path: Path, options: ReadOptions, notes: list[str]) -> SeriesDat
         chosen = [names[at] for at in positions_of(wanted, names, "variable")]
         clocks = [name for name in names if role_of(name) == "time" and name not in chosen]
         return from_xarray(arrays[chosen + clocks], notes)
+
+
+def _fullest_group(path: Path, notes: list[str]) -> str:
+    h5py, sizes = library("h5py", "NetCDF"), Counter({"/": 0})
+    with h5py.File(path, "r") as file:
+        file.visititems(lambda _, at: sizes.update({at.parent.name: getattr(at, "size", 0) or 0}))
+    [(group, _)] = sizes.most_common(1)
+    notes += [f"group {quoted(group)}"] * (len(sizes) > 1)
+    return group
 
 
 def read_tdms(path: Path, options: ReadOptions, notes: list[str]) -> SeriesData:

@@ -64,6 +64,7 @@ def _read_records(
 ) -> dict[Path, Record]:
     if suffix in _SIGNALS:
         return read_signals(files, options, notes)
+    options.found["layout"] = "long"  # so that a later file is also one recording when it is alone
     records, file_notes, n_values = {}, list[str](), 0
     for file, name in files.items():
         with errors_naming(name):

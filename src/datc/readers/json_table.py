@@ -58,7 +58,8 @@ def _table(node: Any) -> pd.DataFrame:
     if not isinstance(node, list) or not node:
         return _NOTHING
     if all(isinstance(one, list) for one in node):
-        return _from_rows(node)
+        is_deeper = any(map(_is_nested, node[0][:1]))
+        return _stacked(node, None) if is_deeper else _from_rows(node)
     if not all(isinstance(one, dict) for one in node):
         return _NOTHING if any(map(_is_nested, node)) else pd.DataFrame({"value": node})
     flat = pd.json_normalize(node[:_SAMPLE])
@@ -88,6 +89,10 @@ def _is_time(cell: Any) -> bool:
     return bool(is_unix) or kind_of(str(cell)) in (Kind.DATE, Kind.CLOCK)
 
 
+def _holds_times(table: pd.DataFrame, name: Any) -> bool:
+    return role_of(str(name)) == "time" or _is_time(table[name].iloc[0])
+
+
 def _from_rows(rows: list[list]) -> pd.DataFrame:
     """Rows such as [time, value], in any order. Without a time they have no names."""
     if any(map(_is_nested, rows[0])):
@@ -97,6 +102,10 @@ def _from_rows(rows: list[list]) -> pd.DataFrame:
         return table
     names = [f"value {at}" if len(table.columns) > 2 else "value" for at in table.columns]
     return table.set_axis([*names[: times[0]], "time", *names[times[0] + 1 :]], axis=1)
+
+
+def _has_values(table: pd.DataFrame) -> bool:
+    return any(role_of(str(name)) not in ("index", "time") for name in table)
 
 
 def _from_object(node: dict) -> pd.DataFrame:
@@ -112,7 +121,10 @@ def _from_object(node: dict) -> pd.DataFrame:
     tables = {key: table for key, one in node.items() if not (table := _table(one)).empty}
     if not tables:
         return _NOTHING
-    longest = max(tables.values(), key=len)
+    longest = max(tables.values(), key=lambda one: (len(one), _has_values(one)))
+    for key, labels in tables.items() if longest.columns.dtype.kind == "i" else ():
+        if (key == "y" or role_of(key) == "label") and labels.shape == (len(longest), 1):
+            return longest.add_prefix("t").assign(label=labels.iloc[:, 0])
     alike = {key: table for key, table in tables.items() if table.columns.equals(longest.columns)}
     columns = {key: table for key, table in alike.items() if len(table) == len(longest)}
     # Plain lists, and values by their times, are the columns of one table.
@@ -128,6 +140,8 @@ def _from_object(node: dict) -> pd.DataFrame:
 def _stacked(nodes: list, ids: list[str] | None) -> pd.DataFrame:
     """The rows of each, under an id: that given, or the facts beside them that differ."""
     tables = [_table(one) for one in nodes]
+    if len(tables) == 1:
+        return tables[0]
     facts = pd.json_normalize([one if isinstance(one, dict) else {} for one in nodes])
     facts = facts.loc[:, ~facts.map(_is_nested).any().astype(bool)].fillna("").astype(str)
     roles = {name: role_of(name.rpartition(".")[2]) for name in facts}
@@ -138,10 +152,13 @@ def _stacked(nodes: list, ids: list[str] | None) -> pd.DataFrame:
         ids = ["/".join(row) for row in facts[keys].to_numpy()]
     parts = []
     for at, table in enumerate(tables):
-        about: dict[str, Any] = {"series": ids[at] if ids else at}
+        name = ids[at] if ids else str(at)
+        about: dict[str, Any] = {
+            "series": f"{name}/" + table["series"].astype(str) if "series" in table else name
+        }
         if labels:
             about["label"] = facts[labels[0]].iloc[at]
-        if not any(role_of(str(name)) == "time" for name in table):
+        if not any(_holds_times(table, column) for column in table):
             about["step"] = range(len(table))
         parts.append(table.rename(columns=str).assign(**about))
     return pd.concat(parts, ignore_index=True)

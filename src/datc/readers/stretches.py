@@ -5,7 +5,9 @@ import io
 import json
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ import pandas as pd
 
 from datc._support.output import spreadsheet_text
 from datc._support.text import decode
+from datc._support.wording import quoted
 from datc.readers import refusals
 from datc.readers.annotations import is_annotated, read_annotations
 from datc.windows.stretch_table import column_words, is_header, recording_key
@@ -21,7 +24,7 @@ from datc.windows.stretch_table import column_words, is_header, recording_key
 _MAX_BYTES = 500 * 10**6
 _SHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 _TABLES = (".csv", ".tsv", ".txt", ".json", *_SHEETS)
-_TIME = re.compile(r"-?\d[\d:.,/T -]*(e[+-]\d+)?")
+_TIME = re.compile(r"-?\d[\d:.,/T -]*([eE][+-]\d+)?")
 _FORMS = "It needs the columns start, end and name, or the form of BORIS, ELAN or Audacity."
 
 
@@ -108,15 +111,20 @@ def _table(splits: list[list[list[str]]]) -> pd.DataFrame:
             return table.loc[:, ~table.columns.duplicated() & (table.columns != "")]
     for rows in splits:
         # Under a label with a range of frequencies, Audacity gives those after a backslash.
-        timed = [r for r in rows if r[0] != "\\" and sum(map(bool, map(_TIME.fullmatch, r))) > 1]
-        if 2 * len(timed) >= len(rows) > 0:
+        rows = [row for row in rows if row[0] != "\\"]
+        is_timed = [sum(map(bool, map(_TIME.fullmatch, row))) > 1 for row in rows]
+        if 2 * sum(is_timed) >= len(rows) > 0:
+            for row, fits in zip(rows, is_timed, strict=True):
+                if not fits and any(map(_TIME.fullmatch, row)):  # else a title or a note
+                    raise ValueError(f"{quoted(' '.join(row))} lacks a start or an end. Add it.")
+            timed = list(compress(rows, is_timed))
             return _without_header(pd.DataFrame(timed, dtype=object).fillna(""))
     raise ValueError(f"It is no table of stretches. {_FORMS}")
 
 
 def _plain(cell: str) -> str:
     """Without the apostrophe that keeps a spreadsheet from taking it for a formula."""
-    cell = cell.strip()
+    cell = unicodedata.normalize("NFC", cell.strip())
     return cell[1:] if cell and spreadsheet_text(cell[1:]) == cell else cell
 
 

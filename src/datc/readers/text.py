@@ -66,6 +66,8 @@ class TextFile:
         controls = set(re.findall(r"[\0-\x08\x0e-\x1a]", start))  # text may have a stray one
         if len(controls) > 3 or start.count("\0") > 2 + len(start) / 25 or start[:4] == "%PDF":
             kinds = [f"a binary {format_suffix(path)}".strip() + " file"]
+        if kinds == ["JSON"]:
+            raise ValueError("It is JSON. Save it uncompressed, with the suffix .json.")
         if kinds:
             raise ValueError(
                 f"It is {kinds[0]}, in a format that is not read. "

@@ -11,7 +11,7 @@ import pandas as pd
 
 from datc._support.wording import listed, quoted, spell
 from datc.data.objects import put_on_times
-from datc.data.series import SeriesData, channel_names, row_numbers, stack
+from datc.data.series import SeriesData, channel_names, row_numbers, rows_follow_each_other, stack
 from datc.readers.arrays import as_floats, from_array, role_of, unclear, with_extras
 from datc.readers.options import ReadOptions, positions_of
 
@@ -26,19 +26,21 @@ _IN_A_SECOND: dict[Any, float] = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 def from_tree(tree: dict, options: ReadOptions, notes: list[str]) -> SeriesData:
     variables = _flattened(tree)
+    if named := _called(options.for_arrays("label_column"), variables):
+        variables = {f"{named[0]}.labels": variables.pop(named[0])} | variables
     keys = _choose(variables, options)
     notes.append(f"variable {listed([*map(quoted, keys)])}")
     chosen = [variables.pop(key) for key in keys]
     if isinstance(chosen[0], list):
         data = _from_cells([_side_by_side(cells) for cells in zip(*chosen, strict=True)], keys[0])
-    elif keys[1:] and (keys[_MOST_CHANNELS:] or all(map(_SERIES_NAME.fullmatch, keys))):
+    elif keys[1:] and _are_series(keys, chosen):
         data = _from_cells(chosen, keys[0])
         data.ids = np.array(_short(keys), object)
     elif keys[1:]:
         data = from_array(_side_by_side(chosen).T, "long", notes)
     else:
         data = _from_matrix(chosen[0], variables, options.for_arrays("layout"), notes)
-    if len(keys) == len(data.channels) > 1:
+    if len(keys) == len(data.channels) > 1 and all(map(_is_vector, chosen)):
         data.channels = _short(keys)
     has_rate = any(role_of(key) in ("rate", "step") for key in variables)
     clocks = [key for key in variables if role_of(key) == "time"]
@@ -59,7 +61,7 @@ def _flattened(tree: Any, name: str = "") -> Variables:
     if not isinstance(tree, list):
         return {name: tree}
     each = [_flattened(branch, name) for branch in tree]
-    if len(each) < 2:
+    if not each or (len(each) == 1 and isinstance(tree[0], dict)):
         return each[0] if each else {}
     fields = {key: [one[key] for one in each] for key in each[0] if all(key in one for one in each)}
     return {
@@ -76,16 +78,30 @@ def _are_alike(groups: dict) -> bool:
     return len(fields) == 1 and None not in fields and len(groups) > (1 if are_numbered else 3)
 
 
+def _called(name: Any, variables: Variables) -> list[str]:
+    return [key for key in variables if name in (key, key.rpartition(".")[2])]
+
+
+def _length(array: np.ndarray) -> int:
+    return max(array.shape, default=1)
+
+
+def _are_series(keys: list[str], arrays: list[np.ndarray]) -> bool:
+    """Or else the channels of one."""
+    are_numbered = len(keys) > _MOST_CHANNELS or all(map(_SERIES_NAME.fullmatch, keys))
+    return are_numbered or len(set(map(_length, arrays))) > 1
+
+
 def _cells(variable: Any) -> list[np.ndarray]:
     return variable if isinstance(variable, list) else [variable]
 
 
 def _is_vector(variable: Any) -> bool:
-    return all(cell.size in (0, max(cell.shape, default=1)) for cell in _cells(variable))
+    return all(cell.size in (0, _length(cell)) for cell in _cells(variable))
 
 
 def _choose(variables: Variables, options: ReadOptions) -> list[str]:
-    """Those asked for, or X, or the largest. Several must be vectors, or numbered like trials."""
+    """Those asked for, or X, or the largest. Several must be clearly channels or series."""
     numeric = {k: v for k, v in variables.items() if all(c.dtype.kind in "fiub" for c in _cells(v))}
     sizes = {key: sum(cell.size for cell in _cells(each)) for key, each in numeric.items()}
     keys = [key for key in sizes if sizes[key] > 1]
@@ -104,6 +120,9 @@ def _choose(variables: Variables, options: ReadOptions) -> list[str]:
         return numbered
     are_vectors = all(_is_vector(variables[key]) for key in found)
     if len(found) == 1 or (are_vectors and len({sizes[key] for key in found}) == 1):
+        return found
+    lengths = {_length(_cells(variables[key])[0]) for key in found}
+    if len(lengths) == len(found) > 2:  # recordings, each under its name
         return found
     raise unclear(keys or list(variables))
 
@@ -125,10 +144,11 @@ def _side_by_side(arrays: Any) -> np.ndarray:
     """Several variables as the channels of one series."""
     if len(arrays) == 1:
         return arrays[0]
-    if not all(map(_is_vector, arrays)) or len({np.size(array) for array in arrays}) > 1:
+    rows = [np.atleast_2d(np.squeeze(array)) for array in arrays]
+    if len(set(map(_length, rows))) > 1 or any(each.ndim > 2 for each in rows):
         fix = f"Name one with {spell('value_columns')}."
-        raise ValueError(f"To be channels, arrays must be vectors of one length. {fix}")
-    return np.stack([np.ravel(array) for array in arrays])
+        raise ValueError(f"To be channels, arrays must have one length. {fix}")
+    return np.vstack([each.T if len(each) > each.shape[1] else each for each in rows])
 
 
 def _from_cells(cells: list[np.ndarray], key: str) -> SeriesData:
@@ -157,7 +177,7 @@ def _from_matrix(
 ) -> SeriesData:
     """Labels, times and a rate show which axis is which."""
     sizes: dict[Any, int] = {
-        role_of(key): each.size for key, each in extras.items() if not isinstance(each, list)
+        role_of(key): _length(each) for key, each in extras.items() if not isinstance(each, list)
     }
     n_labels = sizes.get("labels", sizes.get("ids"))
     if array.ndim == 3:
@@ -183,6 +203,9 @@ def _layout(matrix: np.ndarray, sizes: dict[Any, int], n_labels: int | None) -> 
     is_thin = narrow <= most and max(matrix.shape) > _FAR * narrow
     if narrow == 1 or (is_timed and is_thin and n_labels != narrow):
         return "long"
+    is_in_doubt = is_thin and n_rows > n_columns and (n_columns >= 8 or n_labels == n_rows)
+    if is_in_doubt and rows_follow_each_other(matrix):
+        return "long"
     if n_labels in matrix.shape or sizes.get("time") in matrix.shape:
         return "rows" if n_labels == n_rows or sizes.get("time") == n_columns else "columns"
     if is_timed and n_rows > n_columns:  # neighbours in time are more alike than two series are
@@ -195,7 +218,11 @@ def _layout(matrix: np.ndarray, sizes: dict[Any, int], n_labels: int | None) -> 
 def _add_times(data: SeriesData, key: str, given: Any, has_rate: bool, notes: list[str]) -> None:
     """Numbers are seconds, Unix times or MATLAB's day numbers."""
     stamps = np.ravel(_cells(given)[0])
+    if stamps.dtype.kind == "U":
+        dates = pd.to_datetime(stamps, format="ISO8601", errors="coerce", utc=True)
+        stamps = stamps if dates.hasnans else dates.as_unit("us").asi8
     if has_rate or stamps.dtype.kind not in "fiu" or not 1 < len(stamps) == data.lengths[0]:
+        notes.append(f"left out array {quoted(key)}")
         return
     if isinstance(given, list) or isinstance(data.X, list):  # of each series: only the step counts
         with_extras(data, {"dt": np.median(np.diff(stamps))}, [])

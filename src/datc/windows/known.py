@@ -18,6 +18,7 @@ KnownStretches: TypeAlias = pd.DataFrame | SeriesData | None
 
 _SEVERAL = 3  # stretches of one kind, which show that someone went through and marked events
 
+
 def with_stretches(
     known_labels: Any, stretches: KnownStretches, data: SeriesData | None, ids: pd.Index | None
 ) -> Any:

@@ -20,6 +20,7 @@ TIME_COLUMNS = {
     "duration": rf"duration{_UNIT}",
     "time": rf"(?:time|timestamp){_UNIT}",
 }
+_SERIAL_OF_1970 = 25_569
 _CLOCK = r"\d+:\d\d(:\d\d)?([.,]\d+)?"
 
 
@@ -33,7 +34,7 @@ def ends_in_steps(table: pd.DataFrame, owner: np.ndarray, data: SeriesData) -> n
         return np.array([0 * lengths, lengths])  # whole recordings
     (cells, unit), end = start, found["end"]
     cells = pd.concat([cells, end[0] if end else cells], ignore_index=True)
-    if (is_empty := cells.isna() | cells.eq("")).any():
+    if (is_empty := cells.isna() | cells.astype(str).str.fullmatch("(?i)|nan|n/?a")).any():
         raise ValueError(
             f"Known stretch {is_empty.argmax() % len(table) + 1} lacks a time. Add it."
         )
@@ -110,6 +111,8 @@ def _ways(
     assert times is not None
     begins = times.starts[owner]
     if isinstance(times.unit, str):
+        if not unit and not is_clock:  # a spreadsheet's day numbers
+            yield ((numbers - _SERIAL_OF_1970) * DAY - begins) / times.step
         lead = np.where(np.isnat(origins), 0, origins.view(np.int64) - begins)
         yield (numbers + lead / 1e6) * rate
         if is_clock:  # times of day, from an hour before the recording
