@@ -212,7 +212,31 @@ def test_known_stretches_and_label_steps_in_python():
 
 
 def test_the_time_between_events_of_one_kind_is_another(windows):
-    events = pd.DataFrame({"start": [4, 10.5, 16], "end": [6, 13, 18], "name": "apnea"})
+    events = pd.DataFrame({"start": [4, 10.5, 16], "end": [6, 12.5, 18], "name": "apnea"})
     assert known_rows(windows, events) == {"apnea": [2, 5, 8], "unmarked": [3, 4, 7]}
     with pytest.warns(UserWarning, match="everything may get that name"):
         assert known_rows(windows, events[:1]) == {"apnea": [2]}
+
+
+@pytest.mark.parametrize("day", ["2024-05-01", "2024-10-27"])  # the clocks change on the second
+def test_stretches_in_another_zone_name_the_same_moments(datc, day):
+    times = pd.date_range(day, periods=400, freq="min", tz="Europe/Paris")
+    recording = pd.Series(WAVE[:400], times.rename("time"), name="v")
+    recording.to_csv("a.csv")
+    ends = times[[240, 260, 280]].tz_convert("America/New_York")
+    known = pd.DataFrame({"start": ends[:2], "end": ends[1:], "name": ["a", "b"]})
+    for data in cut_windows(recording, 20), read_series("a.csv", window=20):
+        assert known_rows(data, known) == {"a": [12], "b": [13]}
+
+
+def test_a_record_s_own_beats_or_rhythms_are_known_as_it_is_cut(datc):
+    steps, notes = np.array([0, 300, 900, 1200, 1500]), ["(N", "", "", "(B", ""]
+    found = wfdb.Annotation("a", "atr", steps, list("+NV+N"), aux_note=notes)
+    wfdb.write_signals(
+        "a", WAVE[:, None], fs=250, kind="physical", formats=["16"], channel_names=["II"],
+        units=["mV"], annotations={"atr": found},
+    )  # fmt: skip
+    beats, parts = read_series("a.hea", at="annotations"), read_series("a.hea", window=800)
+    for known in beats, read_stretches("a.atr"):
+        assert known_rows(beats, known) == {"N": [0, 2], "V": [1]}
+        assert known_rows(parts, known) == {"N": [0, 1], "B": [2]}

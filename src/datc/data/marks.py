@@ -55,10 +55,9 @@ def marks_of(data: SeriesData, index: int, rate: float) -> list[Mark]:
         runs = zip(firsts, np.diff(firsts, append=len(codes)), codes[firsts], strict=True)
         marks = [(first, n, labels[code]) for first, n, code in runs if code >= 0]
     if data.annotations is not None:
-        lasting = {name for *_, name in marks}
-        events = zip(*data.annotations[index], strict=True)
-        marks += [(step, 0, name) for step, name in events if name not in lasting]
-    return [Mark(first / rate, n / rate, str(name)) for first, n, name in marks if name is not None]
+        marks += [(step, 0, name) for step, name in zip(*data.annotations[index], strict=True)]
+    named = (mark for mark in marks if mark[2] is not None)
+    return [Mark(first / rate, n / rate, str(name), not n) for first, n, name in named]
 
 
 def nearest_labels(

@@ -38,6 +38,8 @@ class TimeAxes:
     has_epochs : bool
         Whether windows of under an hour count from the start, as signals are scored, and not by
         the clock.
+    utc_offset : int or None
+        The microseconds by which dates are ahead of UTC, where that is known and does not change.
     """
 
     starts: np.ndarray
@@ -47,6 +49,7 @@ class TimeAxes:
     seconds: float = 1.0
     noun: str | None = None
     has_epochs: bool = False
+    utc_offset: int | None = None
 
     @classmethod
     def from_rate(cls, lengths: np.ndarray, rate: float) -> "TimeAxes":
@@ -121,6 +124,12 @@ class TimeAxes:
             return f"{micro / 1e3:g}ms"
         name = next((name for name, size in _UNITS.items() if micro % size == 0), "s")
         return f"{micro / _UNITS[name]:g}{name}"
+
+
+def steady_offset(ticks: np.ndarray, utc: np.ndarray) -> int | None:
+    """The `utc_offset` of these microseconds."""
+    offsets = ticks - utc.view(np.int64)
+    return None if np.ptp(offsets) else int(offsets[0])
 
 
 def from_ticks(ticks: np.ndarray, unit: str | float) -> np.ndarray:

@@ -13,6 +13,7 @@ from datc.data.times import (
     is_monthly,
     nearest_steps,
     number_ticks,
+    steady_offset,
 )
 from datc.readers.options import ReadOptions
 from datc.readers.stamps import Stamps
@@ -32,6 +33,7 @@ def by_time(
 ) -> tuple[np.ndarray, TimeAxes, bool]:
     """Each reading's step, the axes, and whether an empty last step is a gap or mere padding."""
     ticks, unit = _ticks(series, stamps, options, notes)
+    offset = steady_offset(ticks, stamps.utc) if stamps.utc is not None and unit == "us" else None
     ticks = _without_strays(series, ticks, np.isnan(values).all(axis=1))
     firsts, lasts = extremes(series, ticks)
     is_shared = options.align == "time" or (overlap(firsts, lasts) and options.align is None)
@@ -63,7 +65,7 @@ def by_time(
         lengths[:] = lengths.max()
     return (
         positions,
-        TimeAxes(starts, lengths, step, unit, stamps.seconds, stamps.noun),
+        TimeAxes(starts, lengths, step, unit, stamps.seconds, stamps.noun, utc_offset=offset),
         bool(is_calendar),
     )
 

@@ -203,7 +203,12 @@ def _layout(matrix: np.ndarray, sizes: dict[Any, int], n_labels: int | None) -> 
     is_thin = narrow <= most and max(matrix.shape) > _FAR * narrow
     if narrow == 1 or (is_timed and is_thin and n_labels != narrow):
         return "long"
-    is_in_doubt = is_thin and n_rows > n_columns and (n_columns >= 8 or n_labels == n_rows)
+    is_in_doubt = (
+        is_thin
+        and n_rows > n_columns
+        and n_labels != n_columns
+        and (n_columns >= 8 or n_labels == n_rows)
+    )
     if is_in_doubt and rows_follow_each_other(matrix):
         return "long"
     if n_labels in matrix.shape or sizes.get("time") in matrix.shape:

@@ -13,7 +13,7 @@ from datc.data.marks import nearest_labels
 from datc.data.objects import concatenate, from_raw, from_xarray, is_raw, is_xarray
 from datc.data.panel import check_list
 from datc.data.series import SeriesData, Windows, channel_names
-from datc.data.times import TimeAxes
+from datc.data.times import TimeAxes, steady_offset
 from datc.data.unmarked import with_unmarked
 from datc.data.window_array import WindowArray, count_within, padded, rows_by_owner, survey
 from datc.windows import events as at_events
@@ -235,17 +235,19 @@ def as_recordings(given: Any, window: Any = None) -> SeriesData:
 
 def _from_frame(frame: pd.DataFrame | pd.Series, window: Any) -> SeriesData:
     """A row for each step, indexed by recording and time."""
-    times = frame.index.get_level_values(-1)
+    times, offset = frame.index.get_level_values(-1), None
     if isinstance(times, pd.DatetimeIndex) and times.tz is not None:
         wall, utc = times.tz_localize(None), times.tz_convert(None)
         # As in a file, days follow the wall clock and average the hour that is repeated.
         is_utc = np.ptp((wall - utc).asi8) and not (by_calendar(window) or times.is_normalized)
+        offset = 0 if is_utc else steady_offset(wall.as_unit("us").asi8, utc.as_unit("us").asi8)
         frame = frame.groupby(
             [frame.index.droplevel(-1), utc if is_utc else wall], sort=False
         ).mean()
     X, ids, names, axes = unpack(frame)
     if times.dtype.kind in "iu" and axes and axes.step == axes.unit and not axes.starts.any():
         axes = None  # row numbers are no times
+    axes = axes and replace(axes, utc_offset=offset)
     return SeriesData(X, ids.to_numpy(), names or channel_names(1), times=axes)
 
 

@@ -91,13 +91,15 @@ def _names(windows: Windows, stretches: pd.DataFrame, recording: np.ndarray) -> 
     """For windows of one recording, in order."""
     first, stop, given = (stretches[column].to_numpy() for column in ("first", "stop", "name"))
     middles = _middles(windows, recording) if windows.events is None else windows.events
-    if windows.events is not None and (is_point := first == stop).mean() > 0.5:
-        return nearest_labels(middles, first[is_point], given[is_point], among=middles)
     names = np.full(len(middles), None, object)
     low, high = np.searchsorted(middles, [first, stop])
     for row in in_layers(first, stop, given):
         names[low[row] : high[row]] = given[row]
-    return names
+    if windows.events is None:
+        return names
+    marked = nearest_labels(middles, first[first == stop], given[first == stop], among=middles)
+    # Marked beats say more than their rhythm, but a few marks do not displace a night's stages.
+    return marked if 2 * pd.notna(marked).sum() > pd.notna(names).sum() else names
 
 
 def _middles(windows: Windows, recording: np.ndarray) -> np.ndarray:

@@ -21,6 +21,7 @@ TIME_COLUMNS = {
     "time": rf"(?:time|timestamp){_UNIT}",
 }
 _SERIAL_OF_1970 = 25_569
+_ZONE = r"(?<=:\d\d)(\.\d+)? ?(Z|[+-]\d\d:?\d\d)$"
 _CLOCK = r"\d+:\d\d(:\d\d)?([.,]\d+)?"
 
 
@@ -101,7 +102,7 @@ def _ways(
             odd = cells[pd.to_numeric(cells.astype(str), errors="coerce").isna().idxmax()]
             fix = "The recordings have no dates, so give numbers."
             raise ValueError(f"A known stretch has the time {quoted(str(odd))}. {fix}") from None
-        yield from (times.steps_at(owner, dates).astype(float) for dates in _dates(cells))
+        yield from (times.steps_at(owner, dates).astype(float) for dates in _dates(cells, times))
         return
     is_clock = not unit and ":" in str(cells[0])
     if times is None and not unit and not is_clock:
@@ -118,7 +119,8 @@ def _ways(
         if is_clock:  # times of day, from an hour before the recording
             yield ((numbers * 1e6 - begins + HOUR) % DAY - HOUR) / times.step
         elif not unit:  # Unix times, in seconds or in milliseconds
-            yield from ((numbers * size - begins) / times.step for size in (1e6, 1e3))
+            utc = begins - (times.utc_offset or 0)
+            yield from ((numbers * size - utc) / times.step for size in (1e6, 1e3))
         return
     if unit or is_clock:
         yield numbers * rate
@@ -126,12 +128,14 @@ def _ways(
     yield (numbers * times.unit - begins) / times.step
 
 
-def _dates(cells: pd.Series) -> list[np.ndarray]:
-    """As the clock on the wall shows them."""
-    texts = cells.astype(str).str.replace(
-        r"(?<=:\d\d)(\.\d+)? ?(Z|[+-]\d\d:?\d\d)$", r"\1", regex=True
-    )
+def _dates(cells: pd.Series, times: TimeAxes) -> list[np.ndarray]:
+    """On the recordings' clock if both have a zone, and else as they are written."""
+    given = cells.astype(str)
+    texts = given.str.replace(_ZONE, r"\1", regex=True)
     with suppress(ValueError):
+        if times.utc_offset is not None and (texts != given).all():
+            utc = pd.to_datetime(given, format="ISO8601", utc=True).dt.tz_localize(None)
+            return [utc.to_numpy() + np.timedelta64(times.utc_offset, "us")]
         return [pd.to_datetime(texts, format="ISO8601").to_numpy()]
     orders = [True] if re.match(r"\d+\.", texts[0]) else [True, False]
     ways = [pd.to_datetime(texts, format="mixed", dayfirst=o, errors="coerce") for o in orders]
