@@ -16,6 +16,7 @@ class Event:
 
     series: tuple[Any, ...] = ()
     who: str = ""
+    annotator: str = ""  # the person's name, if they gave one
     repeat = drawn_from = 0  # only answers to questions have others
 
     @property
