@@ -8,6 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from datc import cut_windows
+from datc.readers import read_pieces, read_series
 
 N = 600
 X = np.random.default_rng(0).normal(0, 40, (3, N)).round(2)
@@ -92,6 +93,10 @@ DEVICES = {
         "Point;Nature;From;To;Measure;Use;State\n0xx;Curve;03/06/2024;05/06/2024;P;S;Raw\nWann;a;b;c",
         "{t};{x};{y};{z}",
     ),
+    "wider table, saved by Excel": recording(
+        "Point;Nature;From;To;Measure;Use;State;Unit\nP;Curve;May;June;P;S;Raw;W\nWann;a;b;c;;;;",
+        "{t};{x};{y};{z};;;;",
+    ),
     "summaries above": recording(
         f"Export\n-- Statistics --\nInterval,Number,Date,Time,Duration,Total\n{SUMMARY}\n"
         "Line,Date,Time,Marker\n21,20/03/2024,21:10:00,Pressed\n\nLine,Date,Time,a,b,c",
@@ -162,6 +167,22 @@ def test_labels_under_other_names(read, head, row):
     assert read(recording(head, row), like=data.reading).y.tolist() == [0, 1, 2, 0]
 
 
+@pytest.mark.parametrize("title", ["", "Sample rate: 50 Hz\n"])
+@pytest.mark.parametrize("key", ["id", "label"])
+def test_steps_named_after_a_sensor_stay_a_row_per_series(read, title, key):
+    frame = pd.DataFrame(X.reshape(60, 30)).add_prefix("emg_")
+    frame.insert(0, key, np.arange(60) % (60 if key == "id" else 3))
+    assert_array_equal(read(title + frame.to_csv(index=False)).X[:, 0], X.reshape(60, 30))
+
+
+def test_a_folder_has_labels_though_one_file_has_one_only(tmp_path):
+    head = "Sample rate: 50 Hz\nx,y,z,anomaly"
+    (tmp_path / "a.csv").write_text(recording(head, XYZ + ",0"), "utf-8")
+    (tmp_path / "b.csv").write_text(recording(head, XYZ + ",{phase}"), "utf-8")
+    data = read_series(tmp_path, window="3s")
+    assert (data.channels, data.y.tolist()) == (["x", "y", "z"], [0, 0, 0, 0, 0, 1, 2, 0])
+
+
 def test_an_activity_that_counts_movements_is_a_channel(read):
     counts = np.r_[np.zeros(2100, int), np.random.default_rng(0).integers(0, 50, 900)]
     frame = pd.DataFrame({"id": "a", "t": range(3000), "activity": counts, "lux": 0.5 + counts % 3})
@@ -186,6 +207,16 @@ def test_rows_that_share_a_minute_or_take_turns_need_a_rate(read):
     assert_array_equal(read(by_minute, rate=0.5).X, [[X[0]]])
     with pytest.raises(ValueError, match="repeated"):
         read("t,v\n" + "".join(f"{i // 2},{X[0, i] + i % 2 * 900}\n" for i in range(N)))
+
+
+def test_coarse_stamps_of_several_series_are_read_in_pieces(tmp_path, monkeypatch):
+    times = (START + pd.to_timedelta(np.arange(N) / 20, "s")).floor("s")
+    parts = [pd.DataFrame({"id": i, "time": times, "v": X[i]}) for i in range(3)]
+    pd.concat(parts).to_csv(path := tmp_path / "a.csv", index=False)
+    monkeypatch.setattr("datc.readers.read._PIECE_VALUES", 2000)
+    monkeypatch.setattr("datc.readers.text._BLOCK", 200)
+    found = [one[0] for piece in read_pieces(path) for one in piece.X]
+    assert_array_equal([one[~np.isnan(one)] for one in found], X)
 
 
 def test_small_whole_numbers_beside_coarse_stamps_are_no_ids(read):

@@ -96,3 +96,8 @@ def test_a_flat_signal_and_a_models_channel_stay_channels(read):
     assert read(text, layout="long").channels == ["power", "current"]
     earlier = {"options": {"layout": "long"}, "channels": ["power", "rated_w", "current"]}
     assert read(text, like=earlier).channels == earlier["channels"]
+    batches = (
+        runs().rename(columns={"cycle": "batch"}).assign(t=range(120))[["t", "batch", "power"]]
+    )
+    earlier = {"options": {}, "channels": ["batch", "power"]}
+    assert read(batches.to_csv(index=False), like=earlier).X.shape == (1, 2, 120)

@@ -17,7 +17,7 @@ from datc.readers.cells import Kind, kinds_in, numbers_in, start_of
 from datc.readers.columns import Column, are_periods, counted_in, numbered, seconds_in
 from datc.readers.grid import in_order
 from datc.readers.json_table import JsonTable
-from datc.readers.layout import MEANINGS, READINGS_PER_DAY, TablePlan
+from datc.readers.layout import MEANINGS, TablePlan
 from datc.readers.loading import Loaded, Loader
 from datc.readers.metadata import add_sources, metadata_of
 from datc.readers.options import ROLES, ReadOptions
@@ -27,6 +27,7 @@ from datc.readers.placing import Readings, as_labels, place
 from datc.readers.stamps import Spelling, Stamps, likeliest
 from datc.readers.table import RawTable
 from datc.readers.text import TextTable
+from datc.readers.timing import READINGS_PER_DAY
 from datc.readers.titles import stated_times
 from datc.readers.workbook import SheetTable
 

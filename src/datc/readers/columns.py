@@ -200,16 +200,24 @@ class Column:
         """Its place in `LABELS`, or their number if it is not named like such a label."""
         return _rank(LABELS, words(self.name))
 
+    @cached_property
+    def _starts_rising(self) -> bool:
+        """A quick look, which spares a wide table the reading of all its numbers."""
+        rises = np.diff(numbers_in(self.cells[:17])) if self.kind is Kind.NUMBER else np.empty(0)
+        return bool(np.count_nonzero(rises >= 0) >= 15)
+
     @property
     def is_counter(self) -> bool:
         """Whether it numbers the rows, though it may start again or skip some."""
-        rises = np.diff(self.numbers) if self.is_whole and len(self.numbers) > 16 else [0]
+        if not (self._starts_rising and self.is_whole):
+            return False
+        rises = np.diff(self.numbers)
         return bool(np.median(rises) in (1, 2) and np.mean(rises == np.median(rises)) > 0.85)
 
     @property
     def is_clock(self) -> bool:
         """Whether numbers under no known name of time are times, by how they rise."""
-        if self.kind is not Kind.NUMBER or len(self.numbers) < 16 or not np.ptp(self.numbers):
+        if not (self._starts_rising and np.ptp(self.numbers)):
             return False
         rises, is_named = np.diff(self.numbers), re.fullmatch(_CLOCK_NAME, words(self.name))
         if is_named or (is_unix(self.numbers) and not (self.name and self.position)):
@@ -233,34 +241,6 @@ class Column:
     def as_time(self, cell: str) -> str:
         clock = cell.isdecimal() and self.day_parts.get(int(cell))
         return f"{clock[0]}:{clock[1]:02}" if clock else start_of(cell)
-
-
-def time_parts(free: list[Column], date: list[Column]) -> list[Column]:
-    """The columns that continue a date down to the second, or make one up from the year.
-
-    Under unknown names, they stand in order, each within its range, until no time repeats.
-    """
-    parts, by_name = list(date), True
-    for level, (names, low, high) in list(enumerate(TIME_PARTS))[3 * len(date) :]:
-        rest = [column for column in free if column not in parts]
-        if level == 3 and (clocks := [c for c in rest if c.kind is Kind.CLOCK]):
-            return [*parts, clocks[0]]
-        wholes = [column for column in rest if column.is_whole]
-        fitting = [c for c in wholes if low <= min(c.numbers) and max(c.numbers) <= high]
-        spelt_out = [column for column in rest if level == 1 and column.kind is Kind.WORD]
-        found = [c for c in fitting + spelt_out if re.fullmatch(names, words(c.name))]
-        if not found and level == 3 and (clocks := [c for c in wholes if c.day_parts]):
-            clocks = [c for c in clocks if c.position == parts[-1].position + 1] or clocks
-            return [*parts, clocks[0]] if often_repeats(*parts) else parts
-        if not found and not parts:
-            found, by_name = [c for c in fitting if c.position < 3], False
-        elif not found and not by_name and often_repeats(*parts):
-            following = parts[-1].position + 1
-            found = [c for c in fitting if c.position == following and c is not free[-1]]
-        if not found and (level != 1 or not by_name):  # a named day may be that of the year
-            break
-        parts += found[:1]
-    return parts if date or len(parts) >= (2 if by_name else 3) else []
 
 
 def n_distinct(*columns: Column) -> int:

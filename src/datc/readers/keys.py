@@ -11,13 +11,12 @@ from datc.data.series import channel_names
 from datc.data.times import DAY, in_time_order
 from datc.readers.cells import Kind
 from datc.readers.columns import FACTS, LABELS, Column, are_axes, words
-from datc.readers.layout import TablePlan
+from datc.readers.layout import MOST_CHANNELS, TablePlan
 from datc.readers.loading import Loaded, texts_of
 from datc.readers.stamps import likeliest
 from datc.windows.intervals import is_duration
 
 _ENOUGH_ROWS = 5_000
-_MOST_CHANNELS = 64
 _CLOCK_UNITS = np.array([1, 60, 3600, 86400, 1 / 60, 1 / 3600, 1 / 86400])
 
 
@@ -49,11 +48,10 @@ def settle(plan: TablePlan, loaded: Loaded, is_all: bool) -> None:
                 loaded.texts.setdefault(column, texts_of(values))
             elif times is not None and _is_bookkeeping(values, series, times):
                 idle.add(column)
-        idle -= {c for c in plan.values if c.name in options.like.get("channels", ())}
     values_left = [column for column in plan.values if column not in idle]
     plan.values = values_left or [column for column in plan.values if column not in ids]
     named = [c for c in loaded.texts if c.label_rank < len(LABELS) and c not in plan.values]
-    named = [c for c in named if len(loaded.texts[c].categories) > 1 or not is_all]
+    named = [column for column in named if any(loaded.texts[column].categories)]
     plan.label = plan.label or sorted(named, key=lambda c: (c.label_rank, c.position))[:1]
     if plan.time and not ids and options.layout is None and not plan.is_recording:
         plan.layout = "long" if len(plan.values) < 2 or _are_channels(plan) else "columns"
@@ -115,9 +113,8 @@ def _are_channels(plan: TablePlan) -> bool:
     is_named = are_axes(names) and options.like.get("channels") != channel_names(1)
     is_signal = any(each is not None for each in (options.at, options.rate, options.stride))
     is_signal = (is_signal or is_duration(options.window)) and not options.has_calendar_window
-    return (is_named and (options.cuts or len(set(names)) < len(names))) or (
-        is_signal and len(names) <= _MOST_CHANNELS
-    )
+    is_whole = options.cuts or len(set(names)) < len(names)  # such names could be no ids
+    return (is_named and is_whole) or (is_signal and len(names) <= MOST_CHANNELS)
 
 
 def _ids(plan: TablePlan, loaded: Loaded, times: np.ndarray | None) -> list[Column]:

@@ -1,35 +1,32 @@
 """Decide from a sample how a table holds its series, and which columns play which role."""
 
-import re
 from contextlib import suppress
 from itertools import takewhile
 from operator import ne
 from typing import NoReturn
 
 from datc._support.wording import spell
-from datc.readers.cells import COMPACT_DAY, MONTH, Kind, is_even, is_unix, kind_of, numbers_in
+from datc.readers.cells import Kind, is_even
 from datc.readers.columns import (
     LABELS,
     Column,
     are_channels,
     is_key,
     n_distinct,
-    numbered,
     often_repeats,
-    time_parts,
     words,
 )
 from datc.readers.options import ROLES, ColumnNames, ReadOptions, positions_of
 from datc.readers.table import RawTable
+from datc.readers.timing import READINGS_PER_DAY, counts_rows, is_day, step_columns, time_columns
 
 MEANINGS = {
     "rows": "a row per series",
     "columns": "a column per series",
     "long": "a row per reading",
 }
-READINGS_PER_DAY = (24, 48, 96, 144, 288)
+MOST_CHANNELS = 64
 _NO_FACTS = ("index", "time", "field", "remark")
-_COMPACT = re.compile(rf"({COMPACT_DAY}(\d\d)* ?)+")
 
 
 class TablePlan:
@@ -54,23 +51,19 @@ class TablePlan:
         self.candidates: list[Column] = []
         self.field: list[Column] = []  # the column that names each row's channel
         self.dates: list[Column] = []  # those of a row per series, which may be part of its id
-        self._steps, self._step_kind, self._steps_are_times = self._step_columns()
+        self._steps, self._step_kind, self._steps_are_times = step_columns(
+            self.columns, table.has_header
+        )
         self._find_roles()
-        self.time = self.time or self._find_time()
-        for column in self.free()[:1000] if self.time and self._find_values([])[1:] else ():
-            column.role = (
-                "time" if is_unix(numbers_in(column.cells[:9])) and column.is_clock else column.role
-            )
+        may_guess = not self._steps_are_times and self.options.layout != "rows"
+        self.time = self.time or time_columns(self.free(*self._steps), may_guess)
         self.label = self.label or self._find_label()
-        self.is_recording = is_recording = not self.time and self._is_recording()
-        for column in self.free()[:-1] if self.time or is_recording else ():
-            column.role = "index" if self._counts_rows(column) else column.role
+        self.is_recording = may_guess and not self.time and self._is_recording()
+        for column in self.free()[:-1][:MOST_CHANNELS] if self.time or self.is_recording else ():
+            column.role = "index" if counts_rows(column, self.time) else column.role
         self.candidates = [c for c in self._find_candidates() if not self.ids or c.role == "field"]
-        if is_recording:
-            others = (c for c in self.candidates if c.label_rank == len(LABELS))
-            self.candidates = [column for column in others if column.role != "index"]
         likely = self.ids or self._likely_ids()
-        self.layout = self.options.layout or ("long" if is_recording else self._find_layout(likely))
+        self.layout = self.options.layout or self._find_layout(likely)
         if self.layout == "rows":
             self._settle_rows(likely)
         elif self.layout == "columns":
@@ -104,6 +97,8 @@ class TablePlan:
     def _recall(self, *names: str) -> None:
         """Another file's choices hold if this one has all the columns that they name."""
         like, given = self.options.like, vars(self.options)
+        if len(channels := like.get("channels", ())) == len(set(channels)) > 1:  # a model's
+            like = {"layout": "long", "value_columns": channels} | like
         remembered = {name: like[name] for name in names if name in like and not given[name]}
         with suppress(ValueError):
             for name in remembered.keys() - {"layout"}:
@@ -128,28 +123,18 @@ class TablePlan:
 
     def _is_recording(self) -> bool:
         """Whether the rows are steps, though they have no times."""
-        values, keys = self.values or self._find_values([]), self.free(*self._steps)
-        has_channels = self.table.rate or are_channels([column.name for column in values])
-        if not self._steps and len(values) <= 8:
-            has_channels = has_channels or any(
-                words(c.name) == "sample" and c.is_counter for c in keys
-            )
-        has_key = any(column.kind is Kind.WORD and is_key(column) for column in keys)
-        is_tall = len(self.table.sample) > max(len(values), 16) and not self._steps_are_times
-        return bool(has_channels and is_tall and not has_key and self.options.layout != "rows")
-
-    def _counts_rows(self, column: Column) -> bool:
-        """A counter that wraps is like the ids of a table sorted by time, but time goes on."""
-        if column.is_source or not column.is_counter:
+        names = [column.name for column in self.values or self._find_values([])]
+        keys = [
+            column for column in self.free(*self._steps) if column.is_named_id or column.is_text
+        ]
+        is_counted = any(words(c.name) == "sample" and c.is_counter for c in keys)
+        is_named = are_channels(names) or (is_counted and not self._steps and len(names) <= 8)
+        is_stated = self.table.rate and (is_named or len(names) <= MOST_CHANNELS)
+        if not (is_stated or (is_named and len(self._steps) <= MOST_CHANNELS / 2)):
             return False
-        top = int(column.numbers.max())
-        is_named = re.match(r"sample|idx", words(column.name))
-        is_bits = not column.role and top > 14 and not top & (top + 1)
-        if not self.time:
-            return bool(is_named or is_bits or is_key(column))
-        times, cells = self.time[-1].cells, column.cells
-        at_changes = {cells[row] for row in range(1, len(cells)) if times[row] != times[row - 1]}
-        return bool((is_named or is_bits) and len(at_changes) > 4)
+        keys = self.ids or [c for c in keys if not c.is_counter or len(names) > 16]
+        has_own_label = self.label and not self._has_long_runs(self.label)
+        return len(self.table.sample) > 16 and not (has_own_label or any(map(is_key, keys)))
 
     def _has_long_runs(self, ids: list[Column]) -> bool:
         """Whether each id keeps for so many rows that they are its steps."""
@@ -168,53 +153,6 @@ class TablePlan:
         if len(values) < 2:
             values = [column for column in free if column in values or column.role == "total"]
         return values or [column for column in free if column.role == "label"]
-
-    def _step_columns(self) -> tuple[set[Column], Kind | None, bool]:
-        """Columns named like steps (dates, numbers, t0), those names' kind, and if it is time."""
-        n_numeric = sum(column.is_numeric and not column.role for column in self.columns)
-        if len(months := {c for c in self.columns if re.fullmatch(MONTH, c.name.lower())}) == 12:
-            return months, Kind.DATE, True
-        for kinds in ((Kind.DATE, Kind.CLOCK), (Kind.NUMBER,)):
-            steps = {column for column in self.columns if kind_of(column.name) in kinds}
-            if len(steps) >= 2 and 2 * len(steps) > n_numeric:
-                return steps, kinds[0], True
-        if not self.table.has_header:  # after a date, the readings of its day, and then flags
-            for date in filter(_is_day, self.columns[:3]):
-                day = [
-                    *takewhile(lambda c: c.kind is Kind.NUMBER, self.columns[date.position + 1 :])
-                ]
-                if len(day) in READINGS_PER_DAY:
-                    return set(day), Kind.WORD, True
-        members, are_times = numbered([column.name for column in self.columns])
-        steps = {self.columns[position] for position in members}
-        # R calls all columns V1, V2 and so on, also those of ids and dates.
-        steps -= {c for c in self.columns[:3] if c.is_text or not c.is_numeric}
-        first, second = (self.columns * 2)[:2]
-        is_row_key = len(first.cells) > 4 and first.is_whole and is_key(first)
-        if is_row_key and not is_even(second.numbers):
-            steps -= {first} if second.is_fractional or is_even(first.numbers) else set()
-        if len(steps) >= 3 and 2 * len(steps) > n_numeric:
-            return steps, Kind.WORD, are_times and len(steps) > 3
-        return set(), None, False
-
-    def _find_time(self) -> list[Column]:
-        free = self.free(*self._steps)
-        compact = [c for c in free[:5] if _COMPACT.fullmatch(" ".join(c.cells[:50]))]
-        dates = [c for c in free if c.kind is Kind.DATE and c.role != "id"]
-        if dates := dates or [column for column in compact if not column.is_named_id]:
-            date = max(dates, key=lambda column: (column.role == "time", n_distinct(column)))
-            for other in compact:  # such as the end of each interval
-                other.role = "time"
-                for after in self.columns[other.position + 1 :][:1]:
-                    after.role = "time" if after.day_parts else after.role
-            return [date] if any(":" in cell for cell in date.cells) else time_parts(free, [date])
-        clocks = [column for column in free if column.kind is Kind.CLOCK]
-        numbers = [c for c in free if c.role == "time" and c.kind is not Kind.MISSING]
-        values = [column for column in free if column.is_numeric and not column.role]
-        if values[1:] and not self._steps_are_times and self.options.layout != "rows":
-            numbers += [c for c in values[:1000] if (c.name or c is values[0]) and c.is_clock]
-        numbers.sort(key=lambda c: (c.is_numeric, not c.is_counter, n_distinct(c)), reverse=True)
-        return time_parts(free, []) or clocks[:1] or numbers[:1]
 
     def _find_label(self) -> list[Column]:
         free, first = self.free(), self.columns[0]
@@ -247,6 +185,8 @@ class TablePlan:
             found += filter(often_repeats, wholes)
         elif not any(column.is_named_id for column in found):
             found += [column for column in free if column.role == "index"]
+        if self.is_recording:
+            found = [c for c in found if c.role != "index" and c.label_rank == len(LABELS)]
         fields = [column for column in found if column.role == "field" and self.time]
         return sorted(dict.fromkeys(fields + found), key=lambda column: not all(column.cells))
 
@@ -273,13 +213,13 @@ class TablePlan:
 
     def _find_layout(self, ids: list[Column]) -> str:
         """With times, "long" stands for a column per series too, until the ids are settled."""
-        if self.options.time_column is not None:
+        if self.options.time_column is not None or self.is_recording:
             return "long"
         if self._step_kind is Kind.DATE or (self._steps_are_times and not self.time):
             return "rows"
         if not self.time:
             return self._layout_without_time(ids)
-        has_days = all(map(_is_day, self.time))
+        has_days = all(map(is_day, self.time))
         may_be_days = has_days and self._steps_are_times and len(self._steps) in READINGS_PER_DAY
         if may_be_days and not ids:
             _ask_layout("Each row could be a day, or each column a series", "rows", "columns")
@@ -322,12 +262,6 @@ class TablePlan:
             others = [c for c in found if not (c.is_source or c in self.source)]
             if not others or not (others[0].is_named_id or self.label):
                 self.candidates, self.label = [], self.label or others[:1]
-
-
-def _is_day(column: Column) -> bool:
-    return ":" not in column.cells[0] and bool(
-        column.kind is Kind.DATE or _COMPACT.fullmatch(column.cells[0])
-    )
 
 
 def _counts_within(ids: list[Column], column: Column) -> bool:

@@ -77,7 +77,7 @@ class Loaded:
             arrays = arrays or [np.empty((room, *b.shape[1:]), b.dtype, order) for b in blocks]
             for array, block in zip(arrays, blocks, strict=True):
                 array[start:stop] = block
-            texts.append(part.texts)
+            texts.append({column: _as_objects(each) for column, each in part.texts.items()})
         rows, values, times = (array[:stop] for array in arrays)
         united = {column: union_categoricals([t[column] for t in texts]) for column in part.texts}
         return cls(rows, values, times, united)
@@ -217,6 +217,11 @@ class Loader:
             )
         where = f"Row {row}, column {column.title}"
         return ValueError(f"{where}: {quoted(cell)} is not a finite number. {fix}")
+
+
+def _as_objects(texts: Categorical) -> Categorical:
+    """pandas infers its own type of text for some selections, and unites only those of one type."""
+    return Categorical.from_codes(texts.codes, texts.categories.astype(object), validate=False)
 
 
 def _first_text(cells: Iterable[Any]) -> str:

@@ -72,7 +72,8 @@ def _regrouped(batches: Iterator, plan: TablePlan, size: float, folder: Path) ->
             if plan.ids and plan.time and plan.options.align == "time" and not failures.min():
                 ends = parts[0][np.zeros(2, int)]  # two empty readings stretch the axis
                 bounds = np.array([firsts.min(axis=0), lasts.max(axis=0)])
-                parts.append(replace(ends, times=bounds, values=ends.values * np.nan))
+                ends = replace(ends, times=bounds, values=ends.values * np.nan)
+                parts = [ends[np.array([0])], *parts, ends[np.array([1])]]
             piece = Loaded.concatenate(parts)
             if len(set(failures)) > 1:  # the whole file shows whether the day comes first
                 piece.times[:, failures.argmax()] = piece.times[:, failures.argmin()]

@@ -56,7 +56,7 @@ class RawTable(ABC):
         if options.skip_rows is None and (titles := as_titles(rows)):
             rows[:2] = titles
         top, start, names, self.units = _find_header(rows, options)
-        self.titles = "\n".join(" ".join(row) for row in rows[:top])
+        self.titles = "\n".join(" ".join(row)[:2000] for row in rows[:top][-200:])
         self.rate = stated_rate(self.titles)
         if top and start < len(rows) - 1 and _counts_rows(rows[start], self.n_rows):
             start += 1
@@ -136,6 +136,7 @@ class _Body:
         lower = [row for row in lower if any(kind_of(cell) in _DATA for cell in row)] or lower
         columns = zip_longest(*lower, fillvalue="")
         self.kinds = [max(kinds, key=kinds.__getitem__) for kinds in map(kinds_in, columns)]
+        self.filled = [i for i, kind in enumerate(self.kinds) if kind is not Kind.MISSING]
 
     def pairs(self, row: Row) -> list[tuple[Kind, Kind]]:
         """The kinds found and expected, in the columns that hold numbers or times."""
@@ -149,14 +150,16 @@ class _Body:
 
     def is_title(self, row: Row) -> bool:
         kinds = [kind_of(cell) for cell in row[:_TELLING_COLUMNS] if cell]
-        filled = [i for i, kind in enumerate(self.kinds) if kind is not Kind.MISSING]
         if len(kinds) == 1 and re.fullmatch(r"\W{8,}|(start|rate) \d.*", row[0]):
             return True
-        if 2 * len(kinds) < len(filled) and [k for k, _ in self.pairs(row)].count(Kind.WORD) > 1:
+        if (
+            2 * len(kinds) < len(self.filled)
+            and [k for k, _ in self.pairs(row)].count(Kind.WORD) > 1
+        ):
             return True
         if Kind.WORD not in kinds or sum(kind in _DATA for kind in kinds) >= 2:
             return False
-        return any(i >= len(row) or not row[i] for i in filled if i)
+        return any(i >= len(row) or not row[i] for i in self.filled if i)
 
     def fits(self, row: Row) -> bool:
         """Whether it could be a row of readings."""
@@ -186,11 +189,11 @@ def _row_of_names(rows: list[Row], body: _Body) -> int | None:
             continue
         if body.is_words(row):
             names_time = any(role_of(cell) == "time" for cell in body.cells(row, *_TIMES))
-            is_as_wide = extent(row) <= max(map(len, rows[-20:]))
+            is_as_wide = len(row) - row.count("") <= min(len(body.kinds), len(body.filled) + 3)
             score: tuple[int, ...] = (
                 row[0][:1] != "#",
-                is_as_wide,
                 names_time,
+                is_as_wide,
                 _names_keys(row),
                 len(set(row)),
             )

@@ -61,7 +61,7 @@ class TextFile:
         with self.open(errors="replace") as text:
             start = text.read(2000)
         self.has_single_quotes = bool(re.match(r"('[^'\n]*'[,;\t])+'[^'\n]*'\n", start))
-        self.has_end_marks = bool(re.match(r"([^;\n]*,[^;\n]*,[^;\n]*\d;\n){3}", start))
+        self.has_end_marks = "," in start and bool(re.match(r"([^;\n]*\d;\n){3}", start))
         kinds = [kind for pattern, kind in _NO_TABLES.items() if re.match(pattern, start)]
         controls = set(re.findall(r"[\0-\x08\x0e-\x1a]", start))  # text may have a stray one
         if len(controls) > 3 or start.count("\0") > 2 + len(start) / 25 or start[:4] == "%PDF":
@@ -128,7 +128,11 @@ class TextTable(RawTable):
     def widest(self, rest: Iterator[tuple[int, Row]]) -> int:
         """Counting separators is far quicker than splitting the `rest`."""
         blocks, mark = self._blocks(self.first_row, _BLOCK), self.separator
-        lines = (line for block in blocks for line in re.sub('"[^"]*"', "_", block).split("\n"))
+        lines = (
+            line
+            for block in blocks
+            for line in re.sub('"[^"]*"', "_", block.replace('""', "")).split("\n")
+        )
         if mark == " ":
             return max(len(line.split()) for line in lines)
         return max(line.rstrip(f" {mark}").count(mark) for line in lines) + 1

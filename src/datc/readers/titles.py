@@ -32,12 +32,18 @@ _RATE_UNITS |= dict.fromkeys(
 
 def as_titles(rows: list[list[str]]) -> list[list[str]]:
     """Two bare rows that give each column's start and rate, in words; else nothing."""
-    if len(rows) < 4 or any(len(set(row)) > 1 for row in rows[:2]):
+    if len(rows) < 4 or kind_of(rows[1][0]) is not Kind.NUMBER:
         return []
-    (start, *_), (rate, *_) = rows[:2]
-    is_start = (kind_of(start) is Kind.DATE and ":" in start) or is_unix(numbers_in([start]))
-    is_rate = kind_of(rate) is Kind.NUMBER and 0 < numbers_in([rate])[0] <= 1e5
-    return [[f"start {start}"], [f"rate {rate}"]] if is_start and is_rate else []
+    starts, rates = (np.unique(numbers_in(row[:100])) for row in rows[:2])
+    dates = {cell for cell in rows[0] if cell}
+    is_date = len(dates) == 1 and kind_of(rows[0][0]) is Kind.DATE and ":" in rows[0][0]
+    if (
+        len(rates) == 1
+        and 0 < rates[0] <= 1e5
+        and (is_date or (len(starts) == 1 and is_unix(starts)))
+    ):
+        return [[f"start {rows[0][0] if is_date else starts[0]}"], [f"rate {rates[0]}"]]
+    return []
 
 
 def stated_rate(titles: str) -> float | None:

@@ -77,7 +77,7 @@ class SktimeDetector(BaseDetector):
 
     def _fit(self, X: pd.DataFrame, y: Any = None) -> Self:
         model = seeded_clone(self.estimator, self.random_state)
-        recording, rows = _with_rows(X)
+        recording, rows = _with_rows(X, self.window)
         if y is not None and getattr(model, "oracle", None) == "labels":
             codes, labels = _codes_by_row(y, len(X))
             recording.step_labels = [np.append(codes, -1)[rows]], labels
@@ -87,7 +87,7 @@ class SktimeDetector(BaseDetector):
         return self
 
     def _predict(self, X: pd.DataFrame) -> pd.DataFrame:
-        recording, rows = _with_rows(X)
+        recording, rows = _with_rows(X, self.window)
         data = cut_alike(recording, (self.estimator_.reading_ or {})["options"])
         assessed = self.estimator_.assess(data)
         found = find_stretches(
@@ -116,11 +116,11 @@ class SktimeDetector(BaseDetector):
         ]
 
 
-def _with_rows(X: pd.DataFrame) -> tuple[SeriesData, np.ndarray]:
+def _with_rows(X: pd.DataFrame, window: Any) -> tuple[SeriesData, np.ndarray]:
     """The recording, and the row of X at each of its steps, or -1 where X has none."""
     numbered = pd.DataFrame(X).copy(deep=False)  # predict_segments leaves a Series as it is
     numbered.insert(numbered.shape[1], "row", np.arange(len(X)), allow_duplicates=True)
-    both = as_recordings(numbered)
+    both = as_recordings(numbered, window)
     recording = replace(both, X=[both.X[0][:-1]], channels=both.channels[:-1])
     return recording, np.nan_to_num(both.X[0][-1], nan=-1).astype(int)
 
