@@ -28,7 +28,8 @@ SETTLED = f"""document.querySelector(
     && document.querySelector('{OPEN}:not([aria-busy=true]) > header')
     && !document.querySelector('{OPEN} [aria-disabled=true]')"""
 ON_SCREEN = f"""(() => {{
-    const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+    const all = (selector, within = document) =>
+        [...within.querySelectorAll(selector)].filter((one) => !one.closest('[hidden]'));
     const text = (selector, within = document) => within.querySelector(selector)?.textContent;
     const tint = (element) => element.style.getPropertyValue('--tint');
     const open = document.querySelector('{OPEN}');
@@ -192,7 +193,9 @@ class Player:
 
     def change_or_remove_an_answer(self):
         self._click("History", ".datc-link")
-        self._click_any("button.datc-entry:has(.datc-chip):has(.datc-id)")
+        if self._click_any("button.datc-entry:has(.datc-chip):has(.datc-id)"):
+            self._tab.wait(f"!document.querySelector('{OPEN} .datc-history')", PATIENCE)
+            self._settle()
         if self._count(f"{OPEN} .datc-review"):
             self._click("Remove answer") if self._rng.random() < 0.4 else self._place()
             self._tab.wait(f"document.querySelector('{OPEN} .datc-history')", PATIENCE)
