@@ -7,6 +7,7 @@ import machines
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.io import wavfile
 
 from datc import DeepActiveTimeSeriesClustering, Interview, read_series
 
@@ -171,3 +172,13 @@ def test_cycles_are_proposed_for_several_machines_too(datc):
     times = pd.date_range("2024-05-01", periods=3500, freq="3min", name="time")
     pd.DataFrame(dict(zip("abc", runs, strict=True)), times).to_csv("fridges.csv")
     assert "add --at cycles" in datc("cluster fridges.csv --layout columns").err
+
+
+def test_a_folder_of_short_sounds_is_clustered_as_it_is(datc, tmp_path):
+    (tmp_path / "sounds").mkdir()
+    for number in range(8):
+        tone = np.sin(np.arange(6000) * (0.05, 0.6)[number % 2] + number)
+        wavfile.write(tmp_path / "sounds" / f"{number}.wav", 8000, tone)
+    run = datc("cluster sounds -k 2")
+    assert [row["cluster"] == run.rows[0]["cluster"] for row in run.rows] == [True, False] * 4
+    assert "--window" not in run.err

@@ -24,6 +24,7 @@ from datc.readers.layout import MEANINGS
 
 _LARGE = 50e6  # bytes; from here on, reading takes long enough to look like a hang
 _SHORT_RECORDING, _LONG_RECORDING = 64, 5000  # steps
+_CLIP_SECONDS = 10  # a shorter sound is one series, however many steps it has
 _TOO_FEW_SERIES, _MOST_CHANNELS = 4, 32
 # Never detected, so the user chose them, and they change what the series are.
 _CHOSEN = ("window", "stride", "at", "rate", "timezone", "step", "align", "repeats", "missing")
@@ -154,7 +155,9 @@ def check_for_fit(data: SeriesData, path: Path, n_clusters: int | str, outputs: 
             "row for each step. If so, add --layout long, and if not, --layout rows."
         )
     days = _days_in_each(data)
-    proposal = _proposal(data) if days or np.median(data.lengths) >= _LONG_RECORDING else ""
+    rate = data.times.rate if data.times else None
+    is_long = np.median(data.lengths) >= max(_LONG_RECORDING, _CLIP_SECONDS * (rate or 0))
+    proposal = _proposal(data) if days or is_long else ""
     if days and proposal != "--at cycles":
         note(f"Each series spans {days:,} days. To cluster the days instead, add --window 1D.")
     elif proposal:
