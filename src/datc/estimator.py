@@ -123,6 +123,10 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         Those answers, by id (by row where there are no ids).
     doubts_ : list of Doubt
         The answers that were overruled, each with the chain of answers against it.
+    settlements_ : list of Answer
+        The last word on the questions that one annotator has settled for others.
+    error_rates_ : dict
+        By annotator, the share of their answers that the default model takes to be wrong.
     constraints_ : Constraints
         The sets `acs` and `aas`, and `n_must_link` and `n_cannot_link`.
     n_broken_constraints_ : int
@@ -264,7 +268,10 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         interview = BaseInterview(settings, record, ids)
         with Rescue(record) as rescue:
             if self.oracle is not None:
-                consult(interview, self.oracle, y, rescue, self.verbose)
+                try:
+                    consult(interview, self.oracle, y, rescue, self.verbose)
+                finally:  # a traceback would keep its question open
+                    interview.leave()
             final = interview.finished()
             if self.target_accuracy and not final.checking.is_enough:
                 warnings.warn(
@@ -337,6 +344,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         self.cluster_colours_ = [looks[cluster].colour for cluster in self._clusters]
         self.representatives_ = [kept.get(cluster, []) for cluster in self._clusters]
         self.answers_, self.doubts_ = final.answers(), final.doubts()
+        self.settlements_, self.error_rates_ = final.settlements(), final.error_rates()
         self.n_queries_, self._correction = len(self.answers_), final.correction()
         self.n_checks_, self.n_unsure_checks_ = final.standing.count_checks()
         self.constraints_ = final.constraints(settings.strategy.transitivity)

@@ -10,6 +10,7 @@ from sklearn.base import clone
 from datc.active.interview import BaseInterview
 from datc.answers.events import PROGRAM
 from datc.answers.known import Labels, Pairs, known_events
+from datc.answers.oracles import check_annotator
 from datc.answers.record import Record
 from datc.data.panel import check_ids, or_row_numbers, rows_of
 from datc.estimator import DeepActiveTimeSeriesClustering
@@ -41,6 +42,8 @@ class Interview(BaseInterview):
         default those that are unfamiliar to `start_from`.
     who : "program" or "person", default="program"
         Who answers. For a person, `question="auto"` means group questions.
+    annotator : str, optional
+        The name of who answers, where several people share a log or merge their logs later.
     on_progress : callable (phase, done, total), optional
         Called during long work, in place of the progress bar.
 
@@ -76,6 +79,7 @@ class Interview(BaseInterview):
         start_from: DeepActiveTimeSeriesClustering | None = None,
         first: Any = None,
         who: str = PROGRAM,
+        annotator: str | None = None,
         on_progress: Listener | None = None,
     ) -> None:
         self._model = clone(model)
@@ -85,7 +89,7 @@ class Interview(BaseInterview):
             raise ValueError("start_from must be a fitted DeepActiveTimeSeriesClustering.")
         old = None if start_from is None else start_from.hand_on(X)
         first_rows = [] if old is None else np.flatnonzero(old.found.unfamiliar).tolist()
-        record = Record(settings.panel, ids, who)
+        record = Record(settings.panel, ids, who, check_annotator(annotator))
         if log is not None:
             record.attach(log)
         known_labels = with_stretches(known_labels, known_stretches, settings.panel.data, ids)

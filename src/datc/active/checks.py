@@ -83,9 +83,9 @@ class Placed:
 
 
 def draw_checks(
-    shared: Shared, labelling: Labelling, question: str, count: int, taken: set[int]
+    shared: Shared, labelling: Labelling, question: str, count: int, taken: set[int], annotator: str
 ) -> list[Rows]:
-    """About the next open series in one random order, so that no restart draws others.
+    """About the next open series in the annotator's random order, so that no restart draws others.
 
     A pair sets the series beside a member of its cluster. Those that are `taken` are passed over.
     """
@@ -94,7 +94,7 @@ def draw_checks(
     is_open[[*taken, *(row for row, _ in answers.checks)]] = False
     if question == "group":  # an unsure or doubted answer is not asked for again
         is_open[[row for row, _, _ in answers.groups if row not in answers.guessed]] = False
-    order = shared.pools.check_rng().permutation(len(is_open))
+    order = shared.pools.check_rng(annotator).permutation(len(is_open))
     rows = order[is_open[order]][:count].tolist()
     if question == "group" or not rows:
         return [(row, None) for row in rows]
@@ -175,7 +175,7 @@ class Checking:
         for run in runs[-_MOST_ROUNDS:]:
             checks = tuple(as_question(step.event.series) for step in run)
             if shared.settings.learns_from_checks:
-                key = standing.until(run[-1].number).answers, checks
+                key = standing.behind(run).answers, checks
                 verdicts = kept[key] = known.get(key) or _cross_validated(shared, *key)
             else:
                 verdicts = _judged(labelling, [(labelling.without(checks), checks)])

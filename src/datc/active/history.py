@@ -1,5 +1,6 @@
 """Events put into the user's terms."""
 
+from dataclasses import replace
 from itertools import groupby
 
 import pandas as pd
@@ -13,9 +14,21 @@ from datc.data.panel import id_at
 
 def answer_report(answer: events.Pair | events.Group, standing: Standing, ids: pd.Index) -> Answer:
     a = id_at(ids, answer.series[0])
+    how = answer.certain, answer.annotator or None, answer.settles
     if isinstance(answer, events.Pair):
-        return Answer(a, id_at(ids, answer.series[1]), answer.same, answer.certain)
-    return Answer(a, None, answer.group and standing.reference(answer.group), answer.certain)
+        return Answer(a, id_at(ids, answer.series[1]), answer.same, *how)
+    return Answer(a, None, answer.group and standing.reference(answer.group), *how)
+
+
+def settlement_reports(standing: Standing, ids: pd.Index) -> list[Answer]:
+    """The last word on each question that was settled, by `correct` or by an assignment."""
+    reports = []
+    for about, (_, event, *_) in standing.settled.items():
+        if isinstance(event, events.Assign):
+            said = events.Group(series=tuple(about), group=event.group, settles=True)
+            event = replace(said, certain=event.certain, annotator=event.annotator)
+        reports.append(answer_report(event, standing, ids))
+    return reports
 
 
 def chain_report(
@@ -55,4 +68,5 @@ def action_report(step: Step, standing: Standing, ids: pd.Index, author: str) ->
         changed=step.changed,
         mine=step.author == author,
         is_check=event.drawn_from > 0,
+        annotator=event.annotator or None,
     )

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from datc.active import agreement
 from datc.active.asking import Asker, candidates
 from datc.active.checks import SCREEN, draw_checks
 from datc.active.history import action_report, answer_report
@@ -30,6 +31,7 @@ from datc.data.panel import Panel, id_at, row_of, rows_of
 from datc.data.series import SeriesData
 from datc.posterior.result import Accuracy
 
+MAX_BATCH = 1000
 _MAX_FIRST = 200
 _LOOKS_APART = 5  # answers between two looks at whether the target is reached
 
@@ -63,6 +65,7 @@ class BaseInterview:
         self._repeats_excluded: dict[tuple, int] = {}  # of questions that ended as junk, for undo
         self._open_checks: set[Rows] = set()  # drawn, and not yet answered
         self._due_checks: list[Rows] = []  # those of them that `ask` gives
+        self._is_batch = False  # whether the last call asked for several questions
 
     @property
     def panel(self) -> Panel:
@@ -98,6 +101,11 @@ class BaseInterview:
     @who.setter
     def who(self, who: str) -> None:
         self._record.who = who
+
+    @property
+    def annotator(self) -> str | None:
+        """The name under which answers are recorded."""
+        return self._record.annotator or None
 
     @property
     def questions(self) -> tuple[str, ...]:
@@ -139,16 +147,31 @@ class BaseInterview:
 
         With `n_checks` or `target_accuracy`, some of them are checks.
         """
+        return next(iter(self.ask_many(1)), None)
+
+    def ask_many(self, count: int) -> list[Question]:
+        """Several questions that do not overlap in what they teach. Answer them in any order.
+
+        Those still unanswered come first. There are fewer where the budget or the questions end.
+        """
+        if not isinstance(count, Integral) or count < 1:
+            raise ValueError(f"The number of questions must be 1 or more, not {count!r}.")
+        if count > MAX_BATCH:
+            raise ValueError(
+                f"A batch holds up to {MAX_BATCH} questions, not {count}. Ask again later."
+            )
         self._record.catch_up()
+        self._is_batch = count > 1
         self._due_checks = [rows for rows in self._due_checks if self._is_open_check(rows)]
         if not self._due_checks:
-            may_ask, n_checks = self._plan()
+            n_left, n_checks = self._plan()
             self._due_checks = [one.rows for one in self.checks(n_checks)]
-            if may_ask and not self._due_checks and (rows := self._asker.ask(self.question)):
-                return self._question_about(rows, is_check=False)
+            may_ask = n_left > 0 and not self._due_checks
+            if may_ask and (asked := self._asker.ask(self.question, min(count, n_left))):
+                return [self._question_about(rows, is_check=False) for rows in asked]
         if not self._due_checks:
             self._due_checks = [one.rows for one in self.checks(self._n_final_checks())]
-        return self._question_about(self._due_checks[0], True) if self._due_checks else None
+        return [self._question_about(rows, is_check=True) for rows in self._due_checks[:count]]
 
     def checks(self, count: int = SCREEN) -> list[Question]:
         """Questions about series drawn at random from those that no answer has placed.
@@ -162,8 +185,13 @@ class BaseInterview:
             return []
         # A learner that does not get the checks goes on training, and they must test its result.
         snapshot = self.snapshot() if self._settings.learns_from_checks else self.finished()
-        taken = {rows[0] for rows in self._open_checks}
-        drawn = draw_checks(self._shared, snapshot.labelling, self.question, count, taken)
+        given, own = (self._shared, snapshot.labelling, self.question), list(self._open_checks)
+
+        def draw(others: list[Rows] | None) -> list[Rows]:
+            taken = {rows[0] for rows in (*own, *(others or ()))}
+            return draw_checks(*given, count, taken, self._record.annotator)
+
+        drawn = self._asker.claims.take("checks", own, draw)
         self._open_checks.update(drawn)
         return [self._question_about(rows, is_check=True) for rows in drawn]
 
@@ -179,15 +207,16 @@ class BaseInterview:
         """
         if question.is_check:
             return self.tell_checks([(question, same)])
-        how = {"repeat": self._asker.repeat} if question.b is None else {}
-        said = self._answer(*question.rows, same, **how)
-        if set(question.rows) != set(self._asker.open or ()):
+        rows = self._asker.find(question.rows)
+        repeat = self._asker.open[rows] if rows else 0
+        said = self._answer(*question.rows, same, repeat=repeat, is_asked=True)
+        if rows is None:
             raise ValueError(
                 "This is not the open question: it was answered already, or another was asked "
                 "since. Call ask() for the open one, or correct() to change an answer."
             )
         self._record.put(*said)
-        return self._asker.answered()
+        return self._asker.answered(rows)
 
     def tell_checks(self, answers: Iterable[tuple[Question, Any]]) -> None:
         """Record the answers to several checks as one action, which `undo` takes back whole."""
@@ -197,7 +226,8 @@ class BaseInterview:
                 "This is not an open check: it was answered already, or is from another "
                 "interview. Call checks() for more, or correct() to change an answer."
             )
-        said = (self._answer(*rows, one, drawn_from=n_series) for rows, one in given.items())
+        how = {"drawn_from": n_series, "is_asked": True}
+        said = (self._answer(*rows, one, **how) for rows, one in given.items())
         self._record.put(*dict.fromkeys(chain.from_iterable(said)))
         self._open_checks -= given.keys()
 
@@ -231,8 +261,8 @@ class BaseInterview:
         usable = self.panel.usable
         if rows := [row for row in rows_of(self.ids, ids) if usable[row]]:
             self._exclude(tuple(rows), rows)
-            if self._asker.open == (*rows, None):
-                self._repeats_excluded[tuple(rows)] = self._asker.repeat
+            if len(rows) == 1 and (rows[0], None) in self._asker.open:
+                self._repeats_excluded[tuple(rows)] = self._asker.open[rows[0], None]
 
     def exclude_stretch(self, recording: Any, start: Any, end: Any, *, steps: bool = False) -> None:
         """Mark the windows of a stretch as junk. It is given as for `assign_stretch`."""
@@ -276,15 +306,16 @@ class BaseInterview:
         standing, action, said = self._record.standing, self.last_action(), last.events[-1]
         self._record.put(events.Undo(token=last.token))
         if isinstance(said, events.Exclude) and len(said.series) == 1 and self.question == "group":
-            self._asker.reopen(as_question(said.series), self._repeats_excluded.get(said.series, 0))
-        if not isinstance(said, events.Pair | events.Group):
+            repeat = self._repeats_excluded.get(said.series, 0)
+            self._asker.reopen(as_question(said.series), repeat, self._is_batch)
+        if not isinstance(said, events.Pair | events.Group) or said.settles:
             return action
         if said.drawn_from:
             checks = [as_question(one.series) for one in last.events if one.drawn_from]
             self._open_checks.update(checks)
             self._due_checks = checks + self._due_checks
         else:
-            self._asker.reopen(as_question(said.series), said.repeat)
+            self._asker.reopen(as_question(said.series), said.repeat, self._is_batch)
         return answer_report(said, standing, self.ids)
 
     def last_action(self) -> Action | None:
@@ -298,16 +329,45 @@ class BaseInterview:
     def correct(self, a: Any, b: Any, same: Any) -> None:
         """Change or confirm the answer about two ids, or about `a` alone if `b` is None.
 
-        It is not doubted from then on, and a series that was excluded is brought back.
+        It is not doubted from then on, and a series that was excluded is brought back. If other
+        annotators have answered the question, this settles it, and all their answers are kept.
         """
         rows = as_question(self._answer_about(a, b).series)
         junk = tuple(row for row in rows if row in self._record.standing.excluded)
         back = [events.Include(series=junk)] if junk else []
-        self._record.put(*back, *self._answer(*rows, same, certain=True))
+        settles = self._record.standing.others_answered(series_of(rows), self._record.annotator)
+        self._record.put(*back, *self._answer(*rows, same, certain=True, settles=settles))
 
     def retract(self, a: Any, b: Any = None) -> None:
-        """Take back the answer about two ids or about one, and get the question back."""
-        self._record.put(events.Retract(series=self._answer_about(a, b).series))
+        """Take back your answer about two ids or about one, or how the question was settled."""
+        said, standing = self._answer_about(a, b), self._record.standing
+        is_own = standing.answers_about(said.series, self._record.annotator)
+        if isinstance(said, events.Reply) and not (
+            is_own or frozenset(said.series) in standing.settled
+        ):
+            raise ValueError("That answer is another annotator's. To overrule it, use correct().")
+        self._record.put(events.Retract(series=said.series))
+
+    def disagreements(self) -> pd.DataFrame:
+        """A row for each series, or pair, about which annotators differ; `correct` settles it.
+
+        The columns are `a`, `b`, `answers` (a dict by annotator), `is_settled` and `settled_as`.
+        """
+        snapshot = self.snapshot()
+        junk = snapshot.excluded()
+        return agreement.disagreements(snapshot.answers(), snapshot.settlements(), junk)
+
+    def agreement(self) -> pd.DataFrame:
+        """A row for each two annotators, and each kind of `question` that either has answered.
+
+        The columns `first` and `second` name them. Of the `n_common` questions that both took a
+        side on, they agree on the share `agreement`; `kappa` is Cohen's.
+        """
+        return agreement.agreement(self.answers())
+
+    def error_rates(self) -> dict[str | None, float]:
+        """The share of each annotator's answers that the default model takes to be wrong."""
+        return self.snapshot().error_rates()
 
     def answers(self) -> list[Answer]:
         """The answers to questions that stand, in the order given."""
@@ -332,8 +392,8 @@ class BaseInterview:
     def import_answers(self, source: str | os.PathLike | Iterable[tuple]) -> int:
         """Add answers, all or none, and return how many were new or changed.
 
-        The source is a CSV file with the columns a, b and answer, or (id, id or None, answer)
-        triples such as a fitted model's `answers_`.
+        The source is another answer log, a CSV file with the columns a, b and answer, or
+        (id, id or None, answer) triples such as a fitted model's `answers_`.
         """
         return import_answers(self._record, self.ids, source)
 
@@ -403,6 +463,10 @@ class BaseInterview:
         self._snapshot = Snapshot(self._shared, self._record, self.snapshot().labelling.finished())
         return self._snapshot
 
+    def leave(self) -> None:
+        """Let other interviews on the log have the questions that this one has open."""
+        self._asker.claims.release()
+
     def _note_accuracies(self) -> None:
         """Those that snapshots have worked out since, perhaps in another thread."""
         for n_queries, accuracy in self._shared.accuracies.copy().items():
@@ -416,22 +480,22 @@ class BaseInterview:
 
     def _steering(self) -> Steering:
         self._record.catch_up()
-        return Steering(self._record.standing, self.snapshot)
+        return Steering(self._record.standing, self.snapshot, self._record.annotator)
 
-    def _plan(self) -> tuple[bool, int]:
-        """Whether the budget and the target leave room for a question, and for how many checks."""
+    def _plan(self) -> tuple[int, int]:
+        """For how many questions the budget and the target leave room, and for how many checks."""
         settings, standing = self._settings, self._record.standing
         n_checks = standing.count_checks()[0]
         n_free = n_checks if settings.target_accuracy is None else 0
         n_left = len(self.ids) if self.budget is None else self.budget - self.n_queries + n_free
         if settings.target_accuracy is None or n_left <= 0:
-            return n_left > 0, 0
+            return n_left, 0
         # A look takes a fit, so there are about ten while the answers double.
         spacing = _LOOKS_APART * 2 ** (self.n_queries // (20 * _LOOKS_APART)).bit_length()
-        if (self.n_queries - n_checks) % spacing and not self._n_last_checks():
-            return True, 0
+        if (self.n_queries - n_checks) % spacing and not (self._n_last_checks() or self._is_batch):
+            return n_left, 0
         checking = self.snapshot().checking
-        return not checking.is_enough, min(SCREEN, n_left) * checking.should_check
+        return n_left * (not checking.is_enough), min(SCREEN, n_left) * checking.should_check
 
     def _n_final_checks(self) -> int:
         return max(self._settings.n_checks - self._n_last_checks(), 0)
@@ -461,8 +525,8 @@ class BaseInterview:
         self._record.catch_up()
         about, standing = [a] if b is None else [a, b], self._record.standing
         rows = tuple(row_of(self.ids, name) for name in about)
-        if len(set(rows)) == len(rows) and (step := standing.asked.get(frozenset(rows))):
-            return step.event
+        if len(set(rows)) == len(rows) and (found := standing.answers_about(rows)):
+            return standing.asked[found[0]].event
         if b is None and rows[0] in standing.assigned:
             return events.Event(series=rows)
         names = " and ".join(map(repr, about))

@@ -82,6 +82,8 @@ class Inquiry:
         self._hidden = frozenset(hidden)  # rows that are learnt from, but cannot be shown
         self.overlapping = overlapping  # (n, m): for each window, rows that share steps with it
         self.answers = Answers()
+        self.pending: list[Rows] = []  # questions that are out, to this or another annotator
+        self.withheld = np.zeros(n_series, bool)  # rows that are left to those, or to others
 
     @property
     def answers(self) -> Answers:
@@ -106,15 +108,18 @@ class Inquiry:
     @property
     def askable(self) -> np.ndarray:
         """A new mask of the rows that may be shown."""
-        return ~np.isin(np.arange(self.n_series), list(self._closed))
+        return ~np.isin(np.arange(self.n_series), list(self._closed)) & ~self.withheld
 
     def look(self) -> Posterior:
         """The learner's posterior. It may train first, so call this only between moves."""
         return self._look(self.answers)
 
+    def is_pending(self, a: int, b: int | None = None) -> bool:
+        return (a, b) in self.pending or (b, a) in self.pending
+
     def was_asked(self, a: int, b: int | None = None) -> bool:
-        """Whether this question is closed: answered, or about a series that is not askable."""
-        if a in self._closed or b in self._closed:
+        """Whether this question is closed: answered, pending, or about junk."""
+        if a in self._closed or b in self._closed or self.is_pending(a, b):
             return True
         return ((a, None) if b is None else unordered(a, b)) in self.answers.asked
 

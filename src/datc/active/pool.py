@@ -114,9 +114,9 @@ class Pools:
         """A stream of its own, so that the questions drawn do not change the training."""
         return np.random.default_rng(self._question_seed)
 
-    def check_rng(self) -> np.random.Generator:
+    def check_rng(self, annotator: str) -> np.random.Generator:
         """Another, so that the checks have nothing to do with the questions."""
-        return np.random.default_rng([self._question_seed, 1])
+        return np.random.default_rng([self._question_seed, 1, *annotator.encode()])
 
     def _draw(self) -> tuple[np.ndarray, np.ndarray]:
         settings = self._settings

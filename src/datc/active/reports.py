@@ -15,14 +15,25 @@ class Answer(_Triple):
 
     Of a pair, `same` is True or False. Of a group question, `b` is None and `same` is the group:
     its name, or its id if it has none. None means unsure. `certain` is set once the answer was
-    corrected or confirmed.
+    corrected or confirmed. `annotator` is the name of who gave it, if they have one. One that
+    `settles` is no answer of theirs to a question, but their last word on those of others.
     """
 
     certain: bool = False
+    annotator: str | None = None
+    settles: bool = False
 
-    def __new__(cls, a: Any, b: Any, same: bool | str | None, certain: bool = False) -> Self:
+    def __new__(
+        cls,
+        a: Any,
+        b: Any,
+        same: bool | str | None,
+        certain: bool = False,
+        annotator: str | None = None,
+        settles: bool = False,
+    ) -> Self:
         answer = super().__new__(cls, a, b, same)
-        answer.certain = certain
+        answer.certain, answer.annotator, answer.settles = certain, annotator, bool(settles)
         return answer
 
 
@@ -60,6 +71,7 @@ class Action:
     mine: bool
     """Whether this interview did it, and not another window or an earlier run."""
     is_check: bool = False
+    annotator: str | None = None
 
 
 @dataclass(frozen=True)

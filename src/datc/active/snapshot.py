@@ -11,7 +11,7 @@ import pandas as pd
 
 from datc._support.looks import colour
 from datc.active.checks import Checking
-from datc.active.history import answer_report, chain_report
+from datc.active.history import answer_report, chain_report, settlement_reports
 from datc.active.inheritance import choose_representatives
 from datc.active.labelling import Labelling, Shared
 from datc.active.reports import Answer, Candidate, Doubt, Group, Progress
@@ -108,6 +108,13 @@ class Snapshot:
     def answers(self) -> list[Answer]:
         standing = self.standing
         return [answer_report(step.event, standing, self._ids) for step in standing.asked.values()]
+
+    def settlements(self) -> list[Answer]:
+        return settlement_reports(self.standing, self._ids)
+
+    def error_rates(self) -> dict[str | None, float]:
+        rates = self.labelling.posterior.error_rates
+        return {name or None: rates[name] for name in self.standing.annotators if name in rates}
 
     def excluded(self) -> list[Any]:
         return self._ids[sorted(self.standing.excluded)].tolist()
@@ -310,6 +317,7 @@ class Snapshot:
 
         asked = (step.event for step in standing.asked.values())
         asked = (one for one in asked if is_learnt or not one.drawn_from)
+        asked = (one for one in asked if frozenset(one.series) not in standing.settled)
         return [one for one in asked if answers.excluded.isdisjoint(one.series) and is_doubted(one)]
 
     def _confirmed(self) -> dict[int, int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from functools import partial
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -26,8 +27,10 @@ class Target(NamedTuple):
 class Steering:
     """Looks at the grouping only where the answers alone do not say which series are meant."""
 
-    def __init__(self, standing: Standing, snapshot: Callable[[], Snapshot]) -> None:
-        self._standing, self._snapshot = standing, snapshot
+    def __init__(
+        self, standing: Standing, snapshot: Callable[[], Snapshot], annotator: str
+    ) -> None:
+        self._standing, self._snapshot, self._annotator = standing, snapshot, annotator
 
     def answer(self, row: int, group: Any, **how: Any) -> list[Event]:
         """`how` has further fields of the event."""
@@ -155,4 +158,5 @@ class Steering:
         rows, labels = snapshot.labelling.pool.rows, snapshot.labelling.pool_labels()
         label = dict(zip(rows.tolist(), labels.tolist(), strict=True))
         between = (one.series for one in apart if set(map(label.get, one.series)) == clusters)
-        return [events.Pair(series=series, same=True) for series in between]
+        is_anothers = partial(self._standing.others_answered, annotator=self._annotator)
+        return [events.Pair(series=one, same=True, settles=is_anothers(one)) for one in between]

@@ -67,6 +67,10 @@ class Answers:
     # (identity, row): the row's answers came before that group was split off, so it may be in it.
     lumped: frozenset[tuple[str, int]] = frozenset()
     checks: frozenset[Rows] = frozenset()  # the questions whose first series was drawn at random
+    # (annotator, answer) for the answers above that were given under a name.
+    signed: tuple[tuple[str, PairAnswer | GroupAnswer], ...] = ()
+    # (annotator, whether they were right) for each answer to a question that was settled since.
+    marked: tuple[tuple[str, bool], ...] = ()
 
     def __len__(self) -> int:
         return len(self.pairs) + len(self.groups) + len(self.repeats)
@@ -84,6 +88,7 @@ class Answers:
             groups=self.groups + news.groups,
             repeats=self.repeats + news.repeats,
             checks=self.checks | news.checks,
+            signed=self.signed + news.signed,
         )
 
     def without(self, questions: Collection[Rows]) -> "Answers":
@@ -103,6 +108,7 @@ class Answers:
             self.groups[len(earlier.groups) :],
             repeats=self.repeats[len(earlier.repeats) :],
             checks=self.checks - earlier.checks,
+            signed=self.signed[len(earlier.signed) :],
         )
         return (
             news if replace(earlier.followed_by(news), exemplars=self.exemplars) == self else None
@@ -128,16 +134,16 @@ class Answers:
         def moved(said: tuple[GroupAnswer, ...]) -> tuple[GroupAnswer, ...]:
             return tuple(GroupAnswer(row[one.row], *one[1:]) for one in said if one.row in row)
 
+        def moved_pairs(said: tuple[PairAnswer, ...]) -> tuple[PairAnswer, ...]:
+            inside = (one for one in said if one.a in row and one.b in row)
+            return tuple(PairAnswer(row[one.a], row[one.b], *one[2:]) for one in inside)
+
         checks = (series_of(one) for one in self.checks)
         exemplars = (
             (group, tuple(row[one] for one in rows if one in row)) for group, rows in self.exemplars
         )
         return Answers(
-            tuple(
-                PairAnswer(row[a], row[b], same, certain)
-                for a, b, same, certain in self.pairs
-                if a in row and b in row
-            ),
+            moved_pairs(self.pairs),
             moved(self.groups),
             kept(self.excluded),
             tuple((group, rows) for group, rows in exemplars if rows),
@@ -148,4 +154,12 @@ class Answers:
             frozenset(
                 as_question([row[one] for one in rows]) for rows in checks if row.keys() >= {*rows}
             ),
+            signed=tuple(
+                (annotator, answer)
+                for annotator, one in self.signed
+                for answer in (
+                    moved_pairs((one,)) if isinstance(one, PairAnswer) else moved((one,))
+                )
+            ),
+            marked=self.marked,
         )

@@ -18,6 +18,7 @@ class Event:
     who: str = ""
     annotator: str = ""  # the person's name, if they gave one
     repeat = drawn_from = 0  # only answers to questions have others
+    is_asked = settles = False
 
     @property
     def kind(self) -> str:
@@ -25,23 +26,29 @@ class Event:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Pair(Event):
-    """The answer to a pair question. It replaces an earlier one about the same two series."""
+class Reply(Event):
+    """An answer to a question. At most it replaces what the same annotator said before."""
 
-    same: bool | None
     certain: bool = False
+    repeat: int = 0  # how often the annotator had answered the question before; each answer counts
     drawn_from: int = 0  # of a check: among how many series its first was drawn at random
+    is_asked: bool = False  # and not changed or imported, so it replaces none of another window
+    settles: bool = False  # the last word on what others have answered, whose answers stay
 
 
 @dataclass(frozen=True, kw_only=True)
-class Group(Event):
+class Pair(Reply):
+    """The answer to a pair question."""
+
+    same: bool | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group(Reply):
     """The answer to a group question. `name` names the group unless something else has."""
 
     group: str | None
     name: str | None = None
-    certain: bool = False
-    repeat: int = 0  # how often the question had been answered before; each answer counts
-    drawn_from: int = 0  # as for a pair
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,7 +97,7 @@ class Include(Event):
 
 @dataclass(frozen=True, kw_only=True)
 class Retract(Event):
-    """Takes back the answer about two series, or what was said of one's group."""
+    """Takes back how a question was settled, or else the annotator's own answers to it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,7 +107,7 @@ class Undo(Event):
     token: str
 
 
-KINDS = {kind.__name__.lower(): kind for kind in Event.__subclasses__()}
+KINDS = {kind.__name__.lower(): kind for kind in Event.__subclasses__() + Reply.__subclasses__()}
 
 
 class Transaction(NamedTuple):

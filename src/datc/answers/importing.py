@@ -5,14 +5,17 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from datc._support.output import is_database
 from datc._support.wording import counted
 from datc.answers import events
 from datc.answers.events import Event, Transaction
 from datc.answers.marks import Mark
+from datc.answers.merging import merge_log
 from datc.answers.oracles import check_name, check_verdict
 from datc.answers.places import Places
 from datc.answers.record import Record
@@ -20,7 +23,7 @@ from datc.answers.sheet import MEANING, WORDS, Entry, read_sheet
 from datc.answers.standing import Standing, is_identity, question_of
 from datc.data.panel import id_at, row_of
 
-_KINDS = ("pair", "group", "again", "assign", "split", "exclude", "name", "merge")
+_KINDS = ("pair", "group", "again", "settle", "assign", "split", "exclude", "name", "merge")
 _NEXT = 1  # the `repeat` of an answer that comes after any others about its series
 
 
@@ -29,33 +32,37 @@ def import_answers(
 ) -> int:
     """Add them, all or none. Returns how many answers were new or changed."""
     record.catch_up()
-    if isinstance(source, str | os.PathLike):
-        said = list(_from_sheet(source, record.places))
+    if not isinstance(source, str | os.PathLike):
+        said = [_from_triple(triple, ids, record.annotator) for triple in source]
+    elif is_database(Path(source)):
+        return merge_log(record, source)
     else:
-        said = [_from_triple(triple, ids) for triple in source]
-    said = sorted(_numbered(said), key=lambda event: event.repeat)
+        said = list(_from_sheet(source, record.places, record.annotator))
+    said = sorted(_numbered(said), key=lambda event: (event.settles, event.repeat))
     _refuse_conflicts(said, ids)
     standing = record.standing
     about_groups = _names_and_merges(said, standing)
     standing = standing.after([Transaction("", tuple(about_groups))])
     new = list(_new_answers(said, standing))
-    record.put(*about_groups, *_joined(new))
+    record.put(*about_groups, *_joined(new), are_signed=True)
     return sum(not isinstance(one, events.Split) for one in new)
 
 
-def _from_triple(triple: Any, ids: pd.Index) -> Event:
+def _from_triple(triple: Any, ids: pd.Index, importer: str) -> Event:
     """In this and all events that are not yet resolved, `group` is a name or an identity."""
     a, b, said = triple
-    certain = getattr(triple, "certain", False)
+    how: dict[str, Any] = {
+        "certain": getattr(triple, "certain", False),
+        "settles": getattr(triple, "settles", False),
+        "annotator": getattr(triple, "annotator", importer) or "",
+    }
     if b is None:
-        return events.Group(
-            series=(row_of(ids, a),), group=check_name(said), certain=certain, repeat=_NEXT
-        )
+        return events.Group(series=(row_of(ids, a),), group=check_name(said), repeat=_NEXT, **how)
     rows = row_of(ids, a), row_of(ids, b)
-    return events.Pair(series=rows, same=check_verdict(said), certain=certain)
+    return events.Pair(series=rows, same=check_verdict(said), **how)
 
 
-def _from_sheet(path: str | os.PathLike, places: Places) -> Iterator[Event]:
+def _from_sheet(path: str | os.PathLike, places: Places, importer: str) -> Iterator[Event]:
     entries = read_sheet(path)
     marks = {mark.key: mark for one in entries.values() for mark in (one.a, one.b) if mark.key}
     places.look_for(marks.values())
@@ -71,7 +78,8 @@ def _from_sheet(path: str | os.PathLike, places: Places) -> Iterator[Event]:
         except ValueError as error:
             raise ValueError(f"{path}, line {number}: {error}") from None
         n_unplaced += not said
-        yield from (replace(event, who=entry.who) for event in said)
+        annotator = importer if entry.annotator is None else entry.annotator
+        yield from (replace(event, who=entry.who, annotator=annotator) for event in said)
     if n_unplaced:
         warnings.warn(
             f"{counted(n_unplaced, 'answer')} in {path} cannot be placed in these data: the series "
@@ -82,7 +90,11 @@ def _from_sheet(path: str | os.PathLike, places: Places) -> Iterator[Event]:
 
 def _events(entry: Entry, places: Places) -> list[Event]:
     """What a line says; nothing if its series cannot be placed."""
-    kind, a, b, verdict, certain, group, _, drawn_from = entry
+    kind, a, b, verdict, certain, group, _, drawn_from, _ = entry
+    if kind == "settle" or (kind == "again" and (b.id or b.key)):
+        first = _events(entry._replace(kind="pair" if b.id or b.key else "group"), places)
+        how: dict[str, Any] = {"settles": True} if kind == "settle" else {"repeat": _NEXT}
+        return [replace(event, **how) for event in first]
     if kind not in _KINDS:
         raise ValueError(f"the kind is {kind!r}. Write one of {', '.join(_KINDS)}.")
     if kind == "pair" and verdict.lower() not in MEANING:
@@ -128,12 +140,14 @@ def _rows(mark: Mark, places: Places, one: bool) -> tuple[int, ...]:
 
 def _numbered(said: list[Event]) -> Iterator[Event]:
     """With a number of its own for each answer to a question that was asked again."""
-    answers = [one for one in said if isinstance(one, events.Group)]
-    times = Counter({one.series for one in answers if not one.repeat})
+    answers = [one for one in said if isinstance(one, events.Reply) and not one.settles]
+    times = Counter({question_of(one) for one in answers if not one.repeat})
     for event in said:
-        if isinstance(event, events.Group) and event.repeat:
-            times[event.series] += 1
-            event = replace(event, repeat=times[event.series] - 1)
+        if isinstance(event, events.Reply) and event.repeat:
+            first = question_of(event := replace(event, repeat=0))
+            if not event.settles:
+                event = replace(event, repeat=times[first])
+                times[first] += 1
         yield event
 
 
@@ -146,7 +160,7 @@ def _refuse_conflicts(said: list[Event], ids: pd.Index) -> None:
         if len(set(event.series)) < len(event.series):
             name = id_at(ids, event.series[0])
             raise ValueError(f"{name!r} is compared with itself. Remove that answer.")
-        if found.setdefault(question_of(event), verdict) != verdict:
+        if found.setdefault((question_of(event), event.settles), verdict) != verdict:
             about = " and ".join(repr(id_at(ids, row)) for row in event.series)
             raise ValueError(f"There are two answers about {about}. Keep one.")
 
@@ -177,7 +191,9 @@ def _names_and_merges(said: list[Event], standing: Standing) -> list[Event]:
 
 def _new_answers(said: list[Event], standing: Standing) -> Iterator[Event]:
     """A repeated answer is not new, and never takes the mark off a confirmed one."""
-    given: dict[Hashable, Any] = {frozenset([row]): one for row, one in standing.assigned.items()}
+    assigned = (replace(one, series=(row,)) for row, one in standing.assigned.items())
+    given: dict[Hashable, Any] = {question_of(one): one for one in assigned}
+    given |= {(about, "settled"): step.event for about, step in standing.settled.items()}
     given |= {question: step.event for question, step in standing.asked.items()}
     verdicts = {question: (standing.verdict(one), one.certain) for question, one in given.items()}
     for event in said:
@@ -193,9 +209,13 @@ def _new_answers(said: list[Event], standing: Standing) -> Iterator[Event]:
             group, name = standing.find(event.group)
             event = replace(event, group=group, name=name)
         verdict, question = standing.verdict(event), question_of(event)
+        ruling = frozenset(event.series), "settled"
+        if event.settles or (isinstance(event, events.Assign) and ruling in verdicts):
+            question = ruling
         if verdicts.get(question) not in ((verdict, True), (verdict, event.certain)):
-            if question == frozenset(event.series):  # it replaces any repeats too
-                verdicts |= dict.fromkeys(standing.answers_about(event.series), (verdict, False))
+            if question != ruling and not event.repeat:  # it replaces any repeats too
+                own = standing.answers_about(event.series, event.annotator)
+                verdicts |= dict.fromkeys(own, (verdict, False))
             verdicts[question] = verdict, event.certain
             yield event
 

@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from itertools import groupby
 from pathlib import Path
@@ -100,9 +100,21 @@ class AnswerLog:
         with self._writing() as db:
             if not db.execute("SELECT 1 FROM events").fetchone():  # it was about nothing yet
                 db.execute("DELETE FROM series")
-                db.execute("DELETE FROM notes WHERE name != 'question'")  # the person's choice
+                # All but the person's choice, and the questions that others have open.
+                db.execute("DELETE FROM notes WHERE name NOT IN ('question', 'open')")
             db.executemany("INSERT OR REPLACE INTO series VALUES (?, ?, ?, ?)", marks)
             db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    def claims(self) -> dict[str, Any]:
+        """What each interview last noted about the questions that it has open."""
+        with self._reading() as db:
+            return _claims(db)
+
+    def claim(self, revise: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
+        """Replace the claims by what a function makes of them, while no other process can."""
+        with self._writing() as db:
+            claims = json.dumps(revise(_claims(db)))
+            db.execute("INSERT OR REPLACE INTO notes VALUES ('open', ?)", [claims])
 
     def append(self, transactions: Iterable[Transaction], marks: Iterable[Mark]) -> None:
         """Commit those that the log lacks, all or none."""
@@ -182,6 +194,11 @@ def given_by(transactions: Iterable[Transaction], who: str) -> bool:
 def without_simulated(transactions: Iterable[Transaction]) -> list[Transaction]:
     kept = ((token, tuple(e for e in events if e.who != LABELS)) for token, events in transactions)
     return [Transaction(token, events) for token, events in kept if events]
+
+
+def _claims(db: sqlite3.Connection) -> dict[str, Any]:
+    found = db.execute("SELECT value FROM notes WHERE name = 'open'").fetchone()
+    return json.loads(found[0]) if found else {}
 
 
 def _pack(event: Event) -> tuple[str, str, str, str]:

@@ -28,9 +28,9 @@ class Record:
     `standing` is by rows, and a new object after each change.
     """
 
-    def __init__(self, panel: Panel, ids: pd.Index, who: str) -> None:
+    def __init__(self, panel: Panel, ids: pd.Index, who: str, annotator: str = "") -> None:
         self.places, self.standing = Places(panel, ids), Standing()
-        self.author = secrets.token_hex(6)
+        self.author, self.annotator = secrets.token_hex(6), annotator
         self.log: AnswerLog | None = None
         self.version = self.n_unplaced = 0
         self._panel, self.ids, self._who = panel, ids, who
@@ -121,28 +121,40 @@ class Record:
         self._bookmark = news[1]
         self._take(news[0])
 
-    def put(self, *said: Event) -> None:
-        """Record events, all or none. Their series are rows, or keys that are placed already."""
+    def put(self, *said: Event, are_signed: bool = False) -> None:
+        """Record events, all or none. Their series are rows, or keys that are placed already.
+
+        They are this record's annotator's, unless they `are_signed` already.
+        """
         if not said:
             return
         self.catch_up()
+        if not are_signed:
+            said = tuple(replace(event, annotator=self.annotator) for event in said)
         keyed = tuple(self._keyed(event) for event in said)
-        transaction = Transaction(f"{self.author}.{len(self._transactions)}", keyed)
+        self.add([Transaction(f"{self.author}.{len(self._transactions)}", keyed)])
+
+    def add(self, transactions: list[Transaction]) -> None:
+        """Record those that are new, all or none. Their keys have been looked for."""
         if self.log is None:
-            self._take([transaction])
+            self._take([one for one in transactions if one.token not in self._transactions])
         else:
-            self.log.append([transaction], [self.places.marks[key] for key in _keys([transaction])])
+            self.log.append(transactions, [self.places.marks[key] for key in _keys(transactions)])
             self.catch_up()
+
+    def transaction(self, token: str) -> Transaction | None:
+        return self._transactions.get(token)
 
     def unprompted(self) -> Standing:
         """What stands, without what was declared beforehand."""
         return Standing().after(map(self._placed, self._counted()))
 
     def last(self) -> Transaction | None:
-        """What undo takes back, by rows: this record's own, or what it went on from."""
+        """What undo takes back, by rows: this record's own, or its annotator's earlier ones."""
         busy = {one.author for t, one in self._transactions.items() if t not in self._inherited}
         for one in map(self._placed, reversed(self._counted())):
-            is_open = one.author == self.author or one.author not in busy
+            is_mine = all(event.annotator == self.annotator for event in one.events)
+            is_open = one.author == self.author or (is_mine and one.author not in busy)
             if is_open and any(event.who != MODEL for event in one.events):
                 return one
         return None
@@ -239,7 +251,7 @@ class Record:
     def _keyed(self, event: Event) -> Event:
         # A changed answer must name the series as the first did, though windows were cut anew.
         is_change = isinstance(event, events.Pair | events.Group | events.Retract)
-        is_change = is_change and frozenset(event.series) in self.standing.asked
+        is_change = is_change and bool(self.standing.answers_about(event.series))
         logged = self._logged_keys[frozenset(event.series)] if is_change else {}
         keys = (
             one if isinstance(one, str) else logged.get(one) or self.places.key(one)

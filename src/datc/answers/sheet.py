@@ -26,6 +26,7 @@ _COLUMNS = (
     *("a", "b", "answer", "certain", "kind", "who", "group"),
     *(f"{side}_{part}" for part in ("key", "signature", "stretch") for side in "ab"),
     "drawn_from",
+    "annotator",
 )
 _MAX_BYTES = 50_000_000
 
@@ -44,6 +45,8 @@ class Entry(NamedTuple):
     who: str = ""
     drawn_from: int = 0
     """Of a check, the number of series from which it was drawn."""
+    annotator: str | None = None
+    """Empty for one who gave no name, and None in a sheet without that column."""
 
     @property
     def a_id(self) -> str:
@@ -64,8 +67,13 @@ class Entry(NamedTuple):
 
 def entries_of(event: Event, mark: Callable[[Any], Mark]) -> Iterator[Entry]:
     kind = "again" if event.repeat else "check" if event.drawn_from else event.kind
-    certain = getattr(event, "certain", False)
-    entry = Entry(kind, certain=certain, who=event.who, drawn_from=event.drawn_from)
+    entry = Entry(
+        "settle" if event.settles else kind,
+        certain=getattr(event, "certain", False),
+        who=event.who,
+        drawn_from=event.drawn_from,
+        annotator=event.annotator,
+    )
     match event:
         case events.Pair():
             entry = entry._replace(verdict=WORDS[event.same])
@@ -91,6 +99,9 @@ def entries_of(event: Event, mark: Callable[[Any], Mark]) -> Iterator[Entry]:
 def standing_entries(standing: Standing, mark: Callable[[Any], Mark]) -> list[Entry]:
     """What stands, in lines that mean the same in any order."""
     said = [step.event for step in standing.asked.values()]
+    for about, (_, event, *_) in standing.settled.items():
+        is_assigned = isinstance(event, events.Assign)
+        said.append(replace(event, series=tuple(about)) if is_assigned else event)
     for by_series in standing.assigned, standing.excluded:
         said += [replace(event, series=(one,)) for one, event in by_series.items()]
     for at, event in enumerate(said):
@@ -109,10 +120,11 @@ def write_sheet(path: str | os.PathLike, entries: Iterable[Entry]) -> None:
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(_COLUMNS)
-        for kind, a, b, verdict, certain, group, who, drawn_from in entries:
+        for kind, a, b, verdict, certain, group, who, drawn_from, annotator in entries:
             said = a.id, b.id, verdict, "yes" if certain else "no", kind, who, group
             marks = a.key, b.key, a.signature, b.signature, a.stretch, b.stretch
-            writer.writerow([*map(spreadsheet_text, (*said, *marks)), drawn_from or ""])
+            cells = *said, *marks, str(drawn_from or ""), annotator or ""
+            writer.writerow(map(spreadsheet_text, cells))
 
 
 def read_sheet(path: str | os.PathLike) -> dict[int, Entry]:
@@ -135,8 +147,9 @@ def _entry(cells: dict[str, str]) -> Entry:
     if kind in ("", "check"):
         kind = "pair" if b.id or b.key else "group"
     # Who assigns a series by hand is sure of it, unless the sheet says otherwise.
-    certain = bool(MEANING.get(cell("certain").lower(), kind == "assign"))
-    return Entry(kind, a, b, cell("answer"), certain, cell("group"), cell("who"), drawn_from)
+    certain = bool(MEANING.get(cell("certain").lower(), kind in ("assign", "settle")))
+    by = cell("annotator") if "annotator" in cells else None
+    return Entry(kind, a, b, cell("answer"), certain, cell("group"), cell("who"), drawn_from, by)
 
 
 def _records(path: Path) -> list[tuple[int, dict[str, str]]]:

@@ -7,7 +7,7 @@ import secrets
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, count, groupby, takewhile
+from itertools import count, takewhile
 from typing import Any, NamedTuple
 
 from datc._support.looks import stand_in_name
@@ -16,6 +16,7 @@ from datc.answers.answer import Answers, GroupAnswer, PairAnswer, as_question
 from datc.answers.events import KNOWN, MODEL, Event, Transaction
 
 MAX_GROUPS = 500
+_MOST_BETWEEN = 20  # answers of other annotators between the checks of one round
 
 
 class Step(NamedTuple):
@@ -40,9 +41,12 @@ def is_identity(text: str) -> bool:
 
 
 def question_of(answer: Event) -> Hashable:
-    """What tells one question from another: its series, and how often it was asked before."""
-    series = frozenset(answer.series)
-    return (series, answer.repeat) if answer.repeat else series
+    """What tells one answer from another: its series, who gave it, and how often they had."""
+    return _slot(frozenset(answer.series), answer.annotator, answer.repeat)
+
+
+def _slot(series: frozenset, annotator: str, repeat: int) -> Hashable:
+    return (series, annotator, repeat) if annotator or repeat else series
 
 
 def in_force(transactions: Iterable[Transaction]) -> list[Transaction]:
@@ -56,11 +60,19 @@ def in_force(transactions: Iterable[Transaction]) -> list[Transaction]:
     return list(kept.values())
 
 
+def _outranks(assignment: events.Assign, answer: Event) -> bool:
+    """Whether it stays in force. It may have been made while another's question was open."""
+    is_anothers = answer.is_asked or answer.annotator != assignment.annotator
+    return is_anothers and assignment.who not in (MODEL, KNOWN)
+
+
 class Standing:
     """Never changes once made, so other threads may read it. Series are keys or rows."""
 
     def __init__(self) -> None:
         self.asked: dict[Hashable, Step] = {}  # the answers to questions, by `question_of`
+        self.settled: dict[frozenset, Step] = {}  # the last word on questions, by their series
+        self.annotators: dict[str, None] = {}  # all who have answered, in order
         self.known: list[events.Pair] = []  # declared beforehand
         self.assigned: dict[Any, events.Assign] = {}  # of the series that were not asked about
         self.excluded: dict[Any, Event] = {}
@@ -101,26 +113,44 @@ class Standing:
         later.asked = dict(list(self.asked.items())[:n_answers])
         return later
 
-    def until(self, number: int) -> "Standing":
-        """Without the answers and assignments after that step. Groups and junk are today's."""
-        earlier = self._copy()
-        earlier.asked = {key: step for key, step in self.asked.items() if step.number <= number}
+    def behind(self, checks: list[Step]) -> "Standing":
+        """A round of checks and what was said before it. Groups and junk are today's."""
+        start, end, earlier = checks[0].number, checks[-1].number, self._copy()
+        checked = {step.number for step in checks}
+        earlier.asked = {
+            key: step
+            for key, step in self.asked.items()
+            if step.number < start or step.number in checked
+        }
+        earlier.settled = {
+            series: step
+            for series, step in self.settled.items()
+            if any(key in earlier.asked for key in self.answers_about(series))
+        }
         for step in self._unasked:
-            if step.number > number and isinstance(step.event, events.Assign):
+            is_later = step.number > end or (step.number > start and self._teaches(step.event))
+            if is_later and isinstance(step.event, events.Assign):
                 for one in step.event.series:
                     earlier.assigned.pop(one, None)
         return earlier
 
     def rounds_of_checks(self) -> list[list[Step]]:
-        """Each run of checks with no other answer between them. One about junk does not count."""
-        taught = events.Pair | events.Group | events.Assign
-        steps = (
-            step
-            for step in self.history()
-            if isinstance(step.event, taught) and self.excluded.keys().isdisjoint(step.event.series)
-        )
-        runs = groupby(steps, lambda step: step.event.drawn_from > 0)
-        return [list(run) for are_checks, run in runs if are_checks]
+        """Each run of checks between which only others, and only a few times, gave answers."""
+        rounds: list[list[Step]] = []
+        checking, moved_on, n_between = set[str](), set[str](), 0
+        for step in self.history():
+            if not self._teaches(event := step.event):
+                continue
+            if not event.drawn_from:
+                moved_on |= checking & {event.annotator}
+                n_between += 1
+                continue
+            if not rounds or event.annotator in moved_on or n_between > _MOST_BETWEEN:
+                rounds.append([])
+                checking, moved_on, n_between = set(), set(), 0
+            rounds[-1].append(step)
+            checking.add(event.annotator)
+        return rounds
 
     def count_checks(self) -> tuple[int, int]:
         """All of them, and the unsure ones."""
@@ -128,7 +158,9 @@ class Standing:
         return len(checks), sum(self.verdict(one) is None for one in checks)
 
     def history(self) -> list[Step]:
-        return sorted([*self.asked.values(), *self._unasked], key=lambda step: step.number)
+        settling = (step for step in self.settled.values() if step.event.settles)
+        steps = [*self.asked.values(), *settling, *self._unasked]
+        return sorted(steps, key=lambda step: step.number)
 
     def resolve(self, identity: str) -> str:
         """The group that this one is now part of."""
@@ -170,11 +202,17 @@ class Standing:
             return answer.same
         return answer.group and self.resolve(answer.group)
 
-    def answers_about(self, series: Iterable[Any]) -> list[Hashable]:
-        """Their keys in `asked`: the first answer, and any to the same question asked again."""
-        first = frozenset(series)
-        again = ((first, repeat) for repeat in count(1))
-        return list(takewhile(self.asked.__contains__, chain([first], again)))
+    def answers_about(self, series: Iterable[Any], by: str | None = None) -> list[Hashable]:
+        """Their keys in `asked`, of all annotators or of one: first answers, and any repeats."""
+        about, found = frozenset(series), list[Hashable]()
+        for annotator in self.annotators if by is None else [by]:
+            slots = (_slot(about, annotator, repeat) for repeat in count())
+            found += takewhile(self.asked.__contains__, slots)
+        return found
+
+    def others_answered(self, series: Iterable[Any], annotator: str) -> bool:
+        about = frozenset(series)
+        return any(self.answers_about(about, one) for one in self.annotators if one != annotator)
 
     @cached_property
     def answered(self) -> set[str]:
@@ -195,16 +233,25 @@ class Standing:
     def answers(self) -> Answers:
         junk = self.excluded.keys()
         assigned = {row: one for row, one in self.assigned.items() if row not in junk}
-        said = [*self.known, *(step.event for step in self.asked.values())]
-        said = [one for one in said if junk.isdisjoint(one.series)]
+        said, marked = self._weighed()
         pairs, repeats = list[PairAnswer](), list[GroupAnswer]()
-        groups = [GroupAnswer(row, self.verdict(one), one.certain) for row, one in assigned.items()]
+        groups = {row: GroupAnswer(row, self.verdict(e), e.certain) for row, e in assigned.items()}
+        signed: list[tuple[str, PairAnswer | GroupAnswer]] = []
         for one in said:
+            answer: PairAnswer | GroupAnswer
             if isinstance(one, events.Pair):
-                pairs.append(PairAnswer(one.series[0], one.series[1], one.same, one.certain))
+                answer = PairAnswer(one.series[0], one.series[1], one.same, one.certain)
+                pairs.append(answer)
             else:
                 answer = GroupAnswer(one.series[0], self.verdict(one), one.certain)
-                (repeats if one.repeat else groups).append(answer)
+                if (first := groups.setdefault(answer.row, answer)) is not answer:
+                    # Where one annotator was unsure, another's answer speaks for the series.
+                    groups[answer.row], further = (
+                        (first, answer) if first.group else (answer, first)
+                    )
+                    repeats.append(further)
+            if one.annotator:
+                signed.append((one.annotator, answer))
         exemplars = {
             group: tuple(row for row in rows if row not in junk)
             for group, rows in self.exemplars.items()
@@ -212,7 +259,7 @@ class Standing:
         lumped = ((group, row) for row, own in self.lumped.items() for group in own)
         return Answers(
             tuple(pairs),
-            tuple(groups),
+            tuple(groups.values()),
             frozenset(junk),
             tuple((group, rows) for group, rows in exemplars.items() if rows),
             frozenset(row for row, one in assigned.items() if one.who == MODEL),
@@ -220,7 +267,32 @@ class Standing:
             tuple(repeats),
             frozenset((self.resolve(group), row) for group, row in lumped if row not in junk),
             frozenset(as_question(one.series) for one in said if one.drawn_from),
+            signed=tuple(signed),
+            marked=tuple(marked),
         )
+
+    def _weighed(self) -> tuple[list[Any], list[tuple[str, bool]]]:
+        """The answers that count, and who was right where a question was settled instead."""
+        said, marked, ruled = list[Any](self.known), [], set()
+        for step in self.asked.values():
+            event, about = step.event, frozenset(step.event.series)
+            if ruling := self.settled.get(about):
+                given, right = self.verdict(event), self.verdict(ruling.event)
+                if None not in (given, right) and self.excluded.keys().isdisjoint(about):
+                    marked.append((event.annotator, given == right))
+                if about not in ruled:
+                    field = "same" if isinstance(event, events.Pair) else "group"
+                    said.append(replace(event, certain=ruling.event.certain, **{field: right}))
+                ruled.add(about)
+            elif event.certain and self.others_answered(about, event.annotator):
+                said.append(replace(event, certain=False))  # being sure settles nothing
+            else:
+                said.append(event)
+        return [one for one in said if self.excluded.keys().isdisjoint(one.series)], marked
+
+    def _teaches(self, event: Event) -> bool:
+        is_said = isinstance(event, events.Reply | events.Assign) and not event.settles
+        return is_said and self.excluded.keys().isdisjoint(event.series)
 
     def _copy(self) -> "Standing":
         twin = Standing()
@@ -231,10 +303,10 @@ class Standing:
     def _apply(self, step: Step) -> None:
         match event := step.event:
             case events.Pair():
-                self._answer(step)
+                self._say(step)
             case events.Group():
                 self._open(event.group, event.name)
-                self._say_group(step)
+                self._say(step)
             case events.Assign():
                 self._open(event.group, event.name)
                 self._assign(step)
@@ -250,8 +322,10 @@ class Standing:
             case events.Include():
                 for one in event.series:
                     self.excluded.pop(one, None)
+            case events.Retract() if frozenset(event.series) in self.settled:
+                del self.settled[frozenset(event.series)]
             case events.Retract():
-                for question in self.answers_about(event.series):
+                for question in self.answers_about(event.series, event.annotator):
                     del self.asked[question]
                 if len(event.series) == 1:
                     self.assigned.pop(event.series[0], None)
@@ -268,30 +342,47 @@ class Standing:
             step = Step(earlier.number, event, step.author, changed)
         self.asked[question] = step
 
-    def _say_group(self, step: Step) -> None:
-        """A first answer replaces all that was said of the series, and a repeat adds to it."""
-        event, n_earlier = step.event, len(self.answers_about(step.event.series))
-        self.assigned.pop(event.series[0], None)
-        self.lumped.pop(event.series[0], None)
-        for repeat in [min(event.repeat, n_earlier)] if event.repeat else range(max(n_earlier, 1)):
-            drawn_from = 0 if repeat else event.drawn_from
-            self._answer(step._replace(event=replace(event, repeat=repeat, drawn_from=drawn_from)))
+    def _say(self, step: Step) -> None:
+        """A first answer replaces what its annotator said of the series; a repeat adds to it."""
+        event, about = step.event, frozenset(step.event.series)
+        if len(about) == 1:
+            self.lumped.pop(event.series[0], None)
+            if (put := self.assigned.pop(event.series[0], None)) and _outranks(put, event):
+                self.settled[about] = step._replace(event=put)
+        if event.settles and self.answers_about(about):
+            self.settled[about] = step
+            return
+        own = self.answers_about(about, event.annotator)
+        repeats = [min(event.repeat, len(own))]
+        if not event.is_asked:
+            repeats = repeats if event.repeat else list(range(max(len(own), 1)))
+            if not self.others_answered(about, event.annotator) and own:
+                self.settled.pop(about, None)
+        elif repeats[0] < len(own) and self.asked[own[repeats[0]]].author != step.author:
+            repeats = [len(own)]
+        self.annotators.setdefault(event.annotator)
+        for repeat in repeats:
+            is_first = not repeat and not self.others_answered(about, event.annotator)
+            how = {"repeat": repeat, "drawn_from": event.drawn_from * is_first, "settles": False}
+            self._answer(step._replace(event=replace(event, **how)))
 
     def _assign(self, step: Step) -> None:
         event = step.event
         for one in event.series:
-            earlier = self.asked.get(frozenset([one]))
+            earlier = self.answers_about([one])
             if event.who == MODEL:  # a guess gives way to whatever was said
                 if not earlier:
                     self.assigned.setdefault(one, event)
                 continue
             self.excluded.pop(one, None)
             self.lumped.pop(one, None)
-            if earlier:
-                answer = replace(earlier.event, group=event.group, certain=event.certain)
-                self._say_group(step._replace(event=answer))
-            else:
+            if not earlier:
                 self.assigned[one] = event
+            elif self.others_answered([one], event.annotator):
+                self.settled[frozenset([one])] = step
+            else:
+                how = {"group": event.group, "certain": event.certain, "is_asked": False}
+                self._say(step._replace(event=replace(self.asked[earlier[0]].event, **how)))
 
     def _open(self, identity: str | None, name: str | None) -> None:
         if identity:

@@ -4,7 +4,7 @@ Answers may be wrong, so transitivity is belief propagation along them. Nothing 
 order in which they were given.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import chain
@@ -14,7 +14,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from datc.answers.answer import Answers
+from datc.answers.answer import Answers, GroupAnswer, PairAnswer
 from datc.default import constants as c
 
 
@@ -27,10 +27,11 @@ class Evidence:
     def __init__(self, answers: Answers, worth: Mapping[int, float] | None = None) -> None:
         self.answers, self.worth = answers, worth or {}
         sided = [one for one in answers.pairs if one.same is not None]
-        pairs = np.fromiter(chain.from_iterable(sided), int).reshape(-1, 4)
-        pairs[:, :2].sort(axis=1)
-        pairs = pairs[np.lexsort(pairs.T[::-1])]
         said = [one for one in (*answers.groups, *answers.repeats) if one.group is not None]
+        self.annotators, by = _signatures(answers, [*sided, *said])
+        pairs = np.fromiter(chain.from_iterable(sided), int).reshape(-1, 4)
+        pairs = np.column_stack([np.sort(pairs[:, :2]), pairs[:, 2:], by[: len(sided)]])
+        pairs = pairs[np.lexsort(pairs.T[::-1])]
         times, usage = (
             Counter((one.row, str(one.group)) for one in said),
             Counter(str(one.group) for one in said),
@@ -42,6 +43,7 @@ class Evidence:
 
         self.a, self.b = np.searchsorted(self.rows, pairs[:, :2].T)
         self.same, self.certain_pair = pairs[:, 2] > 0, pairs[:, 3] > 0
+        self.pair_by = pairs[:, 4]
 
         # The groups with an identity are the first groups of every grouping.
         self.identities: list[str] = list(dict.fromkeys(chosen.values()))
@@ -50,10 +52,12 @@ class Evidence:
         self.group[self.places(list(chosen))] = [column[one] for one in chosen.values()]
         self.certain_group = np.zeros(len(self.rows), bool)
         self.certain_group[self.places([one.row for one in said if one.certain])] = True
-        # How often each row was given each identity, and last, one that no row has kept.
-        self.named = np.zeros((len(self.rows), len(column) + 1))
-        cells = self.places([row for row, _ in times]), [column.get(g, -1) for _, g in times]
-        np.add.at(self.named, (cells[0], np.array(cells[1], int)), list(times.values()))
+        # How often each annotator gave each row each identity, and last, one that no row has kept.
+        self.named_by = np.zeros((len(self.annotators), len(self.rows), len(column) + 1))
+        columns = np.array([column.get(str(one.group), -1) for one in said], int)
+        cells = by[len(sided) :], self.places([one.row for one in said]), columns
+        np.add.at(self.named_by, cells, 1)
+        self.named = self.named_by.sum(0)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -107,6 +111,27 @@ class Evidence:
         return self.rows[np.sort(order[turn.argsort(stable=True)[:size]])]
 
 
+def _signatures(
+    answers: Answers, said: list[PairAnswer | GroupAnswer]
+) -> tuple[list[str], np.ndarray]:
+    """The annotators, and which of them gave each answer. Those with no name count as one.
+
+    A certain answer is never in doubt, so it does not matter whose it is.
+    """
+    signers = defaultdict(list)
+    for annotator, answer in answers.signed:
+        signers[answer].append(annotator)
+    names = [signers[one].pop() if signers.get(one) else "" for one in said]
+    fallible = (
+        name
+        for name, one in zip(names, said, strict=True)
+        if not one.certain and (isinstance(one, PairAnswer) or one.row not in answers.guessed)
+    )
+    annotators = sorted({*fallible, *(name for name, _ in answers.marked)}) or [""]
+    number = {name: at for at, name in enumerate(annotators)}
+    return annotators, np.array([number.get(name, 0) for name in names], int)
+
+
 class Marginals(NamedTuple):
     """Tables have a row for each row of the evidence. Their last column is "a new kind"."""
 
@@ -126,19 +151,21 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 class Propagation:
     """Keeps its messages, so that a run with a slightly different prior needs few sweeps."""
 
-    def __init__(self, evidence: Evidence, n_groups: int, error_rate: float) -> None:
+    def __init__(self, evidence: Evidence, n_groups: int, error_rate: float | np.ndarray) -> None:
         self._evidence, node = evidence, evidence.node
-        error = np.where(evidence.certain_group, c.CERTAIN, error_rate)[:, None]
-        right = np.zeros((len(evidence), n_groups + 1))
-        right[:, : len(evidence.identities)] = evidence.named[:, :-1]
-        self._wrong = evidence.named.sum(1, keepdims=True) - right
+        rates = np.broadcast_to(error_rate, len(evidence.annotators))
+        error = np.where(evidence.certain_group, c.CERTAIN, rates[:, None])[:, :, None]
+        right = np.zeros((len(rates), len(evidence), n_groups + 1))
+        right[:, :, : len(evidence.identities)] = evidence.named_by[:, :, :-1]
+        wrong = evidence.named_by.sum(2, keepdims=True) - right
         slip = error / max(len(evidence.identities) - 1, 1)
-        self._told = right * np.log1p(-error) + self._wrong * np.log(slip)
+        self._wrong = wrong.sum(0)
+        self._told = (right * np.log1p(-error) + wrong * np.log(slip)).sum(0)
 
         # Each pair sends a message either way: the first half to a, and the second to b.
         self._target = node[np.append(evidence.a, evidence.b)]
         self._source = node[np.append(evidence.b, evidence.a)]
-        self._error = np.where(evidence.certain_pair, c.CERTAIN, error_rate)
+        self._error = np.where(evidence.certain_pair, c.CERTAIN, rates[evidence.pair_by])
         self._if_apart = np.where(evidence.same, self._error, 1 - self._error)
         self._alike = np.append(np.ones(n_groups), c.NEW_KINDS_ALIKE)
         self._messages = np.zeros((len(self._target), n_groups + 1))

@@ -2,8 +2,8 @@
 
 import hashlib
 import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from typing import Self
 
@@ -70,6 +70,7 @@ class Hyperparameters:
     sharpness: float = c.SHARPNESS
     atypical: float = c.ATYPICAL
     error_rate: float = c.ERROR_RATE
+    error_rates: Mapping[str, float] = field(default_factory=dict)  # of each of several annotators
 
     @classmethod
     def prior(cls, problem: Problem, evidence: Evidence) -> Self:
@@ -90,6 +91,15 @@ class Hyperparameters:
     def answer_weight(self) -> float:
         """The log odds that one pair answer carries."""
         return math.log(1 / self.error_rate - 1)
+
+    def rates_in(self, evidence: Evidence) -> np.ndarray:
+        """The error rate of each of its annotators."""
+        return np.array([self.error_rates.get(one, self.error_rate) for one in evidence.annotators])
+
+    def trust_in(self, evidence: Evidence) -> np.ndarray:
+        """The log odds that each of its pair answers carries, in units of `answer_weight`."""
+        odds = np.array([math.log(1 / rate - 1) for rate in self.rates_in(evidence).tolist()])
+        return (odds / self.answer_weight)[evidence.pair_by]
 
     def regression(self, evidence: Evidence) -> Regression:
         support = evidence.sample(c.MAX_SUPPORT)
@@ -144,7 +154,7 @@ class Groups:
         If `closed`, there is no kind but the groups.
         """
         regression = regression.extended(anchors)
-        propagation = Propagation(evidence, len(anchors), hyper.error_rate)
+        propagation = Propagation(evidence, len(anchors), hyper.rates_in(evidence))
         variance = regression.left_out_variance(evidence.rows)
         places, groups = np.nonzero(evidence.rows[:, None] == anchors)
         for turn in range(rounds):
@@ -251,7 +261,8 @@ class Groups:
         """What the answers say for two groups being one kind. Only sure members speak for one."""
         evidence, sure = self.evidence, self.membership[:, :-1]
         sure = np.where(sure > 0.5, sure, 0) ** 2
-        votes = (sure[evidence.a].T * evidence.signs) @ sure[evidence.b]
+        signs = evidence.signs * self.hyper.trust_in(evidence)
+        votes = (sure[evidence.a].T * signs) @ sure[evidence.b]
         odds = self.hyper.answer_weight * (votes + votes.T)
         odds[: len(evidence.identities), : len(evidence.identities)] = -np.inf
         np.fill_diagonal(odds, -np.inf)
@@ -293,9 +304,38 @@ class Groups:
         missed = 1 - self.membership[tested, self.left_out[tested].argmax(1)]
         atypical = c.ATYPICAL * (missed.sum() / c.MISSED + 2) / (len(missed) + 2)
         sharpness = self.fit_sharpness(atypical)
-        return replace(
-            hyper, kernel=kernel, sharpness=sharpness, atypical=atypical, error_rate=error_rate
+        hyper = replace(hyper, kernel=kernel, sharpness=sharpness, atypical=atypical)
+        return replace(hyper, error_rate=error_rate, error_rates=self._fit_error_rates())
+
+    def _fit_error_rates(self) -> dict[str, float]:
+        """Of several annotators. Believing a careless one less shows more of their errors."""
+        groups, evidence, rates = self, self.evidence, dict[str, float]()
+        for turn in range(c.RATE_ROUNDS if len(evidence.annotators) > 1 else 0):
+            if turn:
+                hyper, found = replace(self.hyper, error_rates=rates), groups.membership
+                groups = self.infer(hyper, evidence, self.regression, self.anchors, found, 1)
+            n_wrong, n_given = groups._mistakes()
+            fitted = (n_wrong + c.ERROR_RATE * c.RATE_STRENGTH) / (n_given + c.RATE_STRENGTH)
+            fitted = fitted.clip(max=c.WORST_RATE).tolist()
+            rates = dict(zip(evidence.annotators, fitted, strict=True))
+        return rates
+
+    def _mistakes(self) -> tuple[np.ndarray, np.ndarray]:
+        """Of each annotator, the expected number of wrong answers, and of all that could be."""
+        evidence, count = self.evidence, len(self.evidence.annotators)
+        fallible = ~evidence.certain_group & evidence.is_asked
+        named, membership = evidence.named_by[:, fallible], self.membership[fallible]
+        n_given = named.sum((1, 2))
+        n_right = (named[:, :, :-1] * membership[:, : len(evidence.identities)]).sum((1, 2))
+        by, wrong = (
+            one[~evidence.certain_pair] for one in (evidence.pair_by, self.marginals.wrong_pair)
         )
+        n_given += np.bincount(by, minlength=count)
+        n_right += np.bincount(by, 1 - wrong, count)
+        for annotator, was_right in evidence.answers.marked:
+            n_given[at := evidence.annotators.index(annotator)] += 1
+            n_right[at] += was_right
+        return n_given - n_right, n_given
 
     def fit_sharpness(self, atypical: float) -> float:
         """That with which the other series best foretell what the answers say of each."""

@@ -135,6 +135,11 @@ class Model(Posterior):
         return self.groups.hyper.kernel.by_view()
 
     @property
+    def error_rates(self) -> dict[str, float]:
+        hyper, evidence = self.groups.hyper, self.groups.evidence
+        return dict(zip(evidence.annotators, hyper.rates_in(evidence).tolist(), strict=True))
+
+    @property
     def credit(self) -> float:
         n_answers = self.groups.evidence.n_answers
         return c.CREDIT * n_answers / (n_answers + c.FEW_ANSWERS)

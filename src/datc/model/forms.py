@@ -105,7 +105,7 @@ _MDTC_SIZES = "channels kernel_sizes latent_width attention=attention.kind windo
 FORMS = {
     # Plain results
     "preparation": Form(Preparation, "length normalize float_type centre spread channels"),
-    "answer": Form(Answer, "a b same certain"),
+    "answer": Form(Answer, "a b same certain annotator settles"),
     "doubt": Form(Doubt, "a b same chain"),
     "pair": Form(PairAnswer, "a b same certain"),
     "constraints": Form(Constraints, "answers transitivity n_clusters"),

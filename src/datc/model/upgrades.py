@@ -16,7 +16,7 @@ from datc.model.forms import FORMS
 _ADDED = dict.fromkeys(["reading", "unfamiliar", "checksum", "segments", "smoothing"])
 _ADDED_TO_ACTIVE = dict.fromkeys(
     ["accuracy_interval", "cluster_accuracy", "representatives", "cluster_colours"]
-) | {"n_checks": 0, "n_unsure_checks": 0}
+) | {"n_checks": 0, "n_unsure_checks": 0, "settlements": [], "error_rates": {}}
 
 _ATTRIBUTES = {"_clusters": "kept_clusters", "_fitted_on_table": "is_table"}
 _CLASSES_OF_FORMAT_1 = {"Answer": "PairAnswer", "Judgement": "Answer"}

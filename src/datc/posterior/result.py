@@ -36,6 +36,7 @@ class Posterior:
     credit: float = 0.0
     # (clusters, clusters): the chance that two are one kind, if more than the answers tells.
     chance_same: np.ndarray | None = None
+    error_rates: dict[str, float] = field(default_factory=dict)  # of each annotator, if fitted
 
     @cached_property
     def labels(self) -> np.ndarray:

@@ -13,6 +13,7 @@ from datc.answers.answer import Rows
 from datc.data.parameters import Options
 from datc.default.groups import Problem, first_copies
 from datc.default.model import Model, fit
+from datc.default.pending import expecting
 from datc.default.questions import GroupQuestions, PairQuestions
 from datc.default.views.fitting import Codes
 from datc.default.views.view import fit_bottleneck, fit_graph
@@ -39,8 +40,17 @@ class Informative(Options):
         asks_pairs = inquiry.question == "pair"
         kind = PairQuestions if asks_pairs else GroupQuestions
         for model in _models(inquiry, guess=asks_pairs):
-            options = kind(model, inquiry.askable, inquiry.first, inquiry.overlapping)
-            if (rows := next(iter(options), None)) is None:
+            # Whoever asks needs the series that stand for the groups, or that have no name yet.
+            anchors = model.groups.anchors[
+                0 if asks_pairs else len(model.groups.evidence.identities) :
+            ]
+            askable = inquiry.askable
+            askable[anchors] |= inquiry.withheld[anchors]
+            expected = expecting(model, inquiry.pending)
+            options = kind(expected, askable, inquiry.first, inquiry.overlapping)
+            if (
+                rows := next((one for one in options if not inquiry.is_pending(*one)), None)
+            ) is None:
                 return
             yield rows
 
