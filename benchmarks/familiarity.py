@@ -1,8 +1,10 @@
 """The targets of familiarity: new kinds are found, junk is flagged, and known kinds are not.
 
-    python benchmarks/familiarity.py DATA [--seeds 5] [--questions pair group] [kinds beats]
+    python benchmarks/familiarity.py DATA [--seeds 5] [--questions pair group]
+                                          [kinds beats days runs]
 
-DATA has the folders ucr15, uea10 and beats, each with an .npz file of X and y per set.
+DATA has the folders ucr15, uea10, beats, events and recordings, with an .npz file for each set.
+benchmarks/sources.py has the share of a new subject's series that is flagged.
 The exit status is 1 if a target is missed.
 """
 
@@ -15,7 +17,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
-from support import Targets, default_model
+from support import Targets, default_model, labelled_windows
 
 FITTED_SHARE = 0.6
 VENTRICULAR = 2
@@ -93,8 +95,31 @@ def beats(data: Path, seeds: int, question: str, targets: Targets) -> None:
         targets.check(f"{what}: its {count} ventricular beats flagged", ventricular, at_least=0.9)
 
 
+def days(data: Path, seeds: int, question: str, targets: Targets) -> None:
+    taxi = np.load(data / "events" / "taxi.npz")
+    X, y, n = taxi["X"], taxi["y"], int(taxi["n_train"])
+    scores = (fit(X[:n], y[:n], seed, question).score_samples(X[n:]) for seed in range(seeds))
+    area = np.mean([roc_auc_score(taxi["event"][n:], -score) for score in scores])
+    targets.check(f"taxi days, {question} questions: AUROC for five events", area, at_least=0.95)
+
+
+def runs(data: Path, seeds: int, question: str, targets: Targets) -> None:
+    """Fitted on half of the runs of SKAB, and judged on the rest."""
+    windows, y, truths = labelled_windows(data / "recordings" / "SKAB.npz")
+    shares = []
+    for seed in range(seeds):
+        unseen = np.random.default_rng(seed).permutation(len(truths))[: len(truths) // 2]
+        is_new = np.isin(windows.windows.owner, unseen)
+        old, new = (windows.take(np.flatnonzero(mask)) for mask in (~is_new, is_new))
+        model = fit(old, y[~is_new], seed, question)
+        found, clusters = model.assess(new), range(model.n_clusters_)
+        kinds = np.array([np.bincount(y[~is_new][model.labels_ == c]).argmax() for c in clusters])
+        shares.append(found.unfamiliar[kinds[found.labels] == y[is_new]].mean())
+    targets.check(f"SKAB, {question} questions: right labels flagged", np.mean(shares), 0.05)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (kinds, beats)}
+    parts = {part.__name__: part for part in (kinds, beats, days, runs)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))

@@ -31,7 +31,7 @@ class Trial:
         settings = {"n_clusters": "auto", "question": question, "random_state": seed, **params}
         model = default_model(settings.pop("budget", None), **settings)
         self.case, self.y, self.told = case, case.y, case.y
-        self.interview = Interview(model, case.X)
+        self.interview = Interview(model, case.X, sources=case.sources)
 
     def tell(self, question: Any) -> None:
         a, b = (None if row is None else self.told[row] for row in question.rows)

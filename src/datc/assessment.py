@@ -61,12 +61,13 @@ def describe_unfamiliar(n_unfamiliar: int, n_series: int, n_off: dict[str, int])
 def share_as_strange(strangeness: np.ndarray, fitted: np.ndarray) -> np.ndarray:
     """For each strangeness, the share of the fitted ones that reach it; NaN counts as none.
 
-    Beyond them all it falls quickly from one series' share to 0, which keeps the order.
+    It falls evenly between two of them, and quickly to 0 beyond them all, which keeps the order.
     """
     fitted, reached = np.sort(fitted[~np.isnan(fitted)]), strangeness * (1 - _ROUNDING)
-    counts = len(fitted) - np.searchsorted(fitted, reached)
+    values, n_below = np.unique(fitted, return_index=True)
+    counts = np.interp(reached, values, len(fitted) - n_below)
     beyond = (fitted[-1] / np.maximum(reached, fitted[-1] + 1e-6)) ** 8
-    return np.where(counts > 0, counts, beyond) / len(fitted)
+    return np.where(reached > fitted[-1], beyond, counts) / len(fitted)
 
 
 def unfamiliar_confidence(n_clusters: int) -> float:

@@ -170,8 +170,13 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         "strategy": [one_of(*STRATEGIES), has_method("questions")],
     }
     __metadata_request__fit: ClassVar[dict[str, bool]] = dict.fromkeys(
-        ("sample_ids", "log", "must_link", "cannot_link", "known_labels", "known_stretches"), True
-    )
+        ("sample_ids", "sources", "log", "must_link", "cannot_link", "known_labels"), True
+    ) | {"known_stretches": True}
+    __metadata_request__predict: ClassVar[dict[str, bool]] = {"sources": True}
+    __metadata_request__predict_proba = __metadata_request__predict
+    __metadata_request__transform = __metadata_request__predict
+    # A pipeline's `score` always passes a sample_weight on, if only None.
+    __metadata_request__score: ClassVar[dict[str, Any]] = {"sources": True, "sample_weight": None}
     _is_clone = False  # a clone may be fitted on one fold of the data that a log is about
 
     def __init__(
@@ -225,6 +230,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         sample_ids: Any = None,
         log: str | os.PathLike | None = None,
         *,
+        sources: Any = None,
         must_link: Pairs = None,
         cannot_link: Pairs = None,
         known_labels: Labels = None,
@@ -245,6 +251,9 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         log : str or path-like, optional
             The answer log. Answers in it are reused, and each new one is saved at once. Without
             one, a person's or a slow oracle's answers go to a new log, whose path is printed.
+        sources : sequence, optional
+            The subject, machine or meter that each series came from, or None where that is not
+            known. By default those of `SeriesData`.
         must_link, cannot_link : iterable of (id, id), optional
         known_labels : dict or pandas.Series from id to label, optional
             With the pairs, what you know already. It costs no budget.
@@ -252,7 +261,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
             The columns recording, start, end and name, or what `read_stretches` returns, or X
             itself for its own labels. A window whose middle is in a stretch is known by its name.
         """
-        settings = self.begin(X)
+        settings = self.begin(X, sources=sources)
         self._warn_of_budget(settings, y)
         # Cross-validation renumbers the rows, so here they name nothing.
         ids = check_ids(sample_ids, settings.panel)
@@ -304,9 +313,9 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         part = getattr(self, name)
         return _NAMED_PARTS[name][part]() if isinstance(part, str) else part
 
-    def begin(self, X: Any, listener: Listener | None = None) -> Settings:
+    def begin(self, X: Any, listener: Listener | None = None, sources: Any = None) -> Settings:
         """Check X and the parameters, for an interview. It forgets any earlier fit."""
-        panel, run = self._start(X, listener)
+        panel, run = self._start(X, listener, sources)
         budget = self.budget
         if budget is not None and not isinstance(budget, Integral):
             budget = budget * panel.usable.sum() + 1e-9

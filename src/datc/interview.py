@@ -30,6 +30,8 @@ class Interview(BaseInterview):
         By default the ids of X or a frame's index, or else the row numbers.
     log : str or path-like, optional
         The answer log. An existing one is resumed.
+    sources : sequence, optional
+        The subject, machine or meter of each series. By default those of `SeriesData`.
     must_link, cannot_link : iterable of (id, id), optional
     known_labels : dict or pandas.Series from id to label, optional
         With the pairs, what you know already. It costs no budget and is never doubted.
@@ -72,6 +74,7 @@ class Interview(BaseInterview):
         sample_ids: Any = None,
         log: str | os.PathLike | None = None,
         *,
+        sources: Any = None,
         must_link: Pairs = None,
         cannot_link: Pairs = None,
         known_labels: Labels = None,
@@ -83,7 +86,7 @@ class Interview(BaseInterview):
         on_progress: Listener | None = None,
     ) -> None:
         self._model = clone(model)
-        settings = self._model.begin(X, on_progress)
+        settings = self._model.begin(X, on_progress, sources)
         ids = or_row_numbers(check_ids(sample_ids, settings.panel), settings.panel)
         if start_from is not None and not isinstance(start_from, DeepActiveTimeSeriesClustering):
             raise ValueError("start_from must be a fitted DeepActiveTimeSeriesClustering.")

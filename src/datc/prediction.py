@@ -14,8 +14,8 @@ from datc.assessment import ASPECTS, Assessment, is_off, share_as_strange, unfam
 from datc.data.panel import Panel
 from datc.data.preparation import Preparation
 from datc.networks.clustering import Batch, ClusterNetwork
-from datc.training.inference import infer
-from datc.training.run import Run
+from datc.training.inference import Reader, infer
+from datc.training.run import Run, Tracker
 
 Parts = Iterator[list[np.ndarray]]  # what a reader gave for each run of series
 
@@ -32,7 +32,24 @@ def chances_with(
 ) -> Parts:
     """The same before a cluster is chosen: for runs of series, all chances and the strangeness."""
     read = partial(read_chances_and_strangeness, slice(None))
-    return infer(frozen(network), read, panel, preparation, run.device, run.track)
+    return infer_by_source(frozen(network), read, panel, preparation, run.device, run.track)
+
+
+def infer_by_source(
+    network: ClusterNetwork,
+    read: Reader,
+    panel: Panel,
+    preparation: Preparation,
+    device: str | torch.device,
+    track: Tracker,
+) -> Parts:
+    """As `infer`, after the network has had a look at the panel's sources."""
+
+    def run(first: Reader, part: Panel) -> list[Tensor]:
+        parts = infer(network, first, part, preparation, device, track)
+        return [torch.from_numpy(np.concatenate(each)) for each in zip(*parts, strict=True)]
+
+    return infer(network.for_sources(panel, run), read, panel, preparation, device, track)
 
 
 def frozen(network: ClusterNetwork) -> ClusterNetwork:

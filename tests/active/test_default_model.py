@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from samples import ari, default, waves
 from sklearn.model_selection import GridSearchCV
-from sktime.datasets import load_gunpoint, load_osuleaf
+from sktime.datasets import load_gunpoint
 
 from datc import DeepActiveTimeSeriesClustering
 
@@ -110,7 +110,8 @@ def test_the_loss_decides_the_labels(params):
 
 
 def test_a_search_finds_that_the_answers_are_needed():
-    X, y = load_osuleaf(return_type="numpy3D")
+    rng, y = np.random.default_rng(0), np.arange(900) % 60
+    X = rng.normal(size=(60, 24))[y] + rng.normal(0, 0.6, (900, 24))
     model = DeepActiveTimeSeriesClustering(oracle="labels", question="group", random_state=0)
     rows = np.arange(len(X))
     search = GridSearchCV(model, {"sigma": [0.25, 1.0]}, cv=[(rows, rows)], refit=False).fit(X, y)

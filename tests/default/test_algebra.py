@@ -15,7 +15,7 @@ from datc.default import constants
 from datc.default.evidence import Evidence, Propagation
 from datc.default.geometry import unit
 from datc.default.kernel import Kernel, Regression
-from datc.default.views.fitting import Codes
+from datc.default.views.fitting import Codes, Role
 
 ERROR, GROUPS = 0.1, 2
 
@@ -85,8 +85,7 @@ def test_propagation_around_a_cycle_is_close(seed):
 def test_the_regression_is_scikit_learns_gaussian_process(pieces):
     rng, noise = np.random.default_rng(0), 0.07
     codes, targets = unit(rng.normal(size=(120, 5))), rng.normal(size=(90, 2))
-    flag = np.ones(1, bool)
-    views = Codes([torch.from_numpy(codes)], np.ones(1), flag, flag, ["a"])
+    views = Codes([torch.from_numpy(codes)], [Role("a", 1)])
     first, *others = np.array_split(np.arange(90), pieces)
     regression = Regression.of(Kernel(views, np.ones(1), noise), first, np.ones(len(first)))
     for rows in others:

@@ -32,6 +32,28 @@ def test_new_series_of_known_kinds_are_familiar(model):
     assert model.is_unfamiliar(NEW).mean() <= 0.02
 
 
+def test_new_series_score_as_the_fitted_ones_do(model):
+    quartiles = np.quantile(model.score_samples(NEW), [0.25, 0.5, 0.75])
+    assert quartiles == pytest.approx([0.25, 0.5, 0.75], abs=0.12)
+
+
+def test_a_usual_day_at_a_lower_height_ranks_as_strange():
+    days = 3 + waves(240, 48, noise=0.03)[0]
+    fitted = default().fit(days)
+    assert fitted.score_samples(0.75 * days[:20]).max() < 0.02
+
+
+def test_a_new_subject_is_familiar_where_the_fitted_ones_differ_as_much():
+    def subjects(count, seed):
+        X, rng = waves(12 * count, 64, noise=0.05, seed=seed)[0], np.random.default_rng(seed)
+        habits = rng.normal(0, 0.15, (count, 16)).repeat(4, axis=1)
+        return X + habits[np.arange(len(X)) // 12]
+
+    fitted = default().fit(subjects(50, 0))
+    assert fitted.is_unfamiliar(subjects(20, 1)).mean() < 0.05
+    assert fitted.is_unfamiliar(FOURTH_KIND).all()
+
+
 def test_the_score_is_the_share_of_fitted_series_that_are_as_strange(model):
     shares = np.arange(1, len(X) + 1) / len(X)
     assert np.sort(model.score_samples(X)) == pytest.approx(shares, abs=0.03)

@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -104,11 +104,12 @@ class Labelling:
         settings, found = self._shared.settings, self._with_pool(self._unlabelled())
         if self.is_smoothed:
             # Stretches around them stand in for the recordings.
-            placed = self._placed()
+            placed, sources = self._placed(), settings.panel.sources
             middles = [*rows, *shuffled(placed.keys() - self.answers.corrected)[:_MOST_STRETCHES]]
             near = np.add.outer(middles, np.arange(-_REACH, _REACH + 1))
             near = np.unique(near.clip(0, len(settings.panel) - 1))
             panel = check_panel(settings.panel.data.take(near))  # type: ignore[union-attr]
+            panel = replace(panel, sources=sources and sources.take(near))
             chances, at = self._infer(panel)[0], {row: at for at, row in enumerate(near.tolist())}
             placed = {at[row]: cluster for row, cluster in placed.items() if row in at}
             picked = [at[row] for row in self.answers.corrected if row in at]

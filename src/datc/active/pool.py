@@ -171,7 +171,9 @@ class Pools:
     def _inputs(self, rows: np.ndarray) -> Inputs:
         settings, panel = self._settings, self._settings.panel
         if rows.max() >= len(panel):
+            sources = panel.sources and panel.sources.take(rows)
             panel = check_panel([settings.series(row) for row in rows.tolist()])
+            panel = replace(panel, sources=sources)
         elif not np.array_equal(rows, np.arange(len(panel))):
             panel = panel.take(rows)
         return Inputs(panel, settings.preparation, settings.run.device)

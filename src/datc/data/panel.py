@@ -21,6 +21,7 @@ from datc.data.series import (
     rows_follow_each_other,
     survey_series,
 )
+from datc.data.sources import Sources
 from datc.data.window_array import WindowArray
 
 _CHUNK_VALUES = 2**20
@@ -45,6 +46,7 @@ class Panel:
     data: SeriesData | None = None  # if that is what was given
     unusable: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # rows
     spans: np.ndarray | None = None  # (n, 2): first and stop of windows, recordings far apart
+    sources: Sources | None = None
 
     @property
     def usable(self) -> np.ndarray:
@@ -82,8 +84,9 @@ class Panel:
         series = [whole[row] for row in rows] if isinstance(whole, list) else whole[rows]
         unusable = np.flatnonzero(np.isin(rows, self.unusable))
         spans = None if self.spans is None else self.spans[rows]
+        sources = self.sources and self.sources.take(rows)
         lengths, has_gaps = self.lengths[rows], self.has_gaps[rows]
-        return Panel(series, lengths, has_gaps, unusable=unusable, spans=spans)
+        return Panel(series, lengths, has_gaps, unusable=unusable, spans=spans, sources=sources)
 
     def with_channels(self, order: list[int]) -> "Panel":
         """The same series with their channels in the given order."""
@@ -124,6 +127,13 @@ def check_panel(X: Any) -> Panel:
             "Leave it out."
         )
     return Panel(series, lengths, has_gaps, index, channels, is_table)
+
+
+def with_sources(panel: Panel, sources: Any) -> Panel:
+    """Those that are given, or else those of `SeriesData`."""
+    if sources is not None:
+        return replace(panel, sources=Sources.check(sources, len(panel), panel.index))
+    return panel if panel.data is None else replace(panel, sources=Sources.of_data(panel.data))
 
 
 def warn_if_one_recording(panel: Panel) -> None:

@@ -79,6 +79,14 @@ CLUSTERED = 128  # series without an answer, on which L1 is taken
 CLUSTERED_WORTH = 0.25  # of each of them at equal weights of L1 and L2, in answers
 BALANCE = 0.5  # mean sizes added to each cluster's in p, or a rare kind would swell
 
+# Labels for series of any source
+STUDENT_SUPPORT = 384
+STUDENT_NOISE = 0.1
+CENTRED_WEIGHT = 2.0  # scales the fitted weights of the centred views, beside the others' sum of 1
+BIAS_CAUTION = 3  # series without a residual that each source is taken to have
+SOURCE_SAMPLE = 300  # series by which a new source's usual one is found
+LEAST_SPREAD = 0.4  # of a new source's embedding, against a fitted one's, for it to be centred
+
 # Confidence (7)
 # The log odds of a right label are a regression on six terms: 1; the log odds of the mean
 # confidence by equation 2, at the usual sharpness and at the fitted one; the mean best score; the
@@ -98,6 +106,7 @@ DOUBT_DECAY = 4.5  # with the margin between a series' two best groups
 LEAST_DOUBT = 0.04  # or a region that is confidently wrong would never be asked about
 CLEAR = 0.05  # the mean doubt below which the boundaries count as real
 LEAST_DOUBT_IF_CLEAR = 0.004
+RARITY, LEAST_SIZE = 0.6, 10  # the power of a group's size by which its doubt is then divided
 PROBES = 128  # series at which the effect of an answer is measured
 NEAR = 0.5  # the distance within which one series stands for another
 MOST_UNSURE = 2  # answers about one series, after which it is not shown again

@@ -31,7 +31,7 @@ class Embedding:
         is_free[groups.evidence.rows] = False
         self._regression, self._others = regression, problem.sample(is_free)[: c.CLUSTERED]
         self.support = np.append(regression.support, self._others)
-        self.scale = loss.delta / math.sqrt(2)
+        self.weights, self.scale = kernel.weights, loss.delta / math.sqrt(2)
         self.history: list[dict[str, float]] = []
 
         self._to_others = kernel(self._others)
@@ -61,6 +61,11 @@ class Embedding:
             clustering = clustering_loss(log_q, p).nan_to_num()
             terms = loss.terms(clustering, tensor((gaps * (pairs @ gaps)).sum() / m))
             self.history.append({name: term.item() for name, term in terms.items()})
+
+    @property
+    def constant(self) -> np.ndarray:
+        """The part of the scores that comes from the kernel's offset."""
+        return c.OFFSET_VARIANCE * self.coefficients.sum(0).numpy(force=True)
 
     @cached_property
     def scores(self) -> np.ndarray:

@@ -29,7 +29,7 @@ class Geometry:
 
     def __init__(self, kernel: Kernel, sample: np.ndarray) -> None:
         views = kernel.views
-        shares = np.sqrt(kernel.weights * np.where(views.is_graph, 1, c.PLAIN_CODE)).tolist()
+        shares = np.sqrt(kernel.weights * np.where(views.each.is_graph, 1, c.PLAIN_CODE)).tolist()
         codes = [code for share, code in zip(shares, views.codes, strict=True) if share]
         widths, index = [code.shape[1] for code in codes], views.tensor(sample)
         scale = views.tensor(np.repeat([share for share in shares if share], widths))

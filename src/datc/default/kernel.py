@@ -82,7 +82,7 @@ class Kernel:
 
     def by_view(self) -> dict[str, float]:
         """The weights summed for each name, largest first."""
-        names, weights = np.array(self.views.names), self.weights
+        names, weights = self.views.each.name, self.weights
         found = {name: float(weights[names == name].sum()) for name in names[weights > 0].tolist()}
         return dict(sorted(found.items(), key=lambda item: -item[1]))
 

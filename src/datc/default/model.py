@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
+import torch
 
 from datc.answers.answer import Answers
 from datc.answers.constraints import Constraints
@@ -15,6 +16,7 @@ from datc.default.evidence import Evidence
 from datc.default.groups import Groups, Problem, chances, corners, log_odds
 from datc.default.network import KernelNetwork
 from datc.default.search import closed, followed, obeyed, refitted, search
+from datc.default.student import Student
 from datc.default.views.fitting import Views
 from datc.posterior.result import Posterior, locate_groups
 
@@ -60,15 +62,23 @@ class Model(Posterior):
 
     @property
     def embedding(self) -> np.ndarray:
-        return self.trained.scale * self.trained.scores
+        return self.head.scale * self.head.scores
 
     @property
     def centres(self) -> np.ndarray:
-        return self.trained.scale * corners(len(self._closed))
+        return self.head.scale * corners(len(self._closed))
 
     @cached_property
     def trained(self) -> Embedding:
         return Embedding(self._closed)
+
+    @cached_property
+    def head(self) -> Embedding | Student:
+        """What labels the series, and so what the network is made of."""
+        views, weights = self.problem.views, self.groups.hyper.kernel.weights
+        if isinstance(views, Views) and views.source_views and weights @ views.each.uses_source:
+            return Student(self._closed, self.trained, views, views.source_views)
+        return self.trained
 
     @cached_property
     def placed(self) -> dict[int, int]:
@@ -78,7 +88,7 @@ class Model(Posterior):
 
     @property
     def by_values(self) -> np.ndarray:
-        calibration, scores = self.calibration, self.trained.scores.astype(float)
+        calibration, scores = self.calibration, self.head.scores.astype(float)
         return chances(scores, calibration.sharpness, calibration.atypical)
 
     @cached_property
@@ -150,20 +160,22 @@ class Model(Posterior):
 
     def network(self, views: Views) -> KernelNetwork:
         """The torch module that gives any series this model's embedding and chances."""
-        trained, calibration, hyper = self.trained, self.calibration, self.groups.hyper
-        scale, weights = trained.scale, hyper.kernel.weights
+        head, calibration, included = self.head, self.calibration, self.groups.hyper.included
         # The network's kernel has no constant, so the centres take over its share of z.
-        constant = c.OFFSET_VARIANCE * trained.coefficients.sum(0).numpy(force=True)
-        return KernelNetwork.of_views(
-            views,
-            weights,
-            views.tensor(trained.support),
-            views.tensor(scale * trained.coefficients),
+        scale, constant = head.scale, head.constant
+        modules, kept = views.pruned(head.weights)
+        by_source = head.by_source(kept) if isinstance(head, Student) else None
+        return KernelNetwork(
+            modules,
+            head.weights[kept].tolist(),
+            torch.cat([views.codes[at][views.tensor(head.support)] for at in kept], 1),
+            views.tensor(scale * head.coefficients),
             views.tensor(self.centres - scale * constant),
             views.tensor(log_odds(np.eye(len(constant)) / scale, calibration.sharpness)),
             views.tensor(log_odds(constant, calibration.sharpness)),
             calibration.atypical,
-            views.familiarity(weights, np.flatnonzero(hyper.included)),
+            views.familiarity(head.weights, np.flatnonzero(included)),
+            by_source,
         )
 
     def likeliest(self, row: int) -> list[tuple[str | None, list[int], float]]:
@@ -186,7 +198,7 @@ class Model(Posterior):
 
     @cached_property
     def calibration(self) -> Calibration:
-        return Calibration(self._closed, self.trained.scores)
+        return Calibration(self._closed, self.head.scores)
 
     @cached_property
     def _columns(self) -> dict[str, int]:

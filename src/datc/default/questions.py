@@ -50,16 +50,13 @@ class Questions:
         fresh[rows[np.unique(self._original[rows], return_index=True)[1]]] = True
         return fresh
 
-    def _most_informative(self, allowed: np.ndarray, sure: bool = False) -> Iterator[int]:
-        """Doubtful series whose answer would settle the most other doubtful ones, best first.
-
-        With `sure`, the same among the half that is least in doubt, all of which count alike.
-        """
+    def _most_informative(self, allowed: np.ndarray) -> Iterator[int]:
+        """Doubtful series whose answer would settle the most other doubtful ones, best first."""
         regression, n_answers = self._regression, len(self._answers)
         if len(first := self._unexplained_first(allowed)):
             allowed = np.isin(np.arange(len(allowed)), first)
         elif len(near := self._near_a_failed_check(allowed)):
-            allowed, sure = np.isin(np.arange(len(allowed)), near), False
+            allowed = np.isin(np.arange(len(allowed)), near)
         if not allowed.any():
             return
         yield from self._neglected(allowed)
@@ -70,8 +67,8 @@ class Questions:
         # Where most series are clear, the few doubtful ones are a rare kind's edge, which the
         # others must not swamp. Among overlapping windows they only lie across a change.
         seeks_rare = self._is_clear and self._overlapping is None
-        doubt = self._doubt + (c.LEAST_DOUBT_IF_CLEAR if seeks_rare else c.LEAST_DOUBT)
-        doubt = worth_showing * (doubt <= np.median(doubt[allowed]) if sure else doubt)
+        doubt = self._rare_doubt if seeks_rare else self._doubt + c.LEAST_DOUBT
+        doubt = worth_showing * doubt
         probes, weights = _draw_by(doubt, np.random.default_rng([self._problem.seed, n_answers]))
         most = np.argpartition(-doubt, min(c.PROBES // 2, len(doubt) - 1))[: c.PROBES // 2]
         candidates = np.union1d(probes, most[allowed[most]])
@@ -101,6 +98,15 @@ class Questions:
             # the middle of a doubtful stretch settles all of it.
             lead = (lead + lead[self._overlapping].max(1)) / 2
         return np.exp(-c.DOUBT_DECAY * lead, dtype=float)
+
+    @property
+    def _rare_doubt(self) -> np.ndarray:
+        """With more of the doubt at the edges of small groups, where an error weighs more."""
+        scores, doubt = self._groups.scores, self._doubt
+        best_two = np.argpartition(-scores, 1)[:, :2]
+        sizes = np.bincount(best_two[:, 0], minlength=scores.shape[1]) + c.LEAST_SIZE
+        weighed = doubt * (sizes[best_two].min(1) / sizes.mean()).clip(max=1) ** -c.RARITY
+        return weighed * doubt.mean() / weighed.mean() + c.LEAST_DOUBT_IF_CLEAR
 
     def _unexplained_first(self, allowed: np.ndarray) -> np.ndarray:
         """Of the series to ask about first, those that are near none of them with an answer."""
@@ -183,19 +189,8 @@ class GroupQuestions(Questions):
         yield from self._new(unnamed[self._n_unsure[unnamed] == 0].tolist())
         yield from self._new(self._beside_a_surprise())
         yield from self._second_looks()
-        # Questions about overlapping windows already keep to the middle of a stretch.
-        may_check = self._overlapping is None and not self._is_clear
-        yield from self._new(self._most_informative(fresh, may_check and self._is_spot_check))
+        yield from self._new(self._most_informative(fresh))
         yield from self._new(evidence.rows[groups.membership.max(1).argsort(stable=True)].tolist())
-
-    @property
-    def _is_spot_check(self) -> bool:
-        """Answers on a boundary are coin flips whether it is real or not, so sure series test it.
-
-        These checks grow with the root of the answers: 3 of the first 30, and 10 of the first 100.
-        """
-        n_answers = len(self._answers) - len(self._answers.corrected)
-        return n_answers > 8 and math.isqrt(2 * n_answers) > math.isqrt(2 * (n_answers - 1))
 
     def _beside_a_surprise(self) -> Iterator[int]:
         """If the last answer is doubted, its series' nearest neighbour shows who is right."""

@@ -256,7 +256,11 @@ class Starts:
     def _data_centres(self) -> np.ndarray:
         count = self._given or self._hyper.problem.suggested_count
         restarts = 2 if len(self._evidence) else 6
-        return self._hyper.geometry.centres(count, self._points[:0], self._rng, restarts)
+        geometry = self._hyper.geometry
+        centres = geometry.centres(count, self._points[:0], self._rng, restarts)
+        # In the order of their first series, or rounding could renumber the same clusters.
+        is_member = (geometry.points @ centres.T).argmax(1) == np.arange(count)[:, None]
+        return centres[is_member.argmax(1).argsort(stable=True)]
 
     def _from_linked_sets(self, resolution: float, order: np.ndarray) -> np.ndarray:
         """Sets that are said to be the same go, in turn, to the group that fits them best."""

@@ -17,10 +17,10 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 from torch import Tensor
 
-from datc._support.wording import spell
+from datc._support.wording import listed, quoted, spell
 from datc.answers.standing import MAX_GROUPS
 from datc.assessment import Assessment, flattened, is_off, recalibrated
-from datc.data.panel import Panel, check_panel, warn_if_one_recording
+from datc.data.panel import Panel, check_panel, warn_if_one_recording, with_sources
 from datc.data.parameters import Options, one_of
 from datc.data.preparation import Preparation
 from datc.data.series import SeriesData
@@ -35,19 +35,21 @@ from datc.prediction import (
     Parts,
     blanked,
     frozen,
+    infer_by_source,
     read_chances,
     read_chances_and_strangeness,
     read_embedding,
     read_embedding_and_label,
     to_assessment,
 )
-from datc.training.inference import Reader, infer
+from datc.training.inference import Reader
 from datc.training.run import Listener, Run, Tracker, make_rng, resolve_device
 from datc.windows.lasting import MinDuration
 from datc.windows.segments import NO_WINDOWS, Segments, windows_of
 from datc.windows.smoothing import Smoothing, regular_windows
 
 _SILHOUETTE_SAMPLE = 2000
+_UNLIKE_SERIES = 5  # from which a source is called unlike the others, and not only its series
 
 
 class NoFamiliarityError(ValueError, AttributeError):
@@ -89,23 +91,27 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         """Fit, and return `labels_`. Unlike scikit-learn's own, this passes `y` on to `fit`."""
         return self.fit(X, y, **fit_params).labels_
 
-    def predict(self, X: Any) -> np.ndarray:
+    def predict(self, X: Any, sources: Any = None) -> np.ndarray:
         """The nearest cluster of each series, of shape (n_series,). X may have new lengths.
 
         A series of a `SeriesData` that is not `usable` gets -1. A fitted series that was put into a
-        group keeps it, and one that was excluded gets -1.
+        group keeps it, and one that was excluded gets -1. `sources` are as in `fit`, and may be
+        left out or be new ones.
         """
-        panel, parts = self._new_chances(X, read_chances)
+        if sources is not None:  # it takes familiarity to notice a source that is unlike the rest
+            return self.assess(X, sources).labels
+        panel, parts = self._new_chances(X, None, read_chances)
         return blanked(np.concatenate([chances.argmax(1) for chances, *_ in parts]), panel, -1)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
+    def predict_proba(self, X: Any, sources: Any = None) -> np.ndarray:
         """How likely each series is in each cluster, of shape (n_series, n_clusters).
 
         An unfamiliar series is equally likely in all.
         """
-        panel, parts = self._new_chances(X, read_chances_and_strangeness)
+        panel, parts = self._new_chances(X, sources, read_chances_and_strangeness)
         chances, strangeness = map(np.concatenate, zip(*parts, strict=True))
-        chances, unfamiliar = chances.astype(panel.float_type), is_off(strangeness).any(1)
+        chances, unfamiliar = chances.astype(panel.float_type), is_off(strangeness).max(1)
+        _warn_of_unlike_sources(panel, unfamiliar)
         chances /= chances.sum(1, keepdims=True)  # they may have been computed in a narrower type
         chances[unfamiliar] = flattened(chances[unfamiliar])
         return blanked(chances, panel, np.nan)
@@ -158,9 +164,12 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         check_is_fitted(self)
         return self._smoothing.least if self._smoothing else None
 
-    def assess(self, X: Any) -> Assessment:
+    def assess(self, X: Any, sources: Any = None) -> Assessment:
         """Labels, confidence, familiarity and what is off, from one pass over the series."""
-        return to_assessment(self._network, *self._new_chances(X, read_chances_and_strangeness))
+        panel, parts = self._new_chances(X, sources, read_chances_and_strangeness)
+        found = to_assessment(self._network, panel, parts)
+        _warn_of_unlike_sources(panel, found.unfamiliar)
+        return found
 
     @_NeedsFamiliarity
     def score_samples(self, X: Any) -> np.ndarray:
@@ -187,13 +196,13 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
             'DeepActiveTimeSeriesClustering with encoder="multiscale" can.'
         )
 
-    def transform(self, X: Any) -> np.ndarray:
+    def transform(self, X: Any, sources: Any = None) -> np.ndarray:
         """The embedding, of shape (n_series, d): the space of `cluster_centers_`."""
-        panel, preparation = self._check_new(X)
+        panel, preparation = self._check_new(X, sources)
         z = np.concatenate([z for (z,) in self._infer(panel, preparation, read_embedding)])
         return blanked(z.astype(panel.float_type, copy=False), panel, np.nan)
 
-    def score(self, X: Any, y: Any = None) -> float:
+    def score(self, X: Any, y: Any = None, sources: Any = None) -> float:
         """The adjusted Rand index of `predict(X)` against y, over the usable series.
 
         Without y, the silhouette of the embedding (on at most 2,000 series), or -1 where that is
@@ -202,10 +211,10 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         from sklearn.metrics import adjusted_rand_score, silhouette_score  # slow to import
 
         if y is not None:
-            labels, y = self.predict(X), np.ravel(y)
+            labels, y = self.predict(X, sources), np.ravel(y)
             check_consistent_length(labels, y)
             return float(adjusted_rand_score(y[labels >= 0], labels[labels >= 0]))
-        panel, preparation = self._check_new(X)
+        panel, preparation = self._check_new(X, sources)
         rows = np.random.default_rng(0).permutation(np.flatnonzero(panel.usable))
         if not len(rows):
             return -1.0
@@ -241,11 +250,13 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
     def _n_features_out(self) -> int:
         return self.cluster_centers_.shape[1]
 
-    def _start(self, X: Any, listener: Listener | None = None) -> tuple[Panel, Run]:
+    def _start(
+        self, X: Any, listener: Listener | None = None, sources: Any = None
+    ) -> tuple[Panel, Run]:
         """Check the parameters and the data, before any training."""
         self.check_parameters()
         device = resolve_device(self.device)
-        panel = check_panel(X)
+        panel = with_sources(check_panel(X), sources)
         warn_if_one_recording(panel)
         n_usable = int(panel.usable.sum())
         if not n_usable:
@@ -327,9 +338,9 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         for name in self._fitted_state():
             delattr(self, name)
 
-    def _check_new(self, X: Any) -> tuple[Panel, Preparation]:
+    def _check_new(self, X: Any, sources: Any = None) -> tuple[Panel, Preparation]:
         check_is_fitted(self)
-        panel = check_panel(X)
+        panel = with_sources(check_panel(X), sources)
         matched = match(panel, self._preparation, self.reading_)
         if panel.is_table and self._fitted_on_table:
             try:
@@ -339,9 +350,11 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
                 raise ValueError(f"{error} {fix}") from None
         return matched
 
-    def _new_chances(self, X: Any, read: Callable[..., list[Tensor]]) -> tuple[Panel, Parts]:
+    def _new_chances(
+        self, X: Any, sources: Any, read: Callable[..., list[Tensor]]
+    ) -> tuple[Panel, Parts]:
         """For runs of new series, the chance of each cluster and whatever else `read` gives."""
-        panel, preparation = self._check_new(X)
+        panel, preparation = self._check_new(X, sources)
         parts = self._infer(panel, preparation, partial(read, self._clusters))
         smoothing = self._smoothing if regular_windows(panel) else None
         rows, labels = self._settled.find(panel) if self._settled else np.empty((2, 0), int)
@@ -360,7 +373,20 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         return recalibrated(chances, is_best, self.n_clusters_, self._correction)
 
     def _infer(self, panel: Panel, preparation: Preparation, read: Reader) -> Parts:
-        return infer(self._network, read, panel, preparation, self.device, Tracker(self.verbose))
+        track = Tracker(self.verbose)
+        return infer_by_source(self._network, read, panel, preparation, self.device, track)
+
+
+def _warn_of_unlike_sources(panel: Panel, unfamiliar: np.ndarray) -> None:
+    sources = panel.sources and panel.sources.take(np.flatnonzero(panel.usable))
+    if names := sources and sources.mostly(unfamiliar[panel.usable], _UNLIKE_SERIES):
+        which = f"source{'s' * (len(names) > 1)} {listed(list(map(quoted, names)))}"
+        warnings.warn(
+            f"Most series of the {which} are unlike all that the model was fitted on, so their "
+            "labels are guesses. Check the units and how the sensor sits, or answer a few "
+            "questions about them: Interview(model, X, start_from=model), or datc label --from.",
+            stacklevel=3,
+        )
 
 
 def load(path: str | os.PathLike, views: Any = None) -> SeriesClusterer:

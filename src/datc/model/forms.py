@@ -21,14 +21,16 @@ from datc.data.parameters import Options
 from datc.data.preparation import Preparation
 from datc.data.times import TimeAxes
 from datc.default.network import KernelNetwork
+from datc.default.student import SourceHead
 from datc.default.views.convolutions import FilterBank
-from datc.default.views.familiarity import Familiarity, Sizes
+from datc.default.views.familiarity import Familiarity, PlainDistance, Sizes
 from datc.default.views.landmarks import ShiftDistances, WarpDistances
 from datc.default.views.neighbourhood import Neighbourhood
 from datc.default.views.own import OwnFeatures, UserCode, Waves, name_views
-from datc.default.views.plain import Harmonics, Outline, Spectrum
+from datc.default.views.plain import Covariation, Harmonics, Outline, Quantiles, Spectrum
 from datc.default.views.ranges import Ranges
 from datc.default.views.shapelets import ShapeletBank
+from datc.default.views.sources import Centring
 from datc.default.views.view import Bottleneck, Front, NeighbourMap, View
 from datc.model.settled import Settled
 from datc.networks.clustering import ClusterNetwork, VotingNetwork
@@ -96,8 +98,9 @@ def _view(
     projection: Tensor,
     unit: Tensor | None,
     graph: NeighbourMap | None,
+    far: Bottleneck | None,
 ) -> View:
-    return View(Front(layers, source, channels), Bottleneck(mean, projection, unit), graph)
+    return View(Front(layers, source, channels), Bottleneck(mean, projection, unit), graph, far)
 
 
 _MDTC_SIZES = "channels kernel_sizes latent_width attention=attention.kind window=attention.window"
@@ -119,18 +122,24 @@ FORMS = {
     # The default network
     "kernel": Form(
         KernelNetwork,
-        "views weights support coefficients centres readout offset atypical familiarity",
+        "views weights support coefficients centres readout offset atypical familiarity by_source",
     ),
+    "by_source": Form(
+        SourceHead, "centring centred weights support coefficients names offsets biases spread"
+    ),
+    "centring": Form(Centring, "axes spreads usual_variety noise"),
+    "bottleneck": Form(Bottleneck, "mean projection unit lift"),
     "view": Form(
         View,
         "layers=front.layers source=front.source channels=front.channels "
-        "mean=bottleneck.mean projection=bottleneck.projection unit=bottleneck.unit graph",
+        "mean=bottleneck.mean projection=bottleneck.projection unit=bottleneck.unit graph far",
         _view,
     ),
     "graph": Form(NeighbourMap, "known coordinates count"),
-    "familiarity": Form(Familiarity, "ranges neighbourhood sizes centre gains axes fitted"),
+    "familiarity": Form(Familiarity, "ranges neighbourhood sizes centre gains axes fitted plain"),
+    "plain_distance": Form(PlainDistance, "centre axes neighbourhood"),
     "ranges": Form(Ranges, "known limits"),
-    "neighbourhood": Form(Neighbourhood, "known allowance"),
+    "neighbourhood": Form(Neighbourhood, "known allowance own count"),
     "sizes": Form(Sizes, "known limits"),
     # The layers of a view
     "filters": Form(FilterBank, "weight bias channels slope spacing"),
@@ -139,6 +148,8 @@ FORMS = {
     "warps": Form(WarpDistances, "landmarks"),
     "outline": Form(Outline, "steps"),
     "spectrum": Form(Spectrum, "bands"),
+    "quantiles": Form(Quantiles, ""),
+    "covariation": Form(Covariation, ""),
     "harmonics": Form(Harmonics, "centre spread"),
     "waves": Form(Waves, "layer harmonics"),
     "own": Form(OwnFeatures, "code units sizes probed"),

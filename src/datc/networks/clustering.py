@@ -1,6 +1,6 @@
 """What every fitted model is: an encoder, and centres or voters in its latent space."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
@@ -16,6 +16,7 @@ class Batch(NamedTuple):
     level: Tensor  # (n, channels, 1)
     scale: Tensor  # (n, channels, 1)
     length: Tensor  # (n,), before resampling
+    source: Tensor  # (n,), a number, or -1
 
 
 def squared_distances(first: Tensor, second: Tensor) -> Tensor:
@@ -50,6 +51,10 @@ class ClusterNetwork(nn.Module):
     def pool_strangeness(self) -> Tensor | None:
         """That of each series of the pool among the others; None if the network cannot tell."""
         return None
+
+    def for_sources(self, panel: Any, run: Any) -> Self:
+        """The network for a panel's series. `run(read, part)` applies this one to some of them."""
+        return self
 
     def log_assign(self, z: Tensor) -> Tensor:
         """log q, of shape (n, clusters)."""

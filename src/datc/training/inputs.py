@@ -39,7 +39,9 @@ class Inputs:
         if self._kept is not None:
             index = torch.as_tensor(rows, device=self.device)
             return Batch(*(part[index] for part in self._kept))
-        parts = self.preparation(self.panel.take(rows))
+        panel = self.panel.take(rows)
+        source = np.full(len(rows), -1) if panel.sources is None else panel.sources.numbers
+        parts = *self.preparation(panel), source
         return Batch(*(torch.from_numpy(part).to(self.device) for part in parts))
 
     def map(self, function: Callable[[Batch], Tensor]) -> Tensor:

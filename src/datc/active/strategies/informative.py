@@ -15,8 +15,8 @@ from datc.default.groups import Problem, first_copies
 from datc.default.model import Model, fit
 from datc.default.pending import expecting
 from datc.default.questions import GroupQuestions, PairQuestions
-from datc.default.views.fitting import Codes
-from datc.default.views.view import fit_bottleneck, fit_graph
+from datc.default.views.fitting import Codes, Role
+from datc.default.views.view import fit_bottlenecks, fit_graph
 from datc.training.losses import PublishedLoss
 from datc.training.run import Run
 
@@ -67,9 +67,8 @@ def _models(inquiry: Inquiry, guess: bool) -> Iterator[Model]:
 
 
 def _problem_on(z: torch.Tensor, inquiry: Inquiry) -> Problem:
-    run, both = Run(z.device, z.dtype, inquiry.rng), np.ones(2, bool)
-    code = fit_bottleneck(z, run, standardise=False, whitening=0.4)(z)
-    is_graph = np.array([False, True])
-    codes = Codes([code, fit_graph(code, run)[1]], np.ones(2), both, is_graph, ["z", "z"])
+    run = Run(z.device, z.dtype, inquiry.rng)
+    code = fit_bottlenecks(z, run, standardise=False, whitening=0.4)[0](z)
+    codes = Codes([code, fit_graph(code, run)[1]], [Role("z", 1), Role("z", 1, is_graph=True)])
     given = np.ones(len(z), bool), first_copies(z.numpy()), PublishedLoss(0, 1), True, 0
     return Problem(codes, inquiry.n_clusters, run.seed(), *given)

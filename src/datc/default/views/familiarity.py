@@ -9,13 +9,14 @@ import math
 import torch
 from torch import Tensor, nn
 
-from datc.default.views.neighbourhood import Neighbourhood
+from datc.default.views.neighbourhood import Neighbourhood, as_if_new
 from datc.default.views.ranges import Ranges, Summary, margins_of, summarise, worst_of_each
 from datc.default.views.view import Trace, principal_axes
 from datc.networks.clustering import Batch
 from datc.training.run import Run, make_rng
 
-_AXES = 64
+_AXES, _PLAIN_AXES = 64, 16
+_PLAIN_LIMIT = 2.5  # times the usual distance, at which it ranks like a series that is nearly odd
 _OUTLINE_WEIGHT, _CORRELATION_WEIGHT = 0.03, 0.05  # beside views whose weights sum to 1
 
 
@@ -40,6 +41,29 @@ class Sizes(nn.Module):
         return worst_of_each(gaps / margins_of(numbers))[..., :2].amin(1) / self.limits
 
 
+class PlainDistance(nn.Module):
+    """From the values of the nearest fitted series. It stays below 1, so it only ranks.
+
+    The views are built to overlook small changes, such as a usual day at two thirds of its height.
+    """
+
+    def __init__(self, centre: Tensor, axes: Tensor, neighbourhood: Neighbourhood) -> None:
+        super().__init__()
+        self.centre, self.axes = nn.Buffer(centre), nn.Buffer(axes)
+        self.neighbourhood = neighbourhood
+
+    @classmethod
+    def fit(cls, values: Tensor, spans: Tensor) -> tuple["PlainDistance", Tensor]:
+        """Also returns what `forward` would of these series."""
+        centre = values.mean(0)
+        axes = _axes(values - centre, _PLAIN_AXES)
+        neighbourhood = Neighbourhood.plain(_trace(values - centre, axes), spans)
+        return cls(centre, axes, neighbourhood), _below_one(neighbourhood.get_buffer("own"))
+
+    def forward(self, values: Tensor) -> Tensor:
+        return _below_one(self.neighbourhood(_trace(values - self.centre, self.axes))[0])
+
+
 class Familiarity(nn.Module):
     """The strangeness of level, scale, length and shape, of shape (n, 4).
 
@@ -55,11 +79,12 @@ class Familiarity(nn.Module):
         gains: Tensor,
         axes: Tensor,
         fitted: Tensor,
+        plain: PlainDistance | None,
     ) -> None:
         super().__init__()
         self.ranges, self.neighbourhood, self.sizes = ranges, neighbourhood, sizes
         self.centre, self.gains = nn.Buffer(centre), nn.Buffer(gains)
-        self.axes, self.fitted = nn.Buffer(axes), nn.Buffer(fitted)
+        self.axes, self.fitted, self.plain = nn.Buffer(axes), nn.Buffer(fitted), plain
 
     @classmethod
     def fit(
@@ -73,27 +98,31 @@ class Familiarity(nn.Module):
         """From the pool's summary and its trace in each weighed view; `rows` are the familiar."""
         fitted = summary.numbers.new_full((len(summary.numbers),), math.nan)
         summary = Summary(*(part[rows] for part in summary))
-        centre = torch.cat(summary[1:], 1).mean(0)
+        centre = torch.cat(summary[1:3], 1).mean(0)
         traces = [Trace(y[rows], size[rows]) for y, size in traces] + _traces(summary, centre)
         shares = centre.new_tensor([*weights, _OUTLINE_WEIGHT, _CORRELATION_WEIGHT])
         variances = torch.stack([one.size.mean() for one in traces])
         # Where all series are the same, rounding must not be blown up into a difference.
         gains = shares / variances.where(variances > 1e-6, 100)
         joint, size = _joined(traces, gains)
-        # A generator of its own, so that the same weights always give the same result.
-        axes = principal_axes(joint, _AXES, Run(joint.device, joint.dtype, make_rng(0)))[1]
-        neighbourhood, *judged = Neighbourhood.fit(Trace(joint @ axes, size), spans[rows])
-        ranges = Ranges.fit(summary.numbers)
-        sizes = Sizes.fit(summary.numbers, judged[1])
-        familiarity = cls(ranges, neighbourhood, sizes, centre, gains, axes, fitted)
-        fitted[rows] = familiarity._by_aspect(summary.numbers, *judged).amax(1)
+        axes = _axes(joint, _AXES)
+        as_new = _joined([Trace(as_if_new(one), one.size) for one in traces], gains)[0]
+        as_new = as_if_new(Trace(as_new @ axes, as_new.square().sum(1)))
+        neighbourhood, near = Neighbourhood.fit(Trace(joint @ axes, size), as_new, spans[rows])
+        ranges, sizes = Ranges.fit(summary.numbers), Sizes.fit(summary.numbers, near)
+        plain, distance = PlainDistance.fit(summary.values, spans[rows])
+        familiarity = cls(ranges, neighbourhood, sizes, centre, gains, axes, fitted, plain)
+        shape = neighbourhood.get_buffer("own").maximum(distance)
+        fitted[rows] = familiarity._by_aspect(summary.numbers, shape, near).amax(1)
         return familiarity
 
     def forward(self, batch: Batch, traces: list[Trace]) -> Tensor:
         summary = summarise(batch)
         joint, size = _joined(traces + _traces(summary, self.centre), self.gains)
-        judged = self.neighbourhood(Trace(joint @ self.axes, size))
-        return self._by_aspect(summary.numbers, *judged)
+        shape, near = self.neighbourhood(Trace(joint @ self.axes, size))
+        if self.plain is not None:
+            shape = shape.maximum(self.plain(summary.values))
+        return self._by_aspect(summary.numbers, shape, near)
 
     def _by_aspect(self, numbers: Tensor, shape: Tensor, neighbours: Tensor) -> Tensor:
         overall = self.ranges(numbers)
@@ -106,8 +135,8 @@ class Familiarity(nn.Module):
 
 
 def _traces(summary: Summary, centre: Tensor) -> list[Trace]:
-    widths = [part.shape[1] for part in summary[1:]]
-    parts = (torch.cat(summary[1:], 1) - centre).split(widths, dim=1)
+    widths = [part.shape[1] for part in summary[1:3]]
+    parts = (torch.cat(summary[1:3], 1) - centre).split(widths, dim=1)
     return [Trace(part, part.square().sum(1)) for part in parts]
 
 
@@ -115,3 +144,18 @@ def _joined(traces: list[Trace], gains: Tensor) -> Trace:
     """One space in which each part's mean squared length is its weight."""
     parts = [one.coordinates * gain for one, gain in zip(traces, gains.sqrt(), strict=True)]
     return Trace(torch.cat(parts, 1), torch.stack([one.size for one in traces], 1) @ gains)
+
+
+def _axes(centred: Tensor, count: int) -> Tensor:
+    """With a generator of its own, so that the same weights always give the same result."""
+    return principal_axes(centred, count, Run(centred.device, centred.dtype, make_rng(0)))[1]
+
+
+def _trace(centred: Tensor, axes: Tensor) -> Trace:
+    """As root mean squares, so that a distance means the same at any length."""
+    width = centred.shape[1]
+    return Trace(centred @ axes / math.sqrt(width), centred.square().sum(1) / width)
+
+
+def _below_one(distance: Tensor) -> Tensor:
+    return (1 + (_PLAIN_LIMIT / distance) ** 4) ** -0.25

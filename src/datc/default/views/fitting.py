@@ -2,26 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from datc.default.views.bands import band_energies, oscillates
 from datc.default.views.convolutions import draw_convolutions
 from datc.default.views.familiarity import Familiarity
 from datc.default.views.landmarks import ShiftDistances, WarpDistances
-from datc.default.views.plain import Harmonics, Outline, Spectrum
+from datc.default.views.plain import Covariation, Harmonics, Outline, Quantiles, Spectrum
 from datc.default.views.ranges import Summary, summarise
 from datc.default.views.shapelets import draw_shapelets
+from datc.default.views.sources import SourceViews
 from datc.default.views.view import (
     CODE_SIZE,
     Front,
     Trace,
     View,
-    fit_bottleneck,
+    fit_bottlenecks,
     fit_graph,
     read_signal,
     run_fronts,
@@ -34,6 +36,10 @@ from datc.training.run import Run
 
 GRAPH_TRUST = 1.5  # of a view's graph, against its bottleneck
 NARROW_TRUST = 0.6  # of all views of a single channel or number together
+FAR_TRUST = 0.7  # of all codes of how far out together, against all the others
+CENTRED_FROM, CENTRED_TRUST = 2, 2.0  # the trust from which a view is centred too, and the factor
+SOURCE_TRUST = 4.0  # of the source itself
+_COVARYING = range(3, 33)  # channels
 _CHANNEL_GROUPS = 16
 _FILTERS = 96  # in each bank
 
@@ -45,6 +51,7 @@ class Plan(NamedTuple):
     standardise: bool = False
     whitening: float = 0.4
     size: int = CODE_SIZE
+    far: bool = False
 
 
 def plan_views(inputs: Inputs, run: Run) -> Iterator[Plan]:
@@ -61,9 +68,15 @@ def plan_views(inputs: Inputs, run: Run) -> Iterator[Plan]:
 
     shape = sample.values
     yield Plan(
-        "filters", front("shape", *draw_convolutions(shape, _FILTERS, rng)), 4, standardise=True
+        "filters",
+        front("shape", *draw_convolutions(shape, _FILTERS, rng)),
+        4,
+        standardise=True,
+        far=True,
     )
-    yield Plan("shapelets", front("shape", *draw_shapelets(shape, rng)), 2, standardise=True)
+    yield Plan(
+        "shapelets", front("shape", *draw_shapelets(shape, rng)), 2, standardise=True, far=True
+    )
     yield Plan("shifts", front("shape", ShiftDistances.draw(shape)), 1)
     yield Plan("warps", front("shape", WarpDistances.draw(shape)), 1)
     yield Plan("values", front("shape", Outline(steps)), 0.5)
@@ -73,9 +86,19 @@ def plan_views(inputs: Inputs, run: Run) -> Iterator[Plan]:
         units = read_signal(sample, "units")
         count = _FILTERS // 2 if n_channels == 1 else _FILTERS  # one channel has less to find
         filters = front("units", *draw_convolutions(units, count, rng))
-        yield Plan("filters in units", filters, 4, standardise=True)
+        yield Plan("filters in units", filters, 4, standardise=True, far=True)
         yield Plan("warps in units", front("units", WarpDistances.draw(units)), 2)
         yield Plan("values in units", front("units", Outline(steps)), 0.5)
+    yield Plan("quantiles", front("units", Quantiles()), 1, standardise=True)
+    if n_channels in _COVARYING:
+        yield Plan("covariation", front("data", Covariation()), 2.5)
+    if oscillates(shape):
+        bands = band_energies(sample)
+        on_bands = partial(Front, source="bands", channels=(0, bands.shape[1]))
+        filters = on_bands(draw_convolutions(bands, _FILTERS, rng))
+        yield Plan("filters of bands", filters, 3, standardise=True, far=True)
+        yield Plan("warps of bands", on_bands([WarpDistances.draw(bands)]), 2)
+        yield Plan("values of bands", on_bands([Outline(steps)]), 1)
     edges = np.linspace(0, n_channels, min(n_channels, _CHANNEL_GROUPS) + 1).astype(int).tolist()
     groups = list(pairwise(edges)) if n_channels > 1 else []
     for source, values in numbers.items():
@@ -107,18 +130,32 @@ def _named(first: int, end: int) -> str:
     return f"channel {first}" if end == first + 1 else f"channels {first} to {end - 1}"
 
 
+class Role(NamedTuple):
+    """What one code is."""
+
+    name: str
+    trust: float  # its weight before any answer, up to a factor
+    view: int = 0  # that it comes from, or -1
+    of_shape: bool = True  # such codes alone count while there is no answer
+    is_graph: bool = False
+    is_far: bool = False
+    uses_source: bool = False
+
+
 @dataclass(frozen=True)
 class Codes:
     """Ways to describe the pool, each of which defines a kernel."""
 
     codes: list[Tensor]  # (n, d), with rows of unit length
-    trust: np.ndarray  # the weight before any answer, up to a factor
-    of_shape: np.ndarray  # those that alone count while there is no answer
-    is_graph: np.ndarray
-    names: list[str]
+    roles: list[Role]
 
     def __len__(self) -> int:
         return len(self.codes[0])
+
+    @cached_property
+    def each(self) -> Any:
+        """The fields of the roles, as an array each."""
+        return Role._make(map(np.array, zip(*self.roles, strict=True)))
 
     def tensor(self, array: np.ndarray | Tensor) -> Tensor:
         """The array where the codes are, and in their type if it holds floats."""
@@ -138,13 +175,13 @@ class Codes:
 
     def prior_weights(self, share: float) -> np.ndarray:
         """With this share of their trust for the views that are not of shape."""
-        trust = self.trust * np.where(self.of_shape, 1, share)
+        trust = self.each.trust * np.where(self.each.of_shape, 1, share)
         return trust / trust.sum()
 
 
 @dataclass(frozen=True)
 class Views(Codes):
-    """A view gives one code, or two if it has a graph."""
+    """A view gives one code or several. Those that use the sources come last."""
 
     # For each view:
     modules: list[View]
@@ -152,6 +189,9 @@ class Views(Codes):
     # For each series:
     summary: Summary
     spans: Tensor  # (n, 2), as a panel's, and empty for what is no window
+    source: Tensor
+    source_views: SourceViews | None
+    source_keys: list[str]  # by their numbers
 
     def including(self, extra: Inputs) -> "Views":
         """The same frozen views, with more series after those of the pool."""
@@ -159,7 +199,9 @@ class Views(Codes):
         def describe(batch: Batch) -> list[Tensor]:
             features = run_fronts([view.front for view in self.modules], batch)
             traces = [part for trace in trace_views(self.modules, features) for part in trace]
-            return [*run_views(self.modules, features), *traces, *summarise(batch)]
+            codes, by_source = run_views(self.modules, features), self.source_views
+            codes += by_source.describe(codes, batch.source) if by_source else []
+            return [*codes, *traces, *summarise(batch), batch.source]
 
         more = iter(extra.map_each(describe))
 
@@ -171,12 +213,25 @@ class Views(Codes):
             codes=extended(self.codes),
             traces=[Trace(*extended(trace)) for trace in self.traces],
             summary=Summary(*extended(self.summary)),
+            source=extended([self.source])[0],
             spans=torch.cat([self.spans, _spans(extra)]),
         )
 
+    def pruned(self, weights: np.ndarray) -> tuple[list[View], list[int]]:
+        """The views without what has no weight, which speeds `predict`, and the codes they give."""
+        modules, kept, each = [], [], self.each
+        for at, view in enumerate(self.modules):
+            own = each.view == at
+            if (used := own & (weights > 0)).any():
+                graph = view.graph if used[each.is_graph].any() else None
+                far = view.far if used[each.is_far].any() else None
+                modules.append(View(view.front, view.bottleneck, graph, far))
+                kept += np.union1d(own.argmax(), np.flatnonzero(used)).tolist()
+        return modules, kept
+
     def familiarity(self, weights: np.ndarray, rows: np.ndarray) -> Familiarity:
         """What tells series that are unlike these rows, in the views that have weight."""
-        by_view = np.add.reduceat(weights, np.flatnonzero(~self.is_graph)) / weights.sum()
+        by_view = np.bincount(self.each.view + 1, weights / weights.sum())[1:]
         kept = np.flatnonzero(by_view)
         index = self.tensor(rows)
         traces = [self.traces[view] for view in kept]
@@ -187,28 +242,58 @@ def fit_views(inputs: Inputs, run: Run, own: Sequence[Plan] = (), built_in: bool
     """Draw the fronts, and fit each view's bottleneck and graph to the pool."""
     plans = [*(plan_views(inputs, run) if built_in else []), *own]
     fronts = [plan.front for plan in plans]
-    *features, numbers, outline, correlations = inputs.map_each(
-        lambda batch: [*run_fronts(fronts, batch), *summarise(batch)], run.track
+    *features, numbers, outline, correlations, values, source = inputs.map_each(
+        lambda batch: [*run_fronts(fronts, batch), *summarise(batch), batch.source], run.track
     )
     narrow_trust = NARROW_TRUST / max(sum(not plan.trust for plan in plans), 4)
-    views, traces, codes, trust, names, of_shape, is_graph = [], [], [], [], [], [], []
+    far_trust = FAR_TRUST * (1 + GRAPH_TRUST) * sum(plan.trust for plan in plans)
+    far_trust /= max(sum(plan.far for plan in plans), 1)
+    views, traces, codes, roles = list[View](), list[Trace](), list[Tensor](), list[Role]()
     for plan in run.track(plans, "Pretraining", len(plans)):
         part = features.pop(0)
-        bottleneck = fit_bottleneck(part, run, plan.standardise, plan.whitening, plan.size)
-        graph, found = None, [bottleneck(part)]
+        bottleneck, far = fit_bottlenecks(
+            part, run, plan.standardise, plan.whitening, plan.size, plan.far
+        )
+        of_shape = plan.front.source in ("shape", "bands") or plan in own
+        role = Role(plan.name, plan.trust or narrow_trust, len(views), of_shape and plan.trust > 0)
+        graph, found = None, {role: bottleneck(part)}
         if plan.trust:
-            graph, coordinates = fit_graph(found[0], run)
-            found.append(coordinates)
-        views.append(View(plan.front, bottleneck, graph))
+            graph, found[_of_graph(role)] = fit_graph(found[role], run)
+        if far is not None:
+            found[role._replace(trust=far_trust, of_shape=False, is_far=True)] = far(part)
+        views.append(View(plan.front, bottleneck, graph, far))
         traces.append(bottleneck.trace(part))
-        codes += found
-        trust += [plan.trust, plan.trust * GRAPH_TRUST] if plan.trust else [narrow_trust]
-        names += [plan.name] * len(found)
-        of_shape += [plan.front.source in ("shape", "data") and plan.trust > 0] * len(found)
-        is_graph += [False, True][: len(found)]
-    flags = np.array(of_shape), np.array(is_graph)
-    summary = Summary(numbers, outline, correlations)
-    return Views(codes, np.array(trust), *flags, names, views, traces, summary, _spans(inputs))
+        codes += found.values()
+        roles += found
+    source_views, sources = None, inputs.panel.sources
+    centred = [
+        at
+        for at, role in enumerate(roles)
+        if role.trust >= CENTRED_FROM and not (role.is_graph or role.is_far)
+    ]
+    if sources is not None and (fitted := SourceViews.fit(codes, centred, source, run)):
+        source_views, further = fitted
+        codes += further
+        roles += _source_roles([roles[at] for at in centred])
+    summary, keys = (
+        Summary(numbers, outline, correlations, values),
+        sources.keys.tolist() if sources else [],
+    )
+    return Views(codes, roles, views, traces, summary, _spans(inputs), source, source_views, keys)
+
+
+def _of_graph(role: Role) -> Role:
+    return role._replace(trust=GRAPH_TRUST * role.trust, is_graph=True)
+
+
+def _source_roles(centred: list[Role]) -> list[Role]:
+    """In the order of `SourceViews.describe`."""
+    plain = [
+        Role(f"{name} within its source", CENTRED_TRUST * trust, view, False, uses_source=True)
+        for name, trust, view, *_ in centred
+    ]
+    itself = Role("source", SOURCE_TRUST, -1, of_shape=False, uses_source=True)
+    return [*plain, *map(_of_graph, plain), itself]
 
 
 def _spans(inputs: Inputs) -> Tensor:

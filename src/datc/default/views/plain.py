@@ -5,6 +5,9 @@ from torch import Tensor, nn
 
 from datc.default.views.sliding import shortened
 
+_QUANTILES, _SORTED = 9, 128
+_OCTAVES = 11  # of the eigenvalues that are told apart
+
 
 class Outline(nn.Module):
     """The values, averaged down to at most `steps`."""
@@ -32,6 +35,36 @@ class Spectrum(nn.Module):
         if power.shape[2] > self.bands:
             power = torch.cat([power[..., :fine], shortened(power[..., fine:], fine)], 2)
         return (power + 1e-6).sqrt().sqrt().flatten(1)
+
+
+class Quantiles(nn.Module):
+    """How each channel's values, and its steps from one to the next, are distributed."""
+
+    def forward(self, signal: Tensor) -> Tensor:
+        # Every few of a long series are enough, and far quicker to sort.
+        every = signal.shape[2] // _SORTED + 1
+        steps = torch.diff(signal, prepend=signal[..., :1])
+        both = torch.cat([signal[..., ::every], (4 * steps[..., ::every]).asinh()], 1)
+        places = torch.linspace(0, both.shape[2] - 1, _QUANTILES, device=signal.device).long()
+        return both.sort().values[..., places].flatten(1)
+
+
+class Covariation(nn.Module):
+    """The logarithm of the channels' covariance matrix: how strong they are, alone and together.
+
+    Each (1 − C / trace)^(2^k) is a step at one size of eigenvalue, and their sum a staircase in its
+    logarithm. That takes a few products, where eigenvectors are slow and cannot be exported.
+    """
+
+    def forward(self, signal: Tensor) -> Tensor:
+        centred = signal - signal.mean(2, keepdim=True)
+        eye = torch.eye(signal.shape[1], dtype=signal.dtype, device=signal.device)
+        covariance = centred @ centred.mT / signal.shape[2] + 1e-3 * eye
+        trace = (covariance * eye).sum((1, 2), keepdim=True)
+        step, logarithm = eye - covariance / trace, trace.log2() * eye
+        for _ in range(_OCTAVES):
+            step, logarithm = step @ step, logarithm - step
+        return logarithm.flatten(1)
 
 
 class Harmonics(nn.Module):

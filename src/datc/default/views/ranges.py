@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from datc.default.views.sliding import shortened
+from datc.default.views.view import squashed
 from datc.networks.clustering import Batch
 
 _COMPANY = 3  # fitted series that make a value usual
@@ -21,10 +22,11 @@ class Summary(NamedTuple):
     numbers: Tensor  # (n, 2 × channels + 2): levels, scales, length and structure
     outline: Tensor
     correlations: Tensor
+    values: Tensor  # in the data's units, averaged down
 
 
 def summarise(batch: Batch) -> Summary:
-    values, level, scale, length = batch
+    values, level, scale, length, _ = batch
     _, n_channels, steps = values.shape
     mean = values.mean(2, keepdim=True)
     shape = values - mean
@@ -43,7 +45,8 @@ def summarise(batch: Batch) -> Summary:
         (correlations.square().mean(1, keepdim=True) + 1e-6).log() / 2,
     )
     outline = shortened(shape, min(16, max(256 // n_channels, 2))).flatten(1)
-    return Summary(torch.cat(numbers, 1), outline, correlations)
+    in_units = torch.addcmul(level, shortened(values, min(48, max(256 // n_channels, 2))), scale)
+    return Summary(torch.cat(numbers, 1), outline, correlations, squashed(in_units).flatten(1))
 
 
 class Ranges(nn.Module):

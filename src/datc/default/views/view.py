@@ -11,17 +11,19 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from datc.default.views.bands import band_energies
 from datc.networks.clustering import Batch
 from datc.training.run import Run
 
 CODE_SIZE = 32
-_LIFT = 0.25
+LIFT = 0.25
+_FAR_SIZE, _FAR_LIFT = 64, 2.0
 _NEIGHBOURS = 10
 
 
 def read_signal(batch: Batch, source: str) -> Tensor:
     """What a front gets to see of the series, of shape (n, channels, steps)."""
-    values, level, scale, length = batch
+    values, level, scale, length, _ = batch
     match source:
         case "shape":
             return values
@@ -29,6 +31,8 @@ def read_signal(batch: Batch, source: str) -> Tensor:
             return torch.addcmul(level, values, scale)
         case "units":  # squashed, or one huge series would be all that a bottleneck keeps
             return squashed(torch.addcmul(level, values, scale))
+        case "bands":
+            return band_energies(batch)
         case "level":
             return level + scale * values.mean(2, keepdim=True)
         case "scale":
@@ -68,18 +72,24 @@ class Trace(NamedTuple):
 
 
 class Bottleneck(nn.Module):
-    """The encoder half of a linear autoencoder. Its codes lie on the unit sphere."""
+    """The encoder half of a linear autoencoder. Its codes lie on the unit sphere.
+
+    They are first lifted off the plane. A small `lift` only keeps a series near the mean from
+    having an arbitrary direction. A large one keeps how far out a series lies.
+    """
 
     unit: Tensor
 
-    def __init__(self, mean: Tensor, projection: Tensor, unit: Tensor | None) -> None:
+    def __init__(
+        self, mean: Tensor, projection: Tensor, unit: Tensor | None, lift: float = LIFT
+    ) -> None:
         super().__init__()
+        self.lift = lift
         self.mean, self.projection = nn.Buffer(mean), nn.Buffer(projection)
         self.register_buffer("unit", unit)  # of each feature; only `trace` needs it
 
     def forward(self, features: Tensor) -> Tensor:
-        # Lifted off the plane, so that a series near the mean has no arbitrary direction.
-        return F.normalize(F.pad((features - self.mean) @ self.projection, (0, 1), value=_LIFT))
+        return F.normalize(F.pad((features - self.mean) @ self.projection, (0, 1), value=self.lift))
 
     def trace(self, features: Tensor) -> Trace:
         """What a code throws away: how far out a series lies, and how much is not encoded."""
@@ -150,15 +160,22 @@ class NeighbourMap(nn.Module):
 
 
 class View(nn.Module):
-    """Features to unit codes: the bottleneck's, then the graph's if there is one."""
+    """Features to unit codes: the bottleneck's, then any graph's, then any of how far out."""
 
-    def __init__(self, front: Front, bottleneck: Bottleneck, graph: NeighbourMap | None) -> None:
+    def __init__(
+        self,
+        front: Front,
+        bottleneck: Bottleneck,
+        graph: NeighbourMap | None,
+        far: Bottleneck | None,
+    ) -> None:
         super().__init__()
-        self.front, self.bottleneck, self.graph = front, bottleneck, graph
+        self.front, self.bottleneck, self.graph, self.far = front, bottleneck, graph, far
 
     def forward(self, features: Tensor) -> list[Tensor]:
         code = self.bottleneck(features)
-        return [code] if self.graph is None else [code, self.graph(code)]
+        further = (self.graph, code), (self.far, features)
+        return [code, *(part(given) for part, given in further if part is not None)]
 
 
 def run_views(views: list[View], features: list[Tensor]) -> list[Tensor]:
@@ -182,10 +199,19 @@ def principal_axes(centred: Tensor, count: int, run: Run) -> tuple[Tensor, Tenso
     return (variances / len(centred)).clamp(min=0).to(centred), axes.to(centred)
 
 
-def fit_bottleneck(
-    features: Tensor, run: Run, standardise: bool, whitening: float, size: int = CODE_SIZE
-) -> Bottleneck:
-    """The best linear autoencoder, whose weaker directions are raised by `whitening` (0 to 1)."""
+def fit_bottlenecks(
+    features: Tensor,
+    run: Run,
+    standardise: bool,
+    whitening: float,
+    size: int = CODE_SIZE,
+    far: bool = False,
+) -> tuple[Bottleneck, Bottleneck | None]:
+    """The best linear autoencoder, whose weaker directions are raised by `whitening` (0 to 1).
+
+    With `far` there is a second, which keeps more directions and how far out a series lies.
+    That is what sets a rare kind apart.
+    """
     mean = features.mean(0)
     centred = features - mean
     unit = torch.ones_like(mean)
@@ -195,12 +221,16 @@ def fit_bottleneck(
         # A count that never varied among few series may differ in the next, which is not odd.
         unit = deviation.where(deviation > 1e-6, typical) + 0.01 * typical + 1e-4
         centred /= unit
-    variances, axes = principal_axes(centred, size, run)
+    variances, axes = principal_axes(centred, _FAR_SIZE if far else size, run)
     # Directions that hold only rounding are dropped, not whitened.
     real = variances > 1e-6 * variances[0] + 1e-9 * (mean / unit).square().mean() + 1e-12
-    gain = real * variances.clamp(min=1e-12) ** (-whitening / 2)
-    gain /= (gain.square() * variances).sum().sqrt().clamp(min=1e-12)
-    return Bottleneck(mean, axes * gain / unit[:, None], unit)
+
+    def scaled(gain: Tensor, lift: float) -> Bottleneck:
+        gain = gain / (gain.square() * variances[: len(gain)]).sum().sqrt().clamp(min=1e-12)
+        return Bottleneck(mean, axes[:, : len(gain)] * gain / unit[:, None], unit, lift)
+
+    whitened = real * variances.clamp(min=1e-12) ** (-whitening / 2)
+    return scaled(whitened[:size], LIFT), scaled(real.to(mean), _FAR_LIFT) if far else None
 
 
 def fit_graph(codes: Tensor, run: Run) -> tuple[NeighbourMap, Tensor]:
