@@ -65,7 +65,7 @@ class Person:
     def __init__(self, tab):
         self.tab = tab
         self.alert = tab.locator(".datc-alerts")
-        self.tiles = tab.locator(".datc-pick")
+        self.tiles = tab.locator(".datc-members .datc-pick")
 
     def part(self, name):
         return self.tab.locator(f".datc-{name}:visible")

@@ -4,6 +4,7 @@ import os
 import random
 import runpy
 import shutil
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -23,6 +24,7 @@ open_tab = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "browse
 SEED = int(os.environ.get("DATC_TEST_SEED", "0"))
 N_STEPS = 2400
 OPEN = ".datc-screen:not([hidden])"
+TILES = f"{OPEN} .datc-pick"
 SETTLED = f"""document.querySelector(
     '.datc[aria-busy=false] .datc-desk:not([hidden]) .datc-nav:not(.datc-lagging)')
     && document.querySelector('{OPEN}:not([aria-busy=true]) > header')
@@ -45,8 +47,11 @@ ON_SCREEN = f"""(() => {{
         moved: text('.datc-others'),
         name: open.querySelector('.datc-name:not([hidden])')?.value,
         facts: text('p.datc-facts', open),
-        tiles: all('.datc-pick', open).map((one) => [one.title, text('.datc-sureness', one),
-            text('.datc-group-title', one) ?? text('.datc-mark:not(.datc-confirmed)', one)]),
+        tiles: all('.datc-members .datc-pick').map((one) => [one.title,
+            text('.datc-sureness', one), text('.datc-group-title', one)
+                ?? text('.datc-mark:not(.datc-confirmed)', one)]),
+        proposed: all('.datc-check-part', open).flatMap(
+            (part) => all('.datc-pick', part).map((one) => [one.title, part.ariaLabel])),
         ribbon: all('.datc-ribbon .datc-stretch', open).map(
             (one) => [tint(one), one.getAttribute('d')]),
     }};
@@ -83,6 +88,9 @@ def check(shown, files, before):
     for title, facts in shown["cards"]:
         assert facts.startswith(f"{sizes[title]} series")
         assert facts.endswith(f"cluster {files.clusters[title]}")
+
+    for name, title in shown["proposed"]:
+        assert files.titles[name] == title, name
 
     place = shown.get("place")
     for name, sureness, mark in shown["tiles"]:
@@ -159,9 +167,12 @@ class Player:
 
     def _select(self, most):
         self._in_group()
-        n_tiles = self._count(".datc-pick")
+        self._pick(most)
+
+    def _pick(self, most):
+        n_tiles = self._count(TILES)
         for index in self._rng.sample(range(n_tiles), min(most, n_tiles)):
-            self._tab.click(".datc-pick", index)
+            self._tab.click(TILES, index)
 
     def _at_question(self, kind="By group"):
         self._click("Question", ".datc-link")
@@ -191,6 +202,20 @@ class Player:
         self._at_question("By pairs")
         self._type(self._rng.choice("sd"))
 
+    def look_at_checks(self):
+        self._click("Check", ".datc-link")
+
+    def check(self):
+        self._at_question(self._rng.choice(["By group", "By pairs"]))
+        self._type("k")
+        is_pair = "typical one" in self._tab.texts(f"{OPEN} h2")[0]
+        for mark in "u", "j", "d" if is_pair else None:
+            self._pick(1)
+            self._type(mark) if mark else self._place()
+        while self._count(f"{OPEN} .datc-check-part"):
+            time.sleep(0.4)  # a quicker key is ignored
+            self._type("y")
+
     def change_or_remove_an_answer(self):
         self._click("History", ".datc-link")
         if self._click_any("button.datc-entry:has(.datc-chip):has(.datc-id)"):
@@ -218,13 +243,13 @@ class Player:
         self._type("j")
 
     def bring_back(self):
-        if self._click("Junk", ".datc-link") and self._click_any(".datc-pick"):
+        if self._click("Junk", ".datc-link") and self._click_any(TILES):
             self._click("Bring back")
 
     def move_an_enlarged_one(self):
         self._in_group()
-        self._tab.click(".datc-pick")
-        self._tab.read("document.querySelector('.datc-pick').focus()")
+        self._tab.click(TILES)
+        self._tab.read(f"document.querySelector('{TILES}').focus()")
         self._tab.type("\n")
         self._tab.wait("document.querySelector('.datc-enlarged .datc-id')", PATIENCE)
         self._place()
@@ -290,7 +315,7 @@ def test_after_any_action_the_screen_shows_what_finish_would_write(
         return page.address
 
     kinds = [name for name in vars(Player) if not name.startswith("_")]
-    plan = [*kinds, *["undo"] * 5, "answer", "split", "merge", "reload", "see_what_moved"]
+    plan = [*kinds, *["undo"] * 5, "answer", "check", "split", "merge", "reload", "see_what_moved"]
     random.Random(SEED).shuffle(plan)
     plan[:0] = ["answer_a_pair", "answer", "answer_with_a_new_group", "answer_with_a_new_group"]
     with open_tab(program) as tab, running:

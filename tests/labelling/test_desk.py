@@ -1,6 +1,7 @@
 """What every front end relies on, without a browser."""
 
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -181,15 +182,18 @@ def test_there_is_no_estimate_without_answers():
 
 
 @pytest.mark.parametrize(
-    ("low", "weak", "headline", "text"),
+    ("low", "found", "weak", "headline", "text"),
     [
-        (0.89, [], "Not yet", "about 22 of the 200"),
-        (0.95, ["rare"], "Nearly: 1 group to check", "Look through rare."),
-        (0.9, [], "Enough for most uses", "about 20 of the 200"),
+        (0.89, {}, [], "Not yet", "about 22 of the 200"),
+        (0.95, {}, [], "Not yet", "about 10 of the 200"),
+        (0.6, {"should_check": True}, [], "Time to check", "that 90% are right"),
+        (0.95, {"is_enough": True}, ["rare"], "Nearly: 1 weak group", "Look through rare."),
+        (0.9, {"is_enough": True}, [], "Enough for most uses", "about 20 of the 200"),
     ],
 )
-def test_advice_rests_on_the_low_end_and_the_weak_groups(low, weak, headline, text):
-    advice = advise(low, 200, weak, is_asked=True)
+def test_advice_rests_on_the_checks_and_the_weak_groups(low, found, weak, headline, text):
+    progress = replace(interview().progress(), accuracy_interval=(low, 1), **found)
+    advice = advise(progress, 0.9, 200, weak, ending=None)
     assert (advice["headline"], advice["is_enough"]) == (headline, "Enough" in headline)
     assert text in advice["text"]
 

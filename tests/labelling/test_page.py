@@ -205,7 +205,7 @@ def test_text_stays_text_and_every_screen_fits_a_phone(serve, visit):
     check("group question")
     person.button("By pairs").click()
     person.sees("Are A and B")
-    for place in "Question", "Is it enough?", "History", "Groups":
+    for place in "Question", "Check", "Is it enough?", "History", "Groups":
         person.go(place)
         check(place)
     person.part("group-card").first.click()

@@ -188,3 +188,20 @@ def test_every_channel_can_be_reached_and_the_keys_stay_in_view(question):
         for size in ((50, 16), (80, 24), (200, 60)):
             assert expected in typist.screen(*size)
     assert "at least" in draw_screen(typist.dialogue, 20, 5)[0].plain
+
+
+def test_a_round_of_checks_comes_one_by_one_and_none_is_skipped():
+    asked = interview(budget=15)
+    asked.import_answers([(name, None, f"kind {KINDS[name]}") for name in IDS[:10]])
+    typist = Typist(asked)
+    assert "not checked · Time to check" in typist.screen()
+    assert "Random check, 14 to go." in typist.press("k")
+    first = typist.asked
+    assert "Time to check: press K" in typist.press("k")
+    assert "Question 11 of 15." in typist.screen()
+    typist.press("k")
+    assert typist.asked == first
+    for _ in range(14):
+        screen = typist.press(str(1 + KINDS[typist.asked]))
+    assert "checked on 14 · Enough" in screen
+    assert "Up to about 0 of the 24 series" in screen

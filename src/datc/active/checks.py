@@ -94,7 +94,7 @@ def draw_checks(
     is_open[[*taken, *(row for row, _ in answers.checks)]] = False
     if question == "group":  # an unsure or doubted answer is not asked for again
         is_open[[row for row, _, _ in answers.groups if row not in answers.guessed]] = False
-    order = shared.pools.check_rng(annotator).permutation(len(is_open))
+    order = _order(shared, annotator)
     rows = order[is_open[order]][:count].tolist()
     if question == "group" or not rows:
         return [(row, None) for row in rows]
@@ -107,6 +107,15 @@ def draw_checks(
             drawn.append((row, other))
             asked.add(unordered(row, other))
     return drawn
+
+
+def in_drawn_order(shared: Shared, checks: Iterable[Rows], annotator: str) -> list[Rows]:
+    ranks = _order(shared, annotator).argsort()
+    return sorted(checks, key=lambda rows: ranks[rows[0]])
+
+
+def _order(shared: Shared, annotator: str) -> np.ndarray:
+    return shared.pools.check_rng(annotator).permutation(len(shared.settings.panel))
 
 
 class Checking:
@@ -132,21 +141,21 @@ class Checking:
         found = self.measurement
         if found is None or (found.n_open and not self.is_checked):
             return False
-        return found.overall.low >= self._target
+        return found.overall.low >= self.target
 
     @property
     def should_check(self) -> bool:
         """If they are likely to show the target, or the estimate may be too low to go by."""
         if self.is_enough or self._n_said < _FEWEST_ANSWERS or not self.placed.is_open.any():
             return False
-        found, target = self.measurement, self._target
+        found, target = self.measurement, self.target
         if found and found.within_reach >= target + _MARGIN * self.is_checked * (1 - target):
             return True
         is_hopeful = not (found and self._credit) or found.own_accuracy >= target
         return self._n_since >= (SCREEN if is_hopeful else max(_LONG_UNCHECKED, self._n_said / 2))
 
     @property
-    def _target(self) -> float:
+    def target(self) -> float:
         return self._shared.settings.target_accuracy or ENOUGH
 
     def _clusters(self) -> Clusters:

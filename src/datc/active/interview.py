@@ -12,7 +12,7 @@ import pandas as pd
 
 from datc.active import agreement
 from datc.active.asking import Asker, candidates
-from datc.active.checks import SCREEN, draw_checks
+from datc.active.checks import SCREEN, draw_checks, in_drawn_order
 from datc.active.history import action_report, answer_report
 from datc.active.labelling import Labelling, Shared
 from datc.active.pool import Pools, Settings
@@ -81,6 +81,23 @@ class BaseInterview:
     def n_queries(self) -> int:
         """The number of answers to questions, with checks, unsure ones and those from the log."""
         return len(self._record.standing.asked)
+
+    @property
+    def n_questions(self) -> int:
+        """`n_queries` without the checks."""
+        return self.n_queries - self._record.standing.count_checks()[0]
+
+    @property
+    def question_budget(self) -> int | None:
+        """The most that `n_questions` may reach. Only with a target do checks use the budget."""
+        if self.budget is None or self._settings.target_accuracy is None:
+            return self.budget
+        return max(self.budget - self.n_queries, 0) + self.n_questions
+
+    @property
+    def n_due_checks(self) -> int:
+        """How many checks `ask` is about to give."""
+        return sum(map(self._is_open_check, self._due_checks))
 
     @property
     def n_unplaced(self) -> int:
@@ -165,12 +182,12 @@ class BaseInterview:
         self._due_checks = [rows for rows in self._due_checks if self._is_open_check(rows)]
         if not self._due_checks:
             n_left, n_checks = self._plan()
-            self._due_checks = [one.rows for one in self.checks(n_checks)]
+            self.ask_checks(n_checks)
             may_ask = n_left > 0 and not self._due_checks
             if may_ask and (asked := self._asker.ask(self.question, min(count, n_left))):
                 return [self._question_about(rows, is_check=False) for rows in asked]
         if not self._due_checks:
-            self._due_checks = [one.rows for one in self.checks(self._n_final_checks())]
+            self.ask_checks(self._n_final_checks())
         return [self._question_about(rows, is_check=True) for rows in self._due_checks[:count]]
 
     def checks(self, count: int = SCREEN) -> list[Question]:
@@ -179,21 +196,18 @@ class BaseInterview:
         Their answers measure the accuracy, and are then learnt from. Answer them all, in any
         order. Each call draws further ones, and fewer if the series run out.
         """
-        if not isinstance(count, Integral) or count < 0:
-            raise ValueError(f"The number of checks must be 0 or more, not {count!r}.")
-        if not count:
-            return []
-        # A learner that does not get the checks goes on training, and they must test its result.
-        snapshot = self.snapshot() if self._settings.learns_from_checks else self.finished()
-        given, own = (self._shared, snapshot.labelling, self.question), list(self._open_checks)
-
-        def draw(others: list[Rows] | None) -> list[Rows]:
-            taken = {rows[0] for rows in (*own, *(others or ()))}
-            return draw_checks(*given, count, taken, self._record.annotator)
-
-        drawn = self._asker.claims.take("checks", own, draw)
-        self._open_checks.update(drawn)
+        drawn = self._draw_checks(count, list(self._open_checks))
         return [self._question_about(rows, is_check=True) for rows in drawn]
+
+    def open_checks(self, count: int = SCREEN) -> list[Question]:
+        """Like `checks`, but the same series come back until they are answered."""
+        self._record.catch_up()
+        return [self._question_about(rows, is_check=True) for rows in self._waiting_checks(count)]
+
+    def ask_checks(self, count: int = SCREEN) -> None:
+        """Let `ask` give so many of the open checks next. With 0, it goes back to questions."""
+        self._due_checks = []
+        self._due_checks = self._waiting_checks(count)
 
     def proposed(self, questions: Iterable[Question]) -> list[Group]:
         """The group that the model has for the first series of each question."""
@@ -218,8 +232,13 @@ class BaseInterview:
         self._record.put(*said)
         return self._asker.answered(rows)
 
-    def tell_checks(self, answers: Iterable[tuple[Question, Any]]) -> None:
-        """Record the answers to several checks as one action, which `undo` takes back whole."""
+    def tell_checks(
+        self, answers: Iterable[tuple[Question, Any]], junk: Iterable[Question] = ()
+    ) -> None:
+        """Record the answers to several checks as one action, which `undo` takes back whole.
+
+        The series of the checks in `junk` are excluded with it.
+        """
         given, n_series = {one.rows: said for one, said in answers}, int(self.panel.usable.sum())
         if not given.keys() <= self._open_checks:
             raise ValueError(
@@ -228,7 +247,9 @@ class BaseInterview:
             )
         how = {"drawn_from": n_series, "is_asked": True}
         said = (self._answer(*rows, one, **how) for rows, one in given.items())
-        self._record.put(*dict.fromkeys(chain.from_iterable(said)))
+        left_out = tuple(one.rows[0] for one in junk)
+        first = [self._exclusion(left_out, left_out)] if left_out else []
+        self._record.put(*first, *dict.fromkeys(chain.from_iterable(said)))
         self._open_checks -= given.keys()
 
     def candidates(self, question: Any) -> list[Candidate]:
@@ -260,14 +281,14 @@ class BaseInterview:
         """Mark series as junk: never asked about, never learnt from, and labelled -1."""
         usable = self.panel.usable
         if rows := [row for row in rows_of(self.ids, ids) if usable[row]]:
-            self._exclude(tuple(rows), rows)
+            self._record.put(self._exclusion(tuple(rows), rows))
             if len(rows) == 1 and (rows[0], None) in self._asker.open:
                 self._repeats_excluded[tuple(rows)] = self._asker.open[rows[0], None]
 
     def exclude_stretch(self, recording: Any, start: Any, end: Any, *, steps: bool = False) -> None:
         """Mark the windows of a stretch as junk. It is given as for `assign_stretch`."""
         key, rows = self._record.places.stretch(recording, start, end, steps)
-        self._exclude((key,), rows)
+        self._record.put(self._exclusion((key,), rows))
 
     def include(self, ids: Any) -> None:
         """Bring excluded series back."""
@@ -324,7 +345,14 @@ class BaseInterview:
             return None
         said, history = last.events[-1], self._record.standing.history()
         step = next((one for one in reversed(history) if one.event == said), None)
-        return self._report(step or Step(0, said, last.author))
+        action = self._report(step or Step(0, said, last.author))
+        rows = [one.series[0] for one in last.events if one.drawn_from]
+        rows += [
+            row for one in last.events if isinstance(one, events.Exclude) for row in one.series
+        ]
+        if said.drawn_from and len(rows) > 1:
+            return replace(action, kind="checks", rows=rows, ids=self.ids[rows].tolist())
+        return action
 
     def correct(self, a: Any, b: Any, same: Any) -> None:
         """Change or confirm the answer about two ids, or about `a` alone if `b` is None.
@@ -472,11 +500,11 @@ class BaseInterview:
         for n_queries, accuracy in self._shared.accuracies.copy().items():
             self._record.put_note(f"accuracy {n_queries}", list(accuracy))
 
-    def _exclude(self, series: tuple, rows: Sequence[int]) -> None:
+    def _exclusion(self, series: tuple, rows: Sequence[int]) -> events.Exclude:
         self._record.catch_up()
         if len(self._record.standing.excluded.keys() | rows) >= self.panel.usable.sum():
             raise ValueError("That would exclude every series. Keep at least one.")
-        self._record.put(events.Exclude(series=series))
+        return events.Exclude(series=series)
 
     def _steering(self) -> Steering:
         self._record.catch_up()
@@ -484,18 +512,49 @@ class BaseInterview:
 
     def _plan(self) -> tuple[int, int]:
         """For how many questions the budget and the target leave room, and for how many checks."""
-        settings, standing = self._settings, self._record.standing
-        n_checks = standing.count_checks()[0]
-        n_free = n_checks if settings.target_accuracy is None else 0
-        n_left = len(self.ids) if self.budget is None else self.budget - self.n_queries + n_free
-        if settings.target_accuracy is None or n_left <= 0:
+        budget, n_questions = self.question_budget, self.n_questions
+        n_left = len(self.ids) if budget is None else budget - n_questions
+        if self._settings.target_accuracy is None or n_left <= 0:
             return n_left, 0
         # A look takes a fit, so there are about ten while the answers double.
         spacing = _LOOKS_APART * 2 ** (self.n_queries // (20 * _LOOKS_APART)).bit_length()
-        if (self.n_queries - n_checks) % spacing and not (self._n_last_checks() or self._is_batch):
+        if n_questions % spacing and not (self._n_last_checks() or self._is_batch):
             return n_left, 0
         checking = self.snapshot().checking
         return n_left * (not checking.is_enough), min(SCREEN, n_left) * checking.should_check
+
+    def _draw_checks(self, count: int, own: list[Rows]) -> list[Rows]:
+        """About other series than those of `own`."""
+        if not isinstance(count, Integral) or count < 0:
+            raise ValueError(f"The number of checks must be 0 or more, not {count!r}.")
+        if not count:
+            return []
+        # A learner that does not get the checks goes on training, and they must test its result.
+        snapshot = self.snapshot() if self._settings.learns_from_checks else self.finished()
+        given = self._shared, snapshot.labelling, self.question
+
+        def draw(others: list[Rows] | None) -> list[Rows]:
+            taken = {rows[0] for rows in (*own, *(others or ()))}
+            return draw_checks(*given, count, taken, self._record.annotator)
+
+        drawn = self._asker.claims.take("checks", own, draw)
+        self._open_checks.update(drawn)
+        return drawn
+
+    def _waiting_checks(self, count: int) -> list[Rows]:
+        """A series that was assigned since it was drawn stays, or that would hide an error.
+
+        Pairs are drawn again, as the second series must be of the first one's present group.
+        """
+        if due := [rows for rows in self._due_checks if self._is_open_check(rows)]:
+            return due[:count]
+        kept = []
+        if count and self.question == "group":
+            paired = {row for row, _ in self._record.standing.answers.checks}
+            single = (rows for rows in self._open_checks if rows[1] is None)
+            left = (rows for rows in single if rows[0] not in paired and self._is_open_check(rows))
+            kept = in_drawn_order(self._shared, left, self._record.annotator)[: max(count, 0)]
+        return kept + self._draw_checks(count - len(kept), kept)
 
     def _n_final_checks(self) -> int:
         return max(self._settings.n_checks - self._n_last_checks(), 0)

@@ -54,7 +54,9 @@ class Action:
 
     number: int
     kind: str
-    """pair, group, assign, stretch, exclude, include, merge or name. Undo may also meet retract."""
+    """pair, group, assign, stretch, exclude, include, merge or name.
+
+    Undo may also meet retract, and checks: several that were answered as one action."""
     rows: list[int]
     ids: list[Any]
     same: bool | None

@@ -80,8 +80,9 @@ class FitJob:
         with importing():
             return self.fitting.model(**inherited | params)
 
-    def interview(self, **options: Any) -> Any:
-        model, log = self.model(budget=None), self.answers
+    def interview(self, params: dict[str, Any] | None = None, **options: Any) -> Any:
+        """`params` are further ones of the model, and `options` those of the interview."""
+        model, log = self.model(budget=None, **params or {}), self.answers
 
         from datc import AnswerLog, Interview
 

@@ -21,10 +21,20 @@ Port = Annotated[
     _asking("P", "The page's port on 127.0.0.1; by default a free one.", min=0, max=65535),
 ]
 NoBrowser = Annotated[bool, _asking(None, "Only print the page's address.", "--no-browser")]
+Checks = Annotated[int, _asking("N", "Check N random series once --budget is spent.", min=0)]
+TargetAccuracy = Annotated[
+    float | None, _asking("SHARE", "Ask and check until this share, such as 0.95, is shown right.")
+]
 
 
 def label(
-    *, terminal: Terminal = False, port: Port = None, no_browser: NoBrowser = False, job: FitJob
+    *,
+    terminal: Terminal = False,
+    port: Port = None,
+    no_browser: NoBrowser = False,
+    checks: Checks = 0,
+    target_accuracy: TargetAccuracy = None,
+    job: FitJob,
 ) -> None:
     """Say which group a few series are in, and correct the groups until they are right.
 
@@ -41,6 +51,11 @@ def label(
     """
     if terminal and port is not None:
         raise ValueError("--terminal starts no page, so leave out --port.")
+    if checks and job.fitting.budget is None and target_accuracy is None:
+        raise ValueError("--checks come after the questions, so give --budget too.")
+    if target_accuracy is not None and not 0 < target_accuracy < 1:
+        raise ValueError("--target-accuracy is a share above 0 and below 1, such as 0.95.")
+    params = {"n_checks": checks, "target_accuracy": target_accuracy}
     job.answers = job.answers or default_log(job.file)
     job.recall_earlier()
     _recall_companions(job)
@@ -50,9 +65,9 @@ def label(
     job.check()
     try:
         if terminal:
-            _ask_in_terminal(job)
+            _ask_in_terminal(job, params)
         else:
-            _ask_in_page(job, port or 0, open_browser=not no_browser)
+            _ask_in_page(job, params, port or 0, open_browser=not no_browser)
     except KeyboardInterrupt:
         _note_answers(job.answers)
         raise
@@ -110,7 +125,7 @@ def _open_desk(job: FitJob, interview: Any, deliver: Callable[[Any], list[str]] 
     return InterviewDesk(interview, deliver, title=job.file.resolve().name)
 
 
-def _ask_in_page(job: FitJob, port: int, open_browser: bool) -> None:
+def _ask_in_page(job: FitJob, params: dict[str, Any], port: int, open_browser: bool) -> None:
     with importing():
         from datc.labelling.page import Page
 
@@ -125,18 +140,19 @@ def _ask_in_page(job: FitJob, port: int, open_browser: bool) -> None:
         if open_browser:  # not before, or a file that cannot be read would leave a dead tab
             page.open_browser()
         page.report("Loading the model")
-        desk = _open_desk(job, job.interview(who="person", on_progress=page.report), deliver)
+        interview = job.interview(params, who="person", on_progress=page.report)
+        desk = _open_desk(job, interview, deliver)
         note(page.invitation)  # again, as the notes above may have buried it
         page.serve(desk)
 
 
-def _ask_in_terminal(job: FitJob) -> None:
+def _ask_in_terminal(job: FitJob, params: dict[str, Any]) -> None:
     with importing():
         from datc.labelling.terminal.console import check_terminal, serve_in_terminal
 
     check_terminal()
     job.read()
-    interview = job.interview(who="person")
+    interview = job.interview(params, who="person")
     # The results are written once the screen is given back, so that what is said stays on it.
     serve_in_terminal(_open_desk(job, interview, deliver=None))
     try:

@@ -7,6 +7,7 @@ import numpy as np
 
 from datc._support.wording import counted, quoted
 from datc.data.panel import id_at
+from datc.labelling.check_screen import CheckScreen
 from datc.labelling.desk import Desk, Job, Json, card, stamped
 from datc.labelling.drawing.catalogue import Catalogue
 from datc.labelling.listings import Listings
@@ -54,6 +55,7 @@ class InterviewDesk(Desk):
         self._roster = Roster(interview)
         self._listings = Listings(interview, self._roster, self.catalogue, self._moved)
         self._timeline = Timeline(interview, self._roster, self.catalogue)
+        self._checks = CheckScreen(interview, self._roster, self.catalogue, self._target)
         self._seen, self._n_turns = interview.version, 0
         self._outcome: Json = {}
         self._latest = Change(None, interview.snapshot(), [])
@@ -63,6 +65,9 @@ class InterviewDesk(Desk):
         interview = self._interview
         return {
             "answer": self._answer,
+            "check": self._checks.record,
+            "begin_checks": interview.ask_checks,
+            "stop_checks": lambda: interview.ask_checks(0),
             "change": self._change,
             "remove": lambda number: interview.retract(*self._answered(number).ids),
             "assign": self._assign,
@@ -85,6 +90,7 @@ class InterviewDesk(Desk):
             **super()._reads(),
             "summarise": self._summarise,
             "review": lambda number: {"review": self._asking(self._answered(number).rows)},
+            "checks": self._checks.show,
             "label": self._roster.label_all,
             "list": self._listings.make,
             "members": self._listings.screen,
@@ -140,7 +146,9 @@ class InterviewDesk(Desk):
         words, last = self._last_words(), self._interview.last_action()
         self._interview.undo()
         self._note_change(last)
-        return {"undone": words}
+        if were_checks := last is not None and last.kind == "checks":
+            self._interview.ask_checks(0)  # they come back as a screen, not one by one
+        return {"undone": words, "were_checks": were_checks}
 
     def _finish(self) -> None:
         lines, groups = ["The work goes on in Python. Any further questions appear here."], []
@@ -203,12 +211,13 @@ class InterviewDesk(Desk):
         version, snapshot, actions = self._version(), interview.snapshot(), interview.history()
         self._note_change(interview.last_action())
         before, find_moved = self._latest.before, self._moved()
+        ending = None if self.view.get("question") else self._ending()
 
         def job() -> Json:
             moved, state = find_moved(), self._roster.at_hand(snapshot)
             is_whole = state.is_exact and before is not None and before.labelling.is_labelled
             tally = None if moved is None else {"count": len(moved), "is_exact": is_whole}
-            summary = summarise(state, actions, self.catalogue)
+            summary = summarise(state, actions, self.catalogue, ending)
             return {"summary": {"version": version, "moved": tally, **summary}}
 
         return job
@@ -219,7 +228,7 @@ class InterviewDesk(Desk):
         interview = self._interview
         self._note_change(interview.last_action())
         turn, version, question = self._turn(), self._version(), interview.ask()
-        is_spent = interview.budget is not None and interview.n_queries >= interview.budget
+        last, n_due_checks = interview.last_action(), interview.n_due_checks
         return stamped(
             {
                 **self._asking(_rows(question.rows) if question else []),
@@ -230,12 +239,23 @@ class InterviewDesk(Desk):
                 "n_recordings": self._timeline.n_recordings,
                 "sketched": self.catalogue.sketches.channel_choices(),
                 "n_queries": interview.n_queries,
-                "budget": interview.budget,
-                "can_switch": len(interview.questions) > 1,
-                "ending": "The budget is used up" if is_spent else "Nothing is left to ask",
+                "n_questions": interview.n_questions,
+                "n_due_checks": n_due_checks,
+                "budget": interview.question_budget,
+                "can_switch": len(interview.questions) > 1 and not n_due_checks,
+                "ending": None if question else self._ending(),
                 "last": self._last_words(),
+                "was_check": last is not None and last.is_check,
+                "tally": self._checks.tally,
             }
         )
+
+    def _ending(self) -> str:
+        interview = self._interview
+        if (budget := interview.question_budget) is not None and interview.n_questions >= budget:
+            return "The budget is used up"
+        is_shown = interview.snapshot().checking.is_enough
+        return "The accuracy is high enough" if is_shown else "Nothing is left to ask"
 
     def _asking(self, rows: list[int]) -> Json:
         """The series of a question, if there is one, with the groups that help to judge them."""

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from datc.active.reports import Candidate, Group
     from datc.active.snapshot import Snapshot
 
-KEYS = "1234567890abeiklmpqrtvw"  # the other letters are commands, here or in the terminal
+KEYS = "1234567890abeilmpqrtvw"  # the other letters are commands, here or in the terminal
 
 
 class Labels(NamedTuple):
@@ -67,7 +67,7 @@ class Roster:
 
     def __init__(self, interview: "BaseInterview") -> None:
         self._interview = interview
-        self.n_runs = 0  # of `label_all`
+        self.n_runs = 0  # of work that changed the labels, such as `label_all`
         self._shown: dict[str, Group | Candidate] = {}
         self._labels = lru_cache(maxsize=3)(self._find_labels)
 

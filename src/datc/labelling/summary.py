@@ -1,14 +1,14 @@
 """How the work stands. It may take a while.
 
-`summarise` gathers the groups and the accuracy, `advise` says from the low end of its interval
-whether the answers are enough, and `history_entries` puts the actions into words.
+`summarise` gathers the groups and the accuracy, `advise` says whether checks have shown that
+to be enough and what to do next, and `history_entries` puts the actions into words.
 """
 
 import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from datc._support.wording import counted, estimate, interval, listed
+from datc._support.wording import counted, estimate, how_checked, interval, listed
 from datc.answers.sheet import WORDS
 from datc.answers.standing import Standing
 from datc.labelling.desk import Json
@@ -16,22 +16,23 @@ from datc.labelling.drawing.catalogue import Catalogue
 from datc.labelling.roster import Labels, label_of
 
 if TYPE_CHECKING:
-    from datc.active.reports import Action, Doubt
+    from datc.active.reports import Action, Doubt, Progress
 
-ENOUGH = 0.9  # of all series
-WEAK = 0.7  # of one group's, whose interval is wider for resting on fewer answers
+WEAK = 0.75  # a group's likeliest accuracy. Its low end mostly tells how few checks it had.
 _OUTCOMES = {"exclude": "junk", "include": "brought back", "retract": "answer removed"}
 _LONGEST_ID = 40
 
 
-def summarise(state: Labels, actions: "Sequence[Action]", catalogue: Catalogue) -> Json:
+def summarise(
+    state: Labels, actions: "Sequence[Action]", catalogue: Catalogue, ending: str | None
+) -> Json:
     snapshot = state.snapshot
     progress, groups = snapshot.progress(), group_entries(state, catalogue)
     accuracy = _accuracy(progress.accuracy, progress.accuracy_interval)
-    weak = sorted((one for one in groups if one["is_weak"]), key=lambda one: one["accuracy"]["low"])
+    weak = [one for one in groups if one["is_weak"]]
+    weak.sort(key=lambda one: one["accuracy"]["estimate"])
     titles = [group["title"] for group in weak]
     n_series = sum(group["size"] for group in groups)
-    can_ask = progress.budget is None or progress.n_queries < progress.budget
     return {
         "groups": groups,
         "is_exact": state.is_exact,
@@ -40,9 +41,10 @@ def summarise(state: Labels, actions: "Sequence[Action]", catalogue: Catalogue) 
             {"n_queries": n_queries, **one._asdict()}
             for n_queries, one in snapshot.accuracy_history()
         ],
-        "advice": advise(
-            accuracy["low"] if accuracy else None, n_series, titles, progress.n_queries > 0, can_ask
-        ),
+        "n_checks": progress.n_checks,
+        "how_checked": how_checked(progress.n_checks, progress.n_unsure_checks),
+        "should_check": progress.should_check,
+        "advice": advise(progress, snapshot.checking.target, n_series, titles, ending),
         "notice": progress.notice,
         "n_doubted": progress.n_doubted,
         "n_junk": len(snapshot.excluded()),
@@ -60,7 +62,7 @@ def group_entries(state: Labels, catalogue: Catalogue) -> list[Json]:
             "size_is_estimate": group.size_is_estimate,
             "n_confirmed": group.n_confirmed,
             "accuracy": (accuracy := _accuracy(group.accuracy, group.accuracy_interval)),
-            "is_weak": accuracy is not None and accuracy["low"] < WEAK,
+            "is_weak": accuracy is not None and accuracy["estimate"] < WEAK,
             "lanes": catalogue.sketches.group(group.examples),
         }
         for group in groups
@@ -75,28 +77,39 @@ def _accuracy(best: float | None, ends: tuple[float, float] | None) -> Json | No
 
 
 def advise(
-    low: float | None, n_series: int, weak: Sequence[str], is_asked: bool, can_ask: bool = True
+    progress: "Progress", target: float, n_series: int, weak: Sequence[str], ending: str | None
 ) -> Json:
-    """`weak` has the titles of the weak groups, and `is_asked` says whether anything was said."""
-    if low is None:
-        if is_asked:
-            return _advice("No estimate", "Look through the groups to judge them yourself.")
+    """`weak` has the titles of the weak groups, and `ending` says why there is no question.
+
+    The advice's `next` is the screen to go on with.
+    """
+    if progress.accuracy_interval:
+        n_wrong = math.ceil(round((1 - progress.accuracy_interval[0]) * n_series, 6))
+        risk = f"Up to about {n_wrong:,} of the {n_series:,} series may be in the wrong group."
+    elif progress.n_queries or progress.should_check:
+        risk = "Only checks can measure the accuracy."
+    else:
         return _advice("No estimate yet", "It is made from your answers, so give a few first.")
-    n_wrong = math.ceil(round((1 - low) * n_series, 6))
-    risk = f"Up to about {n_wrong:,} of the {n_series:,} series may be in the wrong group."
-    if low < ENOUGH and not can_ask:
-        return _advice("Not yet", f"{risk} The budget is used up, so look through the groups.")
-    if low < ENOUGH:
-        return _advice("Not yet", f"{risk} Go on until the low end reaches {ENOUGH:.0%}.")
-    if weak:
-        headline = f"Nearly: {counted(len(weak), 'group')} to check"
-        return _advice(headline, f"{risk} Look through {listed(weak, 3)}.")
-    more = "If that is too many, look through the most doubtful of each group."
-    return _advice("Enough for most uses", f"{risk} {more}", is_enough=True)
+    if progress.is_enough and weak:
+        headline = f"Nearly: {counted(len(weak), 'weak group')}"
+        return _advice(headline, f"{risk} Look through {listed(weak, 3)}.", None)
+    if progress.is_enough:
+        more = "If that is too many, look through the most doubtful of each group."
+        return _advice("Enough for most uses", f"{risk} {more}", None, is_enough=True)
+    if progress.should_check:
+        headline = "Check some more" if progress.n_checks else "Time to check"
+        why = f"Checking random series may now show that {100 * target:g}% are right."
+        return _advice(headline, f"{risk} {why}", "checks")
+    if ending:
+        rest = "but you can still check random series, or correct the groups."
+        return _advice("Not yet", f"{risk} {ending}, {rest}", "checks")
+    return _advice("Not yet", f"{risk} Answer more questions. datc says when it is time to check.")
 
 
-def _advice(headline: str, text: str, is_enough: bool = False) -> Json:
-    return {"headline": headline, "text": text, "is_enough": is_enough}
+def _advice(
+    headline: str, text: str, next_screen: str | None = "question", is_enough: bool = False
+) -> Json:
+    return {"headline": headline, "text": text, "next": next_screen, "is_enough": is_enough}
 
 
 def history_entries(
@@ -129,6 +142,7 @@ def history_entries(
             "same": action.same,
             "group": action.group and label_of(action.group, standing),
             "changed": action.changed,
+            "is_check": action.is_check,
             "against": against.get(action.number),
         }
         for action in actions
@@ -136,6 +150,8 @@ def history_entries(
 
 
 def action_words(action: "Action", standing: Standing, catalogue: Catalogue) -> str:
+    if action.kind == "checks":
+        return f"A screen of {len(action.rows)} checks"
     titles = catalogue.short_titles(_named_rows(action), _LONGEST_ID)
     return f"{_subject(action, titles)} → {_outcome(action, standing)}"
 

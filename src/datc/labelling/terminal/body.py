@@ -141,7 +141,7 @@ def _window(dialogue: Dialogue, size: int) -> list[tuple[bool, Json]]:
 def _history(dialogue: Dialogue) -> list[Text]:
     rows = []
     for is_marked, entry in _window(dialogue, _HISTORY):
-        notes = "(changed) " if entry["changed"] else ""
+        notes = "(check) " * entry["is_check"] + "(changed) " * entry["changed"]
         if entry["against"] is not None:
             against = ", ".join(map(str, entry["against"]))
             notes += f"(doubted, against {against}) " if against else "(doubted) "

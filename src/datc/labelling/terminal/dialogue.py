@@ -101,11 +101,19 @@ class Dialogue:
             self._point_at(next(doubted, 0))
         elif key == "z" and self.view.get("last") and not self.reviewed:
             self._record(key, "undo")
+        elif key == "k" and self.is_interview and not self.reviewed:
+            self._toggle_checks()
         elif key == "tab" and self.view.get("can_switch") and not self.reviewed:
             other = "pair" if self.view["asking"] == "group" else "group"
             self._record(key, "switch", asking=other)
         elif self.subject.get("question") and self.subject.get("asking"):
             self._judge(key)
+
+    def _toggle_checks(self) -> None:
+        is_checking = self.view["n_due_checks"] > 0
+        self._record("k", "stop_checks" if is_checking else "begin_checks")
+        if not (is_checking or self.view["n_due_checks"] or self.problem):
+            self.notice = "No series is left to check."
 
     def _judge(self, key: str) -> None:
         subject = self.subject

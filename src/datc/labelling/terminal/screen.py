@@ -26,7 +26,8 @@ def draw_screen(dialogue: Dialogue, width: int, height: int) -> list[Text]:
 def _standing(view: Json, summary: Json) -> Text:
     facts = [counted(view["n_queries"], "answer")] if "n_queries" in view else []
     if accuracy := summary.get("accuracy"):
-        facts += [f"accuracy {accuracy['interval']}", summary["advice"]["headline"]]
+        basis = f"checked on {summary['n_checks']:,}" if summary["n_checks"] else "not checked"
+        facts += [f"accuracy {accuracy['interval']}, {basis}", summary["advice"]["headline"]]
     line = " · ".join(filter(None, [*facts, view["title"]]))
     return Text.assemble(("datc", "bold"), "  ", plain(line, "dim"))
 
@@ -48,13 +49,15 @@ def _heading(dialogue: Dialogue, width: int) -> Text:
         words = f"Answer {entry['number']}. You said" if is_answer else entry["subject"]
         words += f": {entry['words']}"
     elif not view["question"]:
-        words = f"{view['ending']}. Press F to finish."
+        words = f"{view['ending']}. Press K to check, or F to finish."
     else:
         is_pair = view["asking"] == "pair"
         words = "Are A and B of the same kind?" if is_pair else "Which group is this?"
-        if dialogue.is_interview:
+        if view.get("n_due_checks"):
+            words = f"Random check, {view['n_due_checks']:,} to go. {words}"
+        elif dialogue.is_interview:
             limit = f" of {view['budget']:,}" if view["budget"] else ""
-            words = f"Question {view['n_queries'] + 1:,}{limit}. {words}"
+            words = f"Question {view['n_questions'] + 1:,}{limit}. {words}"
     return plain(words, "bold")
 
 
@@ -67,7 +70,12 @@ def _footnotes(dialogue: Dialogue, summary: Json, width: int) -> list[Text]:
         rows.append(plain(sizes and f"{counted(len(groups), 'group')}  {sizes}"))
     if trouble := f"{dialogue.warning} {dialogue.problem}".strip():
         return rows + [plain(line, "bold red") for line in wrap(f"! {trouble}", width)]
-    if dialogue.mode == "finish" and summary:
+    view = dialogue.view
+    is_round_over = (
+        dialogue.mode == "question" and view.get("was_check") and not view["n_due_checks"]
+    )
+    is_current = summary and summary["version"] == view["version"]
+    if is_current and (dialogue.mode == "finish" or (is_round_over and not dialogue.notice)):
         return rows + [plain(line) for line in wrap(summary["advice"]["text"], width)]
     return [*rows, plain(" · ".join(filter(None, _notes(dialogue, summary))), "dim")]
 
@@ -86,9 +94,11 @@ def _notes(dialogue: Dialogue, summary: Json) -> list[str]:
     if dialogue.mode != "question":
         return []
     n_doubted, last = summary.get("n_doubted"), dialogue.view.get("last")
+    is_advised = summary.get("should_check") and not dialogue.view["n_due_checks"]
     is_first = dialogue.view["asking"] == "group" and not dialogue.view["candidates"]
     return [
         "There is no group yet: press N." if is_first and dialogue.view["question"] else "",
+        "Time to check: press K" if is_advised else "",
         f"! {counted(n_doubted, 'doubted answer')}: press H" if n_doubted else "",
         dialogue.notice or (f"Last: {last}" if last else ""),
         summary.get("notice") or "",
@@ -120,6 +130,7 @@ def _keys(dialogue: Dialogue) -> dict[str, str]:
         keys = ({"↑↓ Enter": "choose"} if view["candidates"] else {}) | keys | {"J": "junk"}
     if dialogue.is_interview:
         keys |= {"Z": "undo", "H": "history", "G": "groups"}
+        keys["K"] = "stop checking" if view["n_due_checks"] else "check"
     if view.get("can_switch"):
         keys["Tab"] = "ask pairs" if view["asking"] == "group" else "ask groups"
     return keys | {"F": "finish"}

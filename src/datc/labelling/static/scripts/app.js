@@ -1,6 +1,7 @@
 // What the page and the widget share: the frame, the way between screens, and the keyboard.
 import { statusBar, topBar } from "./bar.js";
 import { messageCard } from "./card.js";
+import { checksScreen } from "./checks.js";
 import { dialogStack } from "./dialogs.js";
 import { emptyNote, h, revealTop } from "./dom.js";
 import { enoughScreen } from "./enough.js";
@@ -18,6 +19,7 @@ const SCREENS = {
   question: questionScreen,
   members: membersScreen,
   groups: groupsScreen,
+  checks: checksScreen,
   enough: enoughScreen,
   history: historyScreen,
   timeline: timelineScreen,
@@ -41,7 +43,6 @@ export function mount(root, send, { keyboard = root, resumable = false, signal, 
   const frame = h(".frame");
   const focus = () => root.focus({ preventScroll: true });
   const dialogs = dialogStack(frame, focus);
-  const undo = () => session.view.last && session.record("undo");
   const refresh = () => session.write("refresh");
   /** @type {App} */
   const app = { session, dialogs, go, render, focus, undo, signal };
@@ -82,10 +83,16 @@ export function mount(root, send, { keyboard = root, resumable = false, signal, 
     render();
   }
 
-  /** Of a large X, the labels are provisional after each change. Only questions do without them. */
+  async function undo() {
+    const reply = session.view.last && (await session.record("undo"));
+    if (reply?.were_checks) go("checks");
+  }
+
+  /** Of a large X, labels are provisional after each change. Questions and checks do without. */
   function labelAll() {
     const { summary, view } = session;
-    const isDue = current !== "question" && session.isCurrent() && !summary.is_exact;
+    const isDue =
+      !["question", "checks"].includes(current) && session.isCurrent() && !summary.is_exact;
     if (!isDue || session.labelling || labelledAt === view.version) return;
     labelledAt = view.version;
     session.labelAll();
@@ -133,10 +140,9 @@ export function mount(root, send, { keyboard = root, resumable = false, signal, 
   function press(event) {
     if (isTyping(event) || desk.hidden || event.defaultPrevented) return;
     const own = awaited ? {} : screens[current].keys?.();
-    dispatch(
-      event,
-      dialogs.top()?.keys() ?? { z: undo, "ctrl+z": undo, escape: () => go("question"), ...own },
-    );
+    const check = () => session.view.version && current !== "checks" && go("checks");
+    const common = { z: undo, "ctrl+z": undo, k: check, escape: () => go("question") };
+    dispatch(event, dialogs.top()?.keys() ?? { ...common, ...own });
   }
 
   root.classList.add("datc");

@@ -73,5 +73,5 @@ export function button(label, onclick, { key, kind = "", ...attributes } = {}) {
 export const smallButton = (label, onclick, more) =>
   button(label, onclick, { kind: ".small", ...more });
 
-export const emptyNote = (headline, text) =>
-  h(".empty", {}, h("h3", {}, headline), h("p", {}, text));
+export const emptyNote = (headline, text, action = null) =>
+  h(".empty", {}, h("h3", {}, headline), h("p", {}, text), action);

@@ -15,23 +15,27 @@ function whereItIs({ said, group, confidence, is_usable }) {
 }
 
 /**
- * `members` gives those to step through, as they stand.
+ * `members` gives those to step through, as they stand. `judge` makes other buttons and keys than
+ * those that record at once, from a function that gives the row and one that goes on to the next.
  * @param {App} app
  */
-export function enlarge(app, { members, row }) {
+export function enlarge(app, { members, row, describe = whereItIs, judge = null }) {
   const index = () => members().findIndex((one) => one.row === row);
   const plots = stage(app.session);
   const [where, footer] = [h("p.where"), h(".answers.once")];
 
-  const actions = verdicts(app, {
-    own: () => members()[index()]?.group?.ref,
-    isJunk: () => members()[index()]?.said === "junk",
-    async record(action, details) {
-      const isDrawn = drawn === row; // nothing is said of a series that is not yet on screen
-      if (isDrawn && (await app.session.record(action, { ...details, rows: [row] })) && !step(1))
-        close();
-    },
-  });
+  const onScreen = () => (drawn === row ? [row] : []); // nothing is said of one that is not
+  const next = () => step(1) || close();
+  const actions =
+    judge?.(onScreen, next) ??
+    verdicts(app, {
+      own: () => members()[index()]?.group?.ref,
+      isJunk: () => members()[index()]?.said === "junk",
+      async record(action, details) {
+        const rows = onScreen();
+        if (rows.length && (await app.session.record(action, { ...details, rows }))) next();
+      },
+    });
 
   let drawn = null;
   async function load() {
@@ -53,7 +57,7 @@ export function enlarge(app, { members, row }) {
 
   function update() {
     const member = members().find((one) => one.row === (drawn ?? row));
-    redraw(where, member, () => member && whereItIs(member));
+    redraw(where, member, () => member && describe(member));
     redraw(
       footer,
       [Boolean(member?.group), member?.said, member?.is_usable],

@@ -1,5 +1,5 @@
 // The screen that answers "Is it enough?": the accuracy interval, its course, and the weak groups.
-import { button, h, redraw, smallButton } from "./dom.js";
+import { button, emptyNote, h, redraw, smallButton } from "./dom.js";
 import { covering } from "./drag.js";
 import { groupChip } from "./group.js";
 import { canvas, SPAN } from "./sketch.js";
@@ -54,14 +54,20 @@ function groupRow(group, go) {
   );
 }
 
-/** @param {Summary} summary */
-function assessment({ accuracy, accuracy_course, advice, notice, groups }, go, canAsk) {
+/**
+ * @param {Summary} summary
+ * @param {View} view
+ */
+function assessment(summary, { question, tally }, go) {
+  const { accuracy, accuracy_course, advice, notice, groups, n_checks, how_checked } = summary;
+  // Until it is checked, the best guess is only the model's opinion of itself.
+  const guess = n_checks > 0 && accuracy ? ` The best guess is ${accuracy.guess}.` : "";
   const rated = groups
     .filter((group) => group.accuracy)
-    .sort((a, b) => a.accuracy.low - b.accuracy.low);
+    .sort((a, b) => a.accuracy.estimate - b.accuracy.estimate);
   const figure = accuracy && [
     h("p.figure-large", {}, accuracy.interval),
-    h("p.note", {}, `of the series are in the right group. The best guess is ${accuracy.guess}.`),
+    h("p.note", {}, `of the series are in the right group: ${how_checked}.${guess}`),
     meter(accuracy),
   ];
   const words = [
@@ -69,8 +75,18 @@ function assessment({ accuracy, accuracy_course, advice, notice, groups }, go, c
     h("p", {}, advice.text),
     notice && h("p", {}, notice),
   ];
-  const next = !advice.is_enough && canAsk && button("Answer questions", () => go("question"));
+  const way = (label, screen, key) =>
+    button(label, () => go(screen), { key, kind: advice.next === screen ? ".primary" : "" });
+  const next =
+    advice.next &&
+    h(
+      ".ways",
+      {},
+      question && way("Answer questions", "question", "Esc"),
+      way("Check", "checks", "k"),
+    );
   return [
+    tally && h("p.tally", { role: "status" }, tally),
     h(
       ".verdict",
       {},
@@ -101,9 +117,12 @@ export function enoughScreen({ session, go }) {
     h("header", {}, h(".heading", {}, h("h2", {}, "Is it enough?"))),
     body,
   );
-  const update = () =>
-    redraw(body, session.summary.version, () =>
-      assessment(session.summary, go, Boolean(session.view.question)),
+  function update() {
+    const { summary, view } = session;
+    const isJudging = view.tally && !session.isCurrent();
+    redraw(body, [summary.version, isJudging, view.tally, !view.question], () =>
+      isJudging ? emptyNote("Judging the checks", view.tally) : assessment(summary, view, go),
     );
+  }
   return { element, update };
 }

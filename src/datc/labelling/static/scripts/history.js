@@ -37,6 +37,7 @@ function historyRow(entry, go) {
       h(
         "span.flags",
         {},
+        entry.is_check && h("span.flag", {}, "Check"),
         entry.changed && h("span.flag", {}, "Changed"),
         entry.against && h("span.doubt", {}, "Doubted"),
       ),

@@ -6,7 +6,7 @@ import { openListing } from "./listing.js";
 import { mergeWithAnother } from "./merge.js";
 import { nameField } from "./naming.js";
 import { newSelection } from "./selection.js";
-import { tileGrid } from "./tiles.js";
+import { scaleButton, tileGrid } from "./tiles.js";
 import { verdicts } from "./verdicts.js";
 import { groupSize, number } from "./words.js";
 
@@ -120,10 +120,9 @@ export function membersScreen(app) {
       listing.oneScale = !listing.oneScale;
       render();
     };
-    const title = "Draw all on one scale, to compare their levels";
     return [
       isOutdated && smallButton("Sort again", sortAgain, { title: "Take in what has changed" }),
-      smallButton("One scale", rescale, { "aria-pressed": String(listing.oneScale), title }),
+      scaleButton(listing.oneScale, rescale),
       group &&
         session.summary.groups.length > 1 &&
         smallButton("Merge with…", () => mergeWithAnother(app, group, sortAgain)),

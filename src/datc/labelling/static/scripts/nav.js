@@ -10,17 +10,19 @@ import { groupSize, number } from "./words.js";
  * @param {Summary | null} summary
  */
 function places({ n_recordings }, summary) {
-  const { accuracy, groups = [], history = [], n_doubted, n_junk } = summary ?? {};
+  const { accuracy, groups = [], history = [], n_checks, n_doubted, n_junk } = summary ?? {};
   const count = (value) => value > 0 && h("span.size", {}, number(value));
   const doubts = n_doubted > 0 && h("span.doubt", {}, `${number(n_doubted)} doubted`);
+  const basis = h("span.basis", {}, n_checks ? `checked on ${number(n_checks)}` : "not checked");
   return [
     ["Question", "question"],
+    ["Check", "checks", {}, summary?.should_check && h("span.due", {}, "Now")],
     n_recordings > 0 && ["Timeline", "timeline"],
     [
       "Is it enough?",
       "enough",
       {},
-      accuracy && [h("span.size", {}, accuracy.interval), meter(accuracy)],
+      accuracy && [h("span.size", {}, accuracy.interval), meter(accuracy), basis],
     ],
     ["History", "history", {}, [doubts, count(history.length)]],
     ["Unfamiliar", "members", { kind: "unfamiliar" }],

@@ -1,6 +1,6 @@
 // The screen of the open question, or of an earlier answer under review.
 import { groupAnswers } from "./candidates.js";
-import { emptyNote, h, redraw, revealTop, smallButton } from "./dom.js";
+import { button, emptyNote, h, redraw, revealTop, smallButton } from "./dom.js";
 import { pairAnswers } from "./pair.js";
 import { hasDraft } from "./picker.js";
 import { stage } from "./stage.js";
@@ -13,11 +13,23 @@ const GLANCE_MS = 200;
  * @param {View} view
  * @param {Entry} entry
  */
-function heading({ n_queries, budget }, entry, prompt) {
+function heading({ n_questions, n_due_checks, budget }, entry, prompt) {
   if (entry)
     return [h("h2", {}, `You said: ${entry.words}`), h("span.count", {}, `Action ${entry.number}`)];
-  const count = () => `Question ${number(n_queries + 1)}${budget ? ` of ${number(budget)}` : ""}`;
-  return [h("h2", {}, prompt), n_queries != null && h("span.count", {}, count())];
+  const count = () =>
+    n_due_checks
+      ? `Random check, ${number(n_due_checks)} to go`
+      : `Question ${number(n_questions + 1)}${budget ? ` of ${number(budget)}` : ""}`;
+  return [h("h2", {}, prompt), n_questions != null && h("span.count", {}, count())];
+}
+
+/**
+ * The way to the screen of checks, when that is the better use of time.
+ * @param {Session} session
+ */
+function nudgeWords({ view, summary }) {
+  if (view.n_due_checks) return view.n_due_checks > 1 && "Check many at once";
+  return view.question && summary?.should_check && "Time to check";
 }
 
 function questionSwitch(asking, choose) {
@@ -78,10 +90,12 @@ export function questionScreen(app) {
     h("div"),
     h(".ending"),
   ];
+  const nudge = h(".nudge");
+  const check = () => go("checks");
   const element = h(
     "section.screen.question.once",
     {},
-    h("header", {}, title, plots.tools, kinds),
+    h("header", {}, title, nudge, plots.tools, kinds),
     banner,
     h(".subject", {}, plots.element, modes.pair.beside, modes.group.beside, ending),
     modes.pair.footer,
@@ -111,15 +125,24 @@ export function questionScreen(app) {
     element.dataset.asking = asking;
     redraw(
       title,
-      [!question, asking, entry, view.n_queries],
+      [!question, asking, entry, view.n_queries, view.n_due_checks],
       () => question && heading(view, entry, mode().prompt),
     );
     const canSwitch = view.can_switch && !review;
     const choose = (kind) => session.record("switch", { asking: kind });
     redraw(kinds, [canSwitch, asking], () => canSwitch && questionSwitch(asking, choose));
     redraw(banner, entry, () => entry && reviewBar(entry, { go, remove }));
+    const hint = !review && nudgeWords(session);
+    redraw(nudge, hint, () => hint && smallButton(hint, check, { key: "k" }));
     const advice = "Look through the groups and name them if you like, then press Finish.";
-    redraw(ending, !question && view.ending, () => !question && emptyNote(view.ending, advice));
+    const offer = !session.summary?.advice.is_enough;
+    redraw(
+      ending,
+      !question && [view.ending, offer],
+      () =>
+        !question &&
+        emptyNote(view.ending, advice, offer && button("Check the accuracy", check, { key: "k" })),
+    );
     plots.show(question, subject);
     for (const one of Object.values(modes)) {
       one.beside.hidden = one.footer.hidden = !question || one !== mode();

@@ -1,16 +1,24 @@
 // A screen of members as small plots, of which some are selected.
-import { h, reconcile, redraw } from "./dom.js";
+import { h, reconcile, redraw, smallButton } from "./dom.js";
 import { groupChip } from "./group.js";
 import { moveFocus } from "./keys.js";
 import { seriesSketch } from "./sketch.js";
 import { percent } from "./words.js";
 
+const MARKS = { junk: "Junk", unsure: "Unsure", wrong: "≠ Different" };
+
+export const scaleButton = (isOn, toggle) =>
+  smallButton("One scale", toggle, {
+    "aria-pressed": String(isOn),
+    title: "Draw all on one scale, to compare their levels",
+  });
+
 /**
  * What the person said of a member, or else its group, where that is not the one looked through.
  * @param {Member} member
  */
-function tileMark({ said, group }, here) {
-  if (said === "junk") return h("span.mark", {}, "Junk");
+export function tileMark({ said, group }, here) {
+  if (MARKS[said]) return h("span.mark", {}, MARKS[said]);
   if (!group) return null;
   if (group.ref === here) return said && h("span.mark.confirmed", {}, "✓ Confirmed");
   const sign = here ? (said ? "→" : "Now in") : said && "✓";

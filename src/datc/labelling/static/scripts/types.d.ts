@@ -57,7 +57,8 @@ interface Candidate extends Label {
 interface Member extends Sketched {
   row: number;
   group: Label | null;
-  said: "placed" | "junk" | null;
+  /** Only a check is unsure, or wrong without another group. */
+  said: "placed" | "junk" | "unsure" | "wrong" | null;
   confidence: number;
   belongs: boolean;
   is_left: boolean;
@@ -77,6 +78,22 @@ interface Screenful {
   is_exact: boolean;
 }
 
+/** The checks for which one group is proposed, with what to compare them to. */
+interface CheckPart {
+  group: Label;
+  lanes: Lane[];
+  typical: Sketched[];
+  members: (Sketched & { row: number })[];
+}
+
+type Checks = { asking: "group" | "pair"; parts: CheckPart[] };
+
+/** A draft is a group that was opened on the screen of checks, and is not yet saved. */
+type Mark = {
+  verdict: "wrong" | "unsure" | "junk";
+  group?: Label & { lanes: Lane[]; is_draft?: boolean };
+};
+
 /** An action in the history. */
 interface Entry {
   number: number;
@@ -89,6 +106,7 @@ interface Entry {
   same: boolean | null;
   group: Label | null;
   changed: boolean;
+  is_check: boolean;
   against: number[] | null;
 }
 
@@ -99,7 +117,10 @@ interface Summary {
   moved: { count: number; is_exact: boolean } | null;
   accuracy: Accuracy | null;
   accuracy_course: { n_queries: number; estimate: number; low: number; high: number }[];
-  advice: { headline: string; text: string; is_enough: boolean };
+  n_checks: number;
+  how_checked: string;
+  should_check: boolean;
+  advice: { headline: string; text: string; next: ScreenName | null; is_enough: boolean };
   notice: string | null;
   n_doubted: number;
   n_junk: number;
@@ -134,10 +155,15 @@ interface View extends Asking {
   n_recordings?: number;
   sketched?: { first: number; choices: [first: number, label: string][] };
   n_queries?: number;
+  n_questions?: number;
+  /** If there are any, the question is one of them. */
+  n_due_checks?: number;
   budget?: number | null;
   can_switch?: boolean;
-  ending?: string;
+  ending?: string | null;
   last?: string | null;
+  /** What was said on a screen of checks, if that was the last action. */
+  tally?: string | null;
 }
 
 /** What each reading request gives. */
@@ -145,6 +171,7 @@ interface Reads {
   summarise: { summary: Summary };
   look: { figures: Figures };
   review: { review: Asking };
+  checks: { checks: Checks };
   label: unknown;
   list: { listing: number };
   members: { screen: Screenful };
@@ -154,9 +181,9 @@ interface Reads {
 
 type Write =
   | ("answer" | "change" | "remove" | "assign" | "stretch" | "exclude" | "include" | "merge")
-  | ("exclude_stretch" | "name" | "undo" | "switch" | "channels" | "finish" | "refresh");
+  | ("check" | "exclude_stretch" | "name" | "undo" | "switch" | "channels" | "finish" | "refresh");
 
-type Reply = { problem?: string; view?: View; undone?: string };
+type Reply = { problem?: string; view?: View; undone?: string; were_checks?: boolean };
 
 interface Session {
   view: View;
@@ -182,7 +209,7 @@ interface Session {
 }
 
 type Keys = Record<string, (event?: KeyboardEvent) => unknown>;
-type ScreenName = "question" | "members" | "groups" | "enough" | "history" | "timeline";
+type ScreenName = "question" | "checks" | "members" | "groups" | "enough" | "history" | "timeline";
 
 /** What a screen is opened on. */
 type Place = {
