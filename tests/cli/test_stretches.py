@@ -240,3 +240,43 @@ def test_a_record_s_own_beats_or_rhythms_are_known_as_it_is_cut(datc):
     for known in beats, read_stretches("a.atr"):
         assert known_rows(beats, known) == {"N": [0, 2], "V": [1]}
         assert known_rows(parts, known) == {"N": [0, 1], "B": [2]}
+
+
+def paced(paces):
+    """A window of 50 steps for each pace."""
+    noise = np.random.default_rng(0).normal(0, 0.3, 50 * len(paces))
+    return cut_windows([np.sin(np.cumsum(np.repeat(paces, 50))) + noise], 50)
+
+
+def stretches_of(names):
+    first = 50 * np.array(list(names))
+    return pd.DataFrame({"start": first, "end": first + 50, "name": names.values()})
+
+
+def test_events_of_several_kinds_are_told_from_examples_and_from_a_scoring():
+    marks = {row: "ab"[row // 5 % 2] for row in range(5, 60, 5)}
+    events = paced([{"a": 0.9, "b": 1.8}.get(marks.get(row), 0.3) for row in range(64)])
+    between = [row for row in range(5, 55) if row not in marks]
+    assert known_rows(events, stretches_of(marks))["unmarked"] == between
+
+    in_turns = paced([(0.9, 1.8)[row // 5 % 2] for row in range(64)])
+    with pytest.warns(UserWarning, match="taken as examples"):
+        assert known_rows(in_turns, stretches_of(marks)).keys() == {"a", "b"}
+    around = pd.DataFrame({"start": [0], "end": [3200], "name": "normal"})
+    assert len(known_rows(in_turns, pd.concat([stretches_of(marks), around]))["normal"]) == 53
+
+    first_hour = stretches_of({row: "ab"[row // 5 % 2] for row in range(20)})
+    assert known_rows(in_turns, first_hour).keys() == {"a", "b"}
+
+
+def test_a_log_recalls_the_known_stretches_and_the_shortest_one(datc, night, monkeypatch):
+    monkeypatch.setattr("datc.labelling.terminal.console.check_terminal", lambda: None)
+    monkeypatch.setattr("datc.labelling.terminal.console.serve_in_terminal", lambda desk: None)
+    monkeypatch.setattr("datc.cli.label._write", lambda job, fitted: None)
+    datc(f"label night.edf {CUT} --terminal --known known.csv --min-duration 25s")
+    line = "cluster night.edf --answers night.answers.db"
+    assert set(names(run := datc(line))) == {SLOW, FAST}
+    assert "--min-duration 25s" in run.err
+    Path("known.csv").unlink()
+    assert "with --known FILE" in datc(line).err
+    assert datc(f"{line} {CUT} --redetect").status == 0

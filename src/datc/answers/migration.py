@@ -4,6 +4,7 @@ import json
 import sqlite3
 
 from datc.answers.standing import identity_for
+from datc.data.series import AS_IN_0_3
 
 FORMAT_VERSION = 3
 APPLICATION_ID = int.from_bytes(b"DATC")
@@ -33,13 +34,20 @@ _SAME = {"same": True, "different": False, "unsure": None}
 def upgrade(db: sqlite3.Connection, version: int) -> None:
     """Bring a log of this format to the present one. An empty file has format 0.
 
-    Format 3 only added to what an event may say.
+    Format 3 only added to what an event may say. But some files are read otherwise since then, and
+    the answers are about the series as they were.
     """
     if version in (0, 1):
         for statement in _SCHEMA:
             db.execute(statement)
     if version == 1:
         _migrate_from_1(db)
+    if version in (1, 2):
+        db.execute("INSERT OR IGNORE INTO notes VALUES ('reading', '{}')")
+        db.execute(
+            "UPDATE notes SET value = json_set(value, '$.like', json(?)) WHERE name = 'reading'",
+            [json.dumps(AS_IN_0_3)],
+        )
     if version < FORMAT_VERSION:
         db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 

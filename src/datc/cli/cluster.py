@@ -48,6 +48,8 @@ def cluster(job: FitJob, oracle_column: OracleColumn = None) -> None:
     else:
         model = job.model(oracle=None if oracle_column is None else "labels")
         model.fit(job.data, log=job.answers, known_labels=job.known_labels)
+        if oracle_column is None:
+            job.note_options()
     if oracle_column is not None or job.answers is not None:
         from datc._support.wording import counted
 

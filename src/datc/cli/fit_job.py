@@ -1,6 +1,6 @@
 """The steps from a file to a fit's results, which `datc cluster` and `datc label` share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from datc.cli.startup import importing
 from datc.cli.terminal import note
 
 _EARLIER = "start_from"  # the log's note of --from, without which a resumed run would lose groups
+_GIVEN = "given"  # its note of the other options without which it would give other labels
 
 
 @dataclass(kw_only=True)
@@ -38,14 +39,16 @@ class FitJob:
     redetect: Redetect = False
 
     def recall_earlier(self) -> None:
-        """Without `--from`, go on from the model that the log went on from."""
-        log = self.answers
-        if self.earlier is not None or log is None or not log.is_file():
+        """Where they are not given, take `--from`, `--known` and `--min-duration` from the log."""
+        if (log := self.answers) is None or not log.is_file():
             return
         with importing():
             from datc.answers.log import AnswerLog
 
-        if (noted := AnswerLog(log).notes().get(_EARLIER)) is None:
+        notes = AnswerLog(log).notes()
+        if not self.redetect:
+            self._recall_given(notes.get(_GIVEN, {}))
+        if self.earlier is not None or (noted := notes.get(_EARLIER)) is None:
             return
         if not Path(noted).is_file():
             raise ValueError(
@@ -54,6 +57,33 @@ class FitJob:
             )
         note(f"Going on from {noted}, as {log} did.")
         self.earlier = Path(noted)
+
+    def _recall_given(self, noted: dict[str, str]) -> None:
+        recalled = {name: noted[name] for name in noted if name not in self._given()}
+        if self.reading.at:  # windows around events have no shortest stretch
+            recalled.pop("min_duration", None)
+        if "min_duration" in recalled:
+            self.fitting = replace(self.fitting, min_duration=recalled["min_duration"])
+        if "known" in recalled:
+            self.known = Path(recalled["known"])
+            if not self.known.exists():
+                raise ValueError(
+                    f"The answers in {self.answers} go with the known stretches of {self.known}, "
+                    "which is gone. Say where it is now, with --known FILE, or go on without it, "
+                    "with --redetect."
+                )
+        if recalled:
+            from datc._support.wording import as_options
+
+            note(f"From {self.answers}: {as_options(recalled)}")
+
+    def _given(self) -> dict[str, str]:
+        given = {"known": self.known and self.known.resolve()}
+        return {
+            name: str(value)
+            for name, value in (given | {"min_duration": self.fitting.min_duration}).items()
+            if value is not None
+        }
 
     def check(self) -> None:
         check_paths(
@@ -84,13 +114,21 @@ class FitJob:
         """`params` are further ones of the model, and `options` those of the interview."""
         model, log = self.model(budget=None, **params or {}), self.answers
 
-        from datc import AnswerLog, Interview
+        from datc import Interview
 
         options |= {"known_labels": self.known_labels, "start_from": self._start}
         interview = Interview(model, self.data, log=log, **options)
+        self.note_options()
+        return interview
+
+    def note_options(self) -> None:
+        """For `recall_earlier`, once the log has been opened."""
+        from datc import AnswerLog
+
+        if log := self.answers:
+            AnswerLog(log).put_note(_GIVEN, self._given())
         if log and self.earlier:
             AnswerLog(log).put_note(_EARLIER, str(self.earlier.resolve()))
-        return interview
 
     def write(self, fitted: Any) -> list[str]:
         """Returns lines that say where the results are, and where older ones went."""

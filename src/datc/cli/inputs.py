@@ -19,13 +19,11 @@ from datc.data.series import SeriesData
 from datc.data.times import DAY
 from datc.data.window_array import padded
 from datc.readers import read_pieces, read_series
-from datc.readers.columns import are_channels, role_of
-from datc.readers.layout import MEANINGS
+from datc.readers.doubts import SHORT_RECORDING, columns_look_like_channels, has_steps_for_rows
 
 _LARGE = 50e6  # bytes; from here on, reading takes long enough to look like a hang
-_SHORT_RECORDING, _LONG_RECORDING = 64, 5000  # steps
+_LONG_RECORDING = 5000  # steps
 _CLIP_SECONDS = 10  # a shorter sound is one series, however many steps it has
-_TOO_FEW_SERIES, _MOST_CHANNELS = 4, 32
 # Never detected, so the user chose them, and they change what the series are.
 _CHOSEN = ("window", "stride", "at", "rate", "timezone", "step", "align", "repeats", "missing")
 
@@ -135,7 +133,7 @@ def check_for_fit(data: SeriesData, path: Path, n_clusters: int | str, outputs: 
                 f"{path}: It holds one recording, and clustering takes several series. "
                 f"To cut it up as its own rhythm suggests, add {proposal}"
             )
-        if data.lengths.max() >= _SHORT_RECORDING:
+        if data.lengths.max() >= SHORT_RECORDING:
             raise ValueError(
                 f"{path}: It holds one recording, and clustering takes several series. Name the "
                 f"ids with --id-column, or cut it up. For a start, add {_any_window(data)}"
@@ -149,7 +147,9 @@ def check_for_fit(data: SeriesData, path: Path, n_clusters: int | str, outputs: 
     check_segments(data, outputs)
     if data.windows:
         return
-    if _has_steps_for_rows(data):
+    with importing():
+        is_recording = has_steps_for_rows(data)
+    if is_recording:
         raise ValueError(
             f"{path}: It could be {found:,} short series, but is probably one recording with a "
             "row for each step. If so, add --layout long, and if not, --layout rows."
@@ -187,33 +187,16 @@ def _any_window(data: SeriesData) -> str:
 
 
 def _check_columns(data: SeriesData, path: Path) -> None:
-    """Refuse columns that were taken for series, but are named or sampled as one device's are."""
-    columns = data.windows.source if data.windows else data
-    names, times, length = list(columns.ids), columns.times, int(columns.lengths.max())
-    is_guessed = MEANINGS["columns"] in data.description and "layout" not in data.reading
-    if not is_guessed or len(names) < 2 or length < _SHORT_RECORDING:
-        return
-    is_quick = times and (times.rate or 0) >= (1 if times.unit == "us" else 1.01)
-    most = _MOST_CHANNELS if is_quick else 0 if data.windows else _TOO_FEW_SERIES
-    are_alike = all(role_of(name.rstrip("0123456789")) == "id" for name in names)  # trial1, trial2
-    if are_channels(names) or (len(names) <= most and not are_alike):
-        X = np.concatenate([padded(one, 0, length) for one in columns.X])
-        whole = replace(columns.part(0, 1), X=[X], channels=names)
+    if columns_look_like_channels(data):
+        columns = data.windows.source if data.windows else data
+        X = np.concatenate([padded(one, 0, int(columns.lengths.max())) for one in columns.X])
+        whole = replace(columns.part(0, 1), X=[X], channels=list(columns.ids))
         cut = "" if data.windows else f"{_proposal(whole) or _any_window(whole)} "
         raise ValueError(
-            f"{path}: Its {len(names)} columns look like the channels of one recording. If each "
+            f"{path}: Its {len(columns)} columns look like the channels of one recording. If each "
             f"is a series, pass --layout columns. To cluster the recording's parts, add "
             f"{cut}--layout long"
         )
-
-
-def _has_steps_for_rows(data: SeriesData) -> bool:
-    with importing():
-        from datc.data.panel import rows_look_like_steps
-
-    is_table = isinstance(data.X, np.ndarray) and len(data.channels) == 1
-    is_guessed = data.times is None and "layout" not in data.reading
-    return is_table and is_guessed and rows_look_like_steps(data.X[:, 0])
 
 
 def _days_in_each(data: SeriesData) -> int:

@@ -95,7 +95,7 @@ Question = Annotated[
     _fitting("KIND", 'group ("which group is this?") or pair ("same kind or not?").'),
 ]
 Redetect = Annotated[
-    bool, _reading(None, "Set aside how the model's or the log's file was read.", "--redetect")
+    bool, _reading(None, "Set aside the options that the model or the log recalls.", "--redetect")
 ]
 
 

@@ -12,6 +12,8 @@ from datc.data.times import TimeAxes
 from datc.data.window_array import WindowArray, blocks
 
 Series = np.ndarray | list[np.ndarray]
+# As `like` within a `reading`, this keeps the series as earlier releases read them.
+AS_IN_0_3 = {"release": "0.3"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +129,7 @@ class SeriesData:
     step_labels: tuple[list[np.ndarray], np.ndarray] | None = field(default=None, repr=False)
     sources: np.ndarray | None = field(default=None, repr=False)
     metadata: pd.DataFrame | None = field(default=None, repr=False)
+    label_name: str | None = field(default=None, repr=False)  # of the column that gave the labels
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -269,6 +269,10 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
                 f"n_clusters={self.n_clusters} is too many: X has n_samples={n_usable} series, "
                 f"and datc takes up to {MAX_GROUPS} clusters. Lower n_clusters."
             )
+        if panel.data is not None and panel.data.description:
+            from datc.readers.doubts import warn_of_doubts  # slow to import
+
+            warn_of_doubts(panel.data)
         self._forget()
         self._fitted_on_table = panel.is_table
         if panel.is_table:

@@ -22,6 +22,7 @@ from torch import nn
 import datc
 from datc._support.output import replacing
 from datc.data.parameters import Options
+from datc.data.series import AS_IN_0_3
 from datc.default.views.own import UserCode
 from datc.model.forms import (
     FORMS,
@@ -79,7 +80,10 @@ def read(path: str | os.PathLike, views: dict[str, Any]) -> Any:
             raise ValueError(f"The model {path} is damaged: its checksum fails. Save it again.")
         content = upgraded(header["content"], version, tensors)
         with torch.random.fork_rng(devices=[]):  # building a layer draws its first weights
-            return _Unpacker(tensors, views).estimator(content)
+            model = _Unpacker(tensors, views).estimator(content)
+        if version < 3 and model.reading_:  # so that it gets the series that it did
+            model.reading_["options"]["like"] = dict(AS_IN_0_3)
+        return model
     except (SafetensorError, KeyError, TypeError, AttributeError, RuntimeError) as error:
         raise ValueError(
             f"{path} is not a datc model, or is cut short or damaged ({error}). "

@@ -6,12 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from datc._support.wording import counted, listed, quoted, spell
 from datc.data.panel import Panel
 from datc.data.preparation import Preparation
-from datc.data.series import SeriesData
+from datc.data.series import SeriesData, stack
 from datc.data.times import TimeAxes
+from datc.data.window_array import padded
 from datc.windows.intervals import are_cycles
 
 _SAME = 0.02  # steps and durations this close are taken as equal
@@ -38,6 +40,7 @@ def match(
     panel: Panel, preparation: Preparation, reading: dict[str, Any] | None
 ) -> tuple[Panel, Preparation]:
     """The series with their channels in order, and what brings them to the model's measures."""
+    panel = _with_columns_back(panel, preparation.channels or [])
     order = _channel_order(panel, preparation)
     if order != sorted(order):
         panel = panel.with_channels(order)
@@ -46,6 +49,7 @@ def match(
     if reading is None:
         _warn_of_stretching(panel, preparation)
         return panel, preparation
+    _warn_of_further_ids(panel.data, reading["options"])
     if reading["units"] and panel.data.units:
         found = [panel.data.units[index] for index in order]
         factors = np.array([list(map(_factor, found, reading["units"]))]).T
@@ -64,6 +68,47 @@ def _seconds(times: TimeAxes | None) -> float | None:
     if times is None:
         return None
     return float(1 / times.rate if times.rate else times.step * _MONTH)
+
+
+def _with_columns_back(panel: Panel, wanted: list[str]) -> Panel:
+    """A column that was a channel in the fit may have been read as metadata or labels here."""
+    if (data := panel.data) is None or not set(data.channels) < set(wanted):
+        return panel
+    lacking = [name for name in wanted if name not in data.channels]
+    columns = [_as_channel(data, name) for name in lacking]
+    if not all(columns):
+        return panel
+    X = []
+    for series, *rows in zip(data.X, *columns, strict=True):
+        added = np.where(np.isnan(series).all(axis=0), np.nan, np.vstack(rows))
+        X.append(np.vstack([series, added]))
+    units = data.units and [*data.units, *[None] * len(lacking)]
+    data = replace(data, X=stack(X), channels=data.channels + lacking, units=units)
+    return replace(panel, series=data.X, channels=data.channels, data=data)
+
+
+def _as_channel(data: SeriesData, name: str) -> list[np.ndarray]:
+    """For each series, the column's number at each step; nothing if it has no numbers."""
+    windows, whole = data.windows, data.windows.source if data.windows else data
+    if name == whole.label_name and whole.step_labels:
+        numbers = np.append(_numbers(whole.step_labels[1]), np.nan)
+        rows = [numbers[codes][None] for codes in whole.step_labels[0]]
+    else:
+        facts = {} if whole.metadata is None else whole.metadata
+        if (each := whole.y if name == whole.label_name else facts.get(name)) is None:
+            return []
+        numbers = _numbers(each)
+        rows = [np.broadcast_to(x, (1, n)) for x, n in zip(numbers, whole.lengths, strict=True)]
+    if np.isnan(numbers).all():
+        return []
+    if windows is None:
+        return rows
+    places = zip(windows.owner, windows.first, windows.stop, strict=True)
+    return [padded(rows[owner], first, stop) for owner, first, stop in places]
+
+
+def _numbers(cells: Any) -> np.ndarray:
+    return np.asarray(pd.to_numeric(cells, errors="coerce"), float)
 
 
 def _channel_order(panel: Panel, preparation: Preparation) -> list[int]:
@@ -133,6 +178,16 @@ def _check_uncut(panel: Panel, preparation: Preparation, options: dict[str, Any]
         raise ValueError(
             f"X has series of {length:,} steps, and the model was fitted on windows of "
             f"{preparation.length:,}. Pass datc.cut_windows(X, {cutting}), or use predict_segments."
+        )
+
+
+def _warn_of_further_ids(data: SeriesData, options: dict[str, Any]) -> None:
+    found, wanted = (set(np.ravel(one.get("id_column", []))) for one in (data.reading, options))
+    if wanted and found > wanted:
+        warnings.warn(
+            f"X's series are also split by {listed([quoted(str(n)) for n in found - wanted])}, and "
+            "the model's were not. To keep them whole, read the file with like=model.reading_.",
+            stacklevel=2,
         )
 
 

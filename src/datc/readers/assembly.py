@@ -99,7 +99,8 @@ def read_rows(loader: Loader, loaded: Loaded, notes: list[str]) -> Readings:
         return f"Row {number}{where}", " ".join(frame.loc[number, columns]).strip()
 
     readings = Readings(loaded.values, names, units=units if any(units) else None, locate=locate)
-    readings.labels = loaded.texts[plan.label[0]] if plan.label else None
+    for column in plan.label:
+        readings.labels, readings.label_name = loaded.texts[column], column.name
     readings.metadata = metadata_of(plan, loaded)
     if plan.time:
         time = plan.time[0]

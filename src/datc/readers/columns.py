@@ -58,7 +58,8 @@ TIME_PARTS = (
 # Beside a date, these number the periods of a day, or write 13:30 as 1330.
 _DAY_PARTS = r"(settlement|trading)? ?(period|interval|slot)|time|hhmm|hr mn|hour ?min(ute)?"
 # Where one of these never changes, it describes the series. Any other column is a flat signal.
-FACTS = r"lat(itude)?|long?|longitude|elev(ation)?|alt(itude)?|age|sex|weight|height|fs|gain"
+PLACES = r"lat(itude)?|long?|longitude|elev(ation)?|alt(itude)?"
+FACTS = PLACES + r"|age|sex|weight|height|fs|gain"
 FACTS += r"|(.* )?(rated|rating|nominal|capacity|installed|version|firmware|sampl\w+ rate)( .*)?"
 # Labels if they keep for many readings. An "activity" may as well count movements.
 LABELS = (
@@ -80,6 +81,7 @@ _SECONDS = {"ns": 1e-9, "us": 1e-6, "μs": 1e-6, "ms": 1e-3, "min": 60, "h": 360
 _SECONDS |= {"millisecond": 1e-3, "minute": 60, "hour": 3600, "day": 86_400, "hr": 3600}
 _SECONDS |= {"s": 1, "sec": 1, "second": 1, "msec": 1e-3, "milli": 1e-3, "usec": 1e-6}
 _SECONDS |= {"micro": 1e-6, "microsecond": 1e-6, "nano": 1e-9, "nanosecond": 1e-9}
+_GLUED = re.compile(r"-?\d+([.,]\d+)?[,;|\t]\D*")  # a reading, another separator and a word
 # Names of time that are as often measured: T for temperature, hours worked.
 _MEASURED = re.compile(r"(T|(?i:(second|minute|hour|day)s))( \(.*)?")
 
@@ -109,13 +111,17 @@ def seconds_in(name: str, otherwise: float = 1.0) -> float:
     return _SECONDS.get(last, _SECONDS.get(last.removesuffix("s"), otherwise))
 
 
+def has_xyz(names: Sequence[str]) -> bool:
+    found = {words(name) for name in names}
+    axes = (re.sub("x(?!.*x)", "{0}", name) for name in found if "x" in name)
+    return any({axis.format("y"), axis.format("z")} <= found for axis in axes)
+
+
 def are_axes(names: Sequence[str]) -> bool:
     """Whether the names are those of a sensor's axes, leads or electrodes."""
     found = {words(name) for name in names}
-    axes = (re.sub("x(?!.*x)", "{0}", name) for name in found if "x" in name)
-    has_axes = any({axis.format("y"), axis.format("z")} <= found for axis in axes)
     n_sensors = sum(bool(re.fullmatch(_SENSORS, name)) for name in found)
-    return has_axes or n_sensors >= max(2, len(found) / 4)
+    return has_xyz(names) or n_sensors >= max(2, len(found) / 4)
 
 
 def are_channels(names: Sequence[str]) -> bool:
@@ -166,12 +172,16 @@ class Column:
         # The kind of most cells, so that a stray word is refused later and hides no column.
         kind = max((Kind.NUMBER, Kind.DATE, Kind.CLOCK, Kind.WORD), key=kinds.__getitem__)
         self.kind = kind if kinds[kind] else Kind.MISSING
+        if all(map(_GLUED.fullmatch, cells[:50])) and len(set(cells[:50])) > 10:
+            self.kind = Kind.NUMBER  # to be refused, and not left out as words
         self.is_numeric = self.kind in (Kind.NUMBER, Kind.MISSING)
         self.role = role_of(name) if name or is_corner else None
         is_measured = _MEASURED.fullmatch(name) and not is_even(self.numbers[:3])
         if is_measured or (self.role in ("field", "remark") and self.kind is Kind.NUMBER):
             self.role = None
         self.is_source = source_rank(name) < len(SOURCES)
+        self.label_rank = _rank(LABELS, words(name))
+        self.may_be_label = self.label_rank < len(LABELS)
 
     @property
     def is_named_id(self) -> bool:
@@ -194,11 +204,6 @@ class Column:
         """Words, or codes such as 007."""
         is_code = all(map(str.isdigit, self.cells)) and any(c[0] == "0" != c for c in self.cells)
         return is_code or self.kind is Kind.WORD
-
-    @property
-    def label_rank(self) -> int:
-        """Its place in `LABELS`, or their number if it is not named like such a label."""
-        return _rank(LABELS, words(self.name))
 
     @cached_property
     def _starts_rising(self) -> bool:

@@ -10,7 +10,7 @@ from datc._support.wording import spell
 from datc.data.series import channel_names
 from datc.data.times import DAY, in_time_order
 from datc.readers.cells import Kind
-from datc.readers.columns import FACTS, LABELS, Column, are_axes, words
+from datc.readers.columns import FACTS, PLACES, Column, are_axes, has_xyz, words
 from datc.readers.layout import MOST_CHANNELS, TablePlan
 from datc.readers.loading import Loaded, texts_of
 from datc.readers.stamps import likeliest
@@ -28,8 +28,7 @@ def settle(plan: TablePlan, loaded: Loaded, is_all: bool) -> None:
     if set(found) & set(plan.dates) or not (is_all or plan.ids):  # later rows may need the date
         found = [column for column in found if column not in plan.dates] + plan.dates
     ids = plan.ids + found
-    leading = [c for c in plan.candidates if plan.time and c.position < plan.time[0].position]
-    idle = set(ids or leading)
+    idle = set(ids or plan.leading)
     series = loaded.series(ids, plan.layout)
     if len(plan.values) > 1 and options.value_columns is None:
         for column, values in zip(plan.values, loaded.values.T, strict=True):
@@ -39,10 +38,7 @@ def settle(plan: TablePlan, loaded: Loaded, is_all: bool) -> None:
                     idle.add(column)
             elif plan.layout == "rows" or len(values) < 8:
                 continue
-            elif column.label_rank < len(LABELS) and _are_labels(values):
-                idle.add(column)
-                loaded.texts.setdefault(column, texts_of(values))
-            elif _is_fact(column, values, series, column in leading):
+            elif _are_labels(column, values, plan) or _is_fact(column, values, series, plan):
                 idle.add(column)
                 plan.facts.append(column)
                 loaded.texts.setdefault(column, texts_of(values))
@@ -50,7 +46,7 @@ def settle(plan: TablePlan, loaded: Loaded, is_all: bool) -> None:
                 idle.add(column)
     values_left = [column for column in plan.values if column not in idle]
     plan.values = values_left or [column for column in plan.values if column not in ids]
-    named = [c for c in loaded.texts if c.label_rank < len(LABELS) and c not in plan.values]
+    named = [c for c in loaded.texts if c.may_be_label and c not in plan.values]
     named = [column for column in named if any(loaded.texts[column].categories)]
     plan.label = plan.label or sorted(named, key=lambda c: (c.label_rank, c.position))[:1]
     if plan.time and not ids and options.layout is None and not plan.is_recording:
@@ -79,8 +75,10 @@ def _is_signal(column: Column, texts: pd.Categorical, times: np.ndarray) -> bool
     return bool((is_sparse or clashes) and 2 * counts.min() < counts.max())
 
 
-def _are_labels(values: np.ndarray) -> bool:
-    """Whether they are a few whole numbers that each keep for a while."""
+def _are_labels(column: Column, values: np.ndarray, plan: TablePlan) -> bool:
+    """Whether they are named so, and are a few whole numbers that each keep for a while."""
+    if not column.may_be_label or plan.options.is_as_in_0_3:
+        return False
     codes, distinct = pd.factorize(values)
     return len(distinct) <= 60 and not (distinct % 1).any() and np.mean(np.diff(codes) != 0) < 0.1
 
@@ -97,20 +95,25 @@ def _is_one_each(values: np.ndarray, series: np.ndarray) -> bool:
     return np.array_equal(last[series], values, equal_nan=True)
 
 
-def _is_fact(column: Column, values: np.ndarray, series: np.ndarray, leads: bool) -> bool:
+def _is_fact(column: Column, values: np.ndarray, series: np.ndarray, plan: TablePlan) -> bool:
     """Whether numbers describe their series. A signal may be flat, but at one level in all."""
     first = slice(_ENOUGH_ROWS)
     if not (_is_one_each(values[first], series[first]) and _is_one_each(values, series)):
         return False
     if np.fmin.reduce(values) < np.fmax.reduce(values):
         return len(values) >= 4 * (int(series.max()) + 1)
-    return leads or column.is_source or bool(re.fullmatch(FACTS, words(column.name)))
+    if plan.options.is_as_in_0_3:
+        return column in plan.leading or bool(re.fullmatch(PLACES, words(column.name)))
+    return (
+        column in plan.leading or column.is_source or bool(re.fullmatch(FACTS, words(column.name)))
+    )
 
 
 def _are_channels(plan: TablePlan) -> bool:
     """Whether windows are to span the columns: a sensor's axes, or a few cut as a signal is."""
     options, names = plan.options, [column.name for column in plan.values]
     is_named = are_axes(names) and options.like.get("channels") != channel_names(1)
+    is_named &= not options.is_as_in_0_3 or has_xyz(names)
     is_signal = any(each is not None for each in (options.at, options.rate, options.stride))
     is_signal = (is_signal or is_duration(options.window)) and not options.has_calendar_window
     is_whole = options.cuts or len(set(names)) < len(names)  # such names could be no ids

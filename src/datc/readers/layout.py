@@ -1,5 +1,6 @@
 """Decide from a sample how a table holds its series, and which columns play which role."""
 
+import re
 from contextlib import suppress
 from itertools import takewhile
 from operator import ne
@@ -8,7 +9,6 @@ from typing import NoReturn
 from datc._support.wording import spell
 from datc.readers.cells import Kind, is_even
 from datc.readers.columns import (
-    LABELS,
     Column,
     are_channels,
     is_key,
@@ -27,6 +27,10 @@ MEANINGS = {
 }
 MOST_CHANNELS = 64
 _NO_FACTS = ("index", "time", "field", "remark")
+_NEW_ROLES = re.compile(  # the names that 0.3 did not know
+    r"(participant|recording|session|batch|cycle(?= n))( num(ber)?)?"
+    r"|(n?seq|counter|sub ?frame|pack(et|age)|sample (index|idx|count))(?!.* (id|no|nr)$).*"
+)
 
 
 class TablePlan:
@@ -41,6 +45,9 @@ class TablePlan:
             Column(i, table.names[i], cells, is_corner=table.has_header and not i)
             for i, cells in enumerate(zip(*table.sample, strict=True))
         ]
+        for column in self.columns if options.is_as_in_0_3 else ():
+            if _NEW_ROLES.fullmatch(words(column.name)):
+                column.role = None
         self._recall("layout", *ROLES)
         self._recall("label_column")
         self._recall("source_column")
@@ -56,11 +63,13 @@ class TablePlan:
         )
         self._find_roles()
         may_guess = not self._steps_are_times and self.options.layout != "rows"
+        may_guess &= not options.is_as_in_0_3
         self.time = self.time or time_columns(self.free(*self._steps), may_guess)
         self.label = self.label or self._find_label()
         self.is_recording = may_guess and not self.time and self._is_recording()
         for column in self.free()[:-1][:MOST_CHANNELS] if self.time or self.is_recording else ():
-            column.role = "index" if counts_rows(column, self.time) else column.role
+            if counts_rows(column, self.time) and not options.is_as_in_0_3:
+                column.role = "index"
         self.candidates = [c for c in self._find_candidates() if not self.ids or c.role == "field"]
         likely = self.ids or self._likely_ids()
         self.layout = self.options.layout or self._find_layout(likely)
@@ -86,6 +95,11 @@ class TablePlan:
         return list(
             dict.fromkeys(self.ids + self.candidates + self.field + self.label + self.facts)
         )
+
+    @property
+    def leading(self) -> list[Column]:
+        """The candidates that stand before the time."""
+        return [c for c in self.candidates if self.time and c.position < self.time[0].position]
 
     def free(self, *more: Column) -> list[Column]:
         taken = {*self.ids, *self.time, *self.label, *self.values, *more}
@@ -186,7 +200,7 @@ class TablePlan:
         elif not any(column.is_named_id for column in found):
             found += [column for column in free if column.role == "index"]
         if self.is_recording:
-            found = [c for c in found if c.role != "index" and c.label_rank == len(LABELS)]
+            found = [c for c in found if c.role != "index" and not c.may_be_label]
         fields = [column for column in found if column.role == "field" and self.time]
         return sorted(dict.fromkeys(fields + found), key=lambda column: not all(column.cells))
 

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from datc._support.wording import listed, quoted, spell
+from datc.data.series import AS_IN_0_3
 from datc.windows.intervals import by_calendar
 
 ColumnName = str | int
@@ -38,6 +39,7 @@ class ReadOptions(SimpleNamespace):
         like = keywords["like"] or {}
         if "options" in like:  # a model's `reading_`
             like = like["options"] | {"channels": like.get("channels", ())}
+        like = {**like, **like.get("like", {})}
         super().__init__(**{"found": {}, **keywords, "like": like})
         rivals = {"stride", "at"}  # one replaces the other
         names = _GENERAL - rivals if any(keywords[n] is not None for n in rivals) else _GENERAL
@@ -62,7 +64,7 @@ class ReadOptions(SimpleNamespace):
 
     def keywords(self) -> dict[str, Any]:
         """Those found and those set, as JSON takes them. `cut_windows` notes its own."""
-        return {
+        return ({"like": dict(AS_IN_0_3)} if self.is_as_in_0_3 else {}) | {
             name: np.asarray(value, object).tolist()
             for name, value in [*self.found.items(), *vars(self).items()]
             if value is not None and name not in (*CUTTING, "like", "found", "path", "quiet")
@@ -72,6 +74,11 @@ class ReadOptions(SimpleNamespace):
         """An option, given or remembered, unless it was remembered from a long table."""
         is_long = self.like.get("id_column") or self.like.get("layout") == "long"
         return getattr(self, name) or (None if is_long else self.like.get(name))
+
+    @property
+    def is_as_in_0_3(self) -> bool:
+        """Whether what is remembered comes from answers or a model of that release, or before."""
+        return AS_IN_0_3.items() <= self.like.items()
 
     @property
     def gap_words(self) -> list[str]:

@@ -33,6 +33,7 @@ class Readings:
     stamps: Stamps | None = None
     ids: Categorical | None = None
     labels: Categorical | None = None
+    label_name: str | None = None
     units: list[str | None] | None = None
     metadata: pd.DataFrame | None = None  # a row for each id
     locate: Locate = lambda row: (f"Row {row + 1}", "")
@@ -65,7 +66,7 @@ def place(
         X = X if len(X) == 1 and X.strides[2] == X.itemsize else np.ascontiguousarray(X)
     names = ids.categories.to_numpy(object, copy=True)
     data = SeriesData(X, names, readings.names, times=axes, units=readings.units)
-    data.metadata = readings.metadata
+    data.metadata, data.label_name = readings.metadata, readings.label_name
     for row in (
         [] if readings.labels is None else _add_labels(data, readings.labels, ids, slots, values)
     ):

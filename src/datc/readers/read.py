@@ -5,6 +5,7 @@ import math
 import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -134,6 +135,8 @@ def _pieces(options: ReadOptions, size: float) -> Iterator[SeriesData]:
     with errors_naming(path.name or str(path)):
         for data in _split(_read(path, options, size, notes), size):
             data.reading = options.keywords() | data.reading
+            if options.is_as_in_0_3 and data.times:
+                data.times = replace(data.times, has_epochs=False)
             if options.cuts:
                 from datc.windows.cutting import cut_windows  # slow to import
 

@@ -87,9 +87,13 @@ def _wfdb(path: Path, options: ReadOptions, notes: list[str]) -> Record:
         raise ValueError(_NO_SIGNALS)
     check_values((header.n_frames or 0) * header.n_signals)
     with reading_as("WFDB"):
-        record = wfdb.read_record(named, layout="expanded", resolution=32)
+        layout = "uniform" if options.is_as_in_0_3 else "expanded"
+        record = wfdb.read_record(named, layout=layout, resolution=32)
     about, signals = record.metadata, record.signals
-    rows = zip(about.signals, signals.samples_per_frame, signals.values, strict=True)
+    if layout == "uniform":  # the samples of each frame are averaged
+        rows = zip(about.signals, [1] * len(about.signals), signals.values.T, strict=True)
+    else:
+        rows = zip(about.signals, signals.samples_per_frame, signals.values, strict=True)
     channels = [Channel(one.units, about.fs * n, len(row), row.view) for one, n, row in rows]
     day, clock = about.base_date, about.base_time
     start = None if day is None or clock is None else datetime.datetime.combine(day, clock)

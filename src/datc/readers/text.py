@@ -61,7 +61,8 @@ class TextFile:
         with self.open(errors="replace") as text:
             start = text.read(2000)
         self.has_single_quotes = bool(re.match(r"('[^'\n]*'[,;\t])+'[^'\n]*'\n", start))
-        self.has_end_marks = "," in start and bool(re.match(r"([^;\n]*\d;\n){3}", start))
+        ends = re.match(r".*([;,])\n(?:.*\1\n){2}", start)
+        self.end_mark = ends[1] if ends else ""
         kinds = [kind for pattern, kind in _NO_TABLES.items() if re.match(pattern, start)]
         controls = set(re.findall(r"[\0-\x08\x0e-\x1a]", start))  # text may have a stray one
         if len(controls) > 3 or start.count("\0") > 2 + len(start) / 25 or start[:4] == "%PDF":
@@ -109,7 +110,8 @@ class TextTable(RawTable):
                 if len(following) < size // 4:
                     block, following = block + following, ""
                 block = re.sub(r"(?m)^# .*", "", block) if self.separator == " " else block
-                block = block.replace(";\n", "\n") if self.file.has_end_marks else block
+                if self.file.end_mark not in ("", self.separator):
+                    block = block.replace(f"{self.file.end_mark}\n", "\n")
                 yield block.replace("'", '"') if self.file.has_single_quotes else block
                 block = following
 

@@ -11,12 +11,11 @@ from datc.data.marks import in_layers, marks_of, nearest_labels
 from datc.data.series import SeriesData, Windows
 from datc.data.unmarked import UNMARKED
 from datc.data.window_array import rows_by_owner, runs_of_values
+from datc.windows.between import between_events
 from datc.windows.segments import NO_WINDOWS
 from datc.windows.stretch_table import place_stretches
 
 KnownStretches: TypeAlias = pd.DataFrame | SeriesData | None
-
-_SEVERAL = 3  # stretches of one kind, which show that someone went through and marked events
 
 
 def with_stretches(
@@ -26,7 +25,7 @@ def with_stretches(
 
     Around events the event counts as the middle, and a mark without length names the nearest one.
     A series that was not cut is its own window. `SeriesData` stands for the labels that it has.
-    Where only one kind of event is marked, the time between those is a second kind.
+    Where only events are marked, the time between them is a further kind.
     """
     if stretches is None:
         return known_labels
@@ -53,10 +52,10 @@ def with_stretches(
             "No known stretch holds the middle of a window. Cut shorter windows, or with a shorter "
             "stride; for marks without a length, cut them around events."
         )
-    if len(kinds := set(names[rows])) == 1 and data.windows:
-        names[_between_events(windows, names, placed)] = UNMARKED
+    if data.windows:
+        names[between_events(data, names, placed)] = UNMARKED
         rows = np.flatnonzero(pd.notna(names) & data.usable)
-    if len(set(names[rows])) == 1:
+    if len(kinds := set(names[rows])) == 1:
         warnings.warn(
             f"All known stretches are {quoted(kinds.pop())}, so everything may get that name. "
             "Name some other time too, there or when you are asked.",
@@ -64,22 +63,6 @@ def with_stretches(
         )
     given = {} if known_labels is None else dict(known_labels.items())
     return dict(zip(ids[rows], names[rows], strict=True)) | given
-
-
-def _between_events(windows: Windows, names: np.ndarray, placed: pd.DataFrame) -> np.ndarray:
-    """The windows clear of any stretch, from a recording's first to its last of several."""
-    is_between, is_named = np.zeros(len(names), bool), pd.notna(names)
-    for index, stretches in placed[placed["name"].isin(names[is_named])].groupby("owner"):
-        if len(stretches) < _SEVERAL:
-            continue
-        first, stop = (np.sort(stretches[column]) for column in ("first", "stop"))
-        rows = np.flatnonzero((windows.owner == index) & ~is_named)
-        low, high = windows.first[rows], windows.stop[rows]
-        if windows.events is not None:
-            low, high = windows.events[rows], windows.events[rows] + 1
-        n_begun, n_ended = np.searchsorted(first, high), np.searchsorted(stop, low, side="right")
-        is_between[rows] = (n_begun == n_ended) & (n_ended > 0) & (n_ended < len(stop))
-    return is_between
 
 
 def _whole(data: SeriesData) -> Windows:
