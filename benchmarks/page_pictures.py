@@ -60,6 +60,10 @@ def main() -> None:
             tab.locator(".datc-pick").nth(index).click()
         tab.mouse.move(0, 0)
         tab.screenshot(path=IMAGES / "members.png", animations="disabled")
+        tab.keyboard.press("k")
+        tab.locator(".datc-checks[aria-busy=false] .datc-pick").nth(3).click()
+        tab.mouse.move(0, 0)
+        tab.screenshot(path=IMAGES / "checks.png", animations="disabled")
 
 
 if __name__ == "__main__":

@@ -3,8 +3,9 @@
     python benchmarks/workbench.py SET.npz [--browser firefox] [--kill-at 7 31]
 
 The file holds X and y. The person knows the kind of each series on screen and nothing else. They
-answer questions until the page says that it is enough, or 40 of them, and then look through every
-group until none holds a wrong series. Each click and each key is an action, and so is a typed name.
+answer questions, and check when the page advises it, until checks show that it is enough or there
+are 40 questions. Then they look through every group until none holds a wrong series. Each click
+and each key is an action, and so is a typed name.
 With `--kill-at`, datc is killed just after those actions, and started again. The exit status is 1
 if a target is missed.
 """
@@ -14,6 +15,7 @@ import html
 import re
 import sys
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,6 +29,7 @@ import datc
 MAX_ACTIONS = 119
 MOST_QUESTIONS = 40
 _LINKS, _TILES = ".datc-link.datc-group", ".datc-members .datc-pick"
+_CHECKS = ".datc-checks:not([hidden])"
 _NEXT = ".datc-members [aria-label='Next screen']:enabled"
 
 
@@ -50,8 +53,11 @@ class Person:
     def answer_questions(self) -> None:
         tab = self._tab
         while not tab.texts(".datc-ending h3") and not self._has_had_enough():
-            tab.wait(QUESTION_IS_READY)
-            self._place(tab.texts(".datc-question .datc-id")[0], ".datc-candidate")
+            if tab.texts(".datc-nudge button"):
+                self._check()
+            else:
+                tab.wait(QUESTION_IS_READY)
+                self._place(tab.texts(".datc-question .datc-id")[0], ".datc-candidate")
 
     def look_through_groups(self) -> None:
         while sum(map(self._correct_group, self.sizes())):
@@ -67,8 +73,27 @@ class Person:
 
     def _has_had_enough(self) -> bool:
         n_asked = int(self._tab.texts(".datc-question .datc-count")[0].split()[1]) - 1
-        interval = re.search(r"(\d+)–", self._tab.texts(".datc-places")[0])
-        return n_asked >= MOST_QUESTIONS or bool(interval and int(interval[1]) >= 90)
+        low = re.search(r"(\d+)–\d+%checked on", self._tab.texts(".datc-places")[0])
+        return n_asked >= MOST_QUESTIONS or bool(low and int(low[1]) >= 90)
+
+    def _check(self) -> None:
+        tab, tiles, before = self._tab, f"{_CHECKS} .datc-pick", self.n_actions
+        self._act(tab.type, "k")
+        tab.wait(f"document.querySelector('{_CHECKS}[aria-busy=false]')")
+        proposed = tab.read(
+            f"[...document.querySelectorAll('{tiles}')]"
+            ".map((one) => [one.title, one.closest('.datc-check-part').ariaLabel])"
+        )
+        for index, (name, title) in enumerate(proposed):
+            if self._kinds[name] != title:
+                self._act(tab.click, tiles, index)
+                self._place(name, _LINKS)
+        while tab.texts(_CHECKS):
+            time.sleep(0.5)  # a quicker key is ignored
+            self._act(tab.type, "y")
+            self._settle()
+        print(f"{tab.texts('.datc-tally')[0]} That took {self.n_actions - before} actions.")
+        self._act(tab.press, "Escape")
 
     def _correct_group(self, title: str) -> int:
         """Returns how many series were moved."""
@@ -145,7 +170,8 @@ def main() -> int:
         report = html.unescape((folder / "labels-report.html").read_text(encoding="utf-8"))
 
     names = np.array(model.cluster_names_, object)
-    print(f"{options.browser}: {model.n_queries_} questions, datc started {n_starts} times")
+    answers = f"{model.n_queries_ - model.n_checks_} questions and {model.n_checks_} checks"
+    print(f"{options.browser}: {answers}, datc started {n_starts} times")
     print(f"the model predicts {np.sum(names[model.predict(X)] != truth)} of them otherwise")
     in_report = [
         bool(re.search(rf"{title}\b(?:(?!kind ).)*?\b{size:,}\b", report, re.DOTALL))

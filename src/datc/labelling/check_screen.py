@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from datc.active.reports import Group
     from datc.answers.oracles import Question
 
-_TYPICAL, _LONGEST_ID = 1, 16
+_TYPICAL, _LONGEST_ID = 1, 10
 _OUTCOMES = {
     "right": "confirmed {}",
     "wrong": "corrected {}",
