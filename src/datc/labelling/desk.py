@@ -92,7 +92,10 @@ class Desk(ABC):
         return {**shown, **reply, "view": self.view}
 
     def _reads(self) -> dict[str, Callable[..., Json | Job]]:
-        return {"look": lambda **details: {"figures": self.catalogue.figures(**details)}}
+        return {
+            "look": lambda **details: {"figures": self.catalogue.figures(**details)},
+            "listen": lambda **details: lambda: {"sounds": self.catalogue.sounds(**details)},
+        }
 
     def _is_behind(self) -> bool:
         return False

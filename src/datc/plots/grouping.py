@@ -11,6 +11,7 @@ from datc._support.looks import cluster_title, colour
 from datc.assessment import count_off, describe_unfamiliar
 from datc.data.panel import Panel, check_ids, check_panel, or_row_numbers
 from datc.data.series import channel_names
+from datc.data.spectra import Spectra, rate_in_hertz
 from datc.plots.curves import Curves, sample_evenly
 from datc.plots.heatmap import Heatmap
 from datc.plots.outcome import Applied
@@ -168,6 +169,12 @@ class Grouping:
         # Answers may have made the model surer of a series than its values alone do.
         left = chances.max(1).clip(0, 1 - self.confidence[rows])
         return list(zip(chances.argmax(1).tolist(), left.tolist(), strict=True))
+
+    @cached_property
+    def spectra(self) -> Spectra | None:
+        """None unless the series oscillate too fast to be read as lines."""
+        timed = self.data and (self.data.windows.source if self.data.windows else self.data)
+        return Spectra.of(self.panel, rate_in_hertz(timed.times if timed else None))
 
     @cached_property
     def heatmap(self) -> Heatmap:

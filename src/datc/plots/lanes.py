@@ -68,27 +68,27 @@ class Lanes:
     def __init__(
         self, grouping: Grouping, channels: Sequence[int | str] | None, normalize: bool
     ) -> None:
-        self._channels = _choose_channels(grouping.channels, channels)
-        self._names = shortened((grouping.channels[channel] for channel in self._channels), 18)
+        self.channels = _choose_channels(grouping.channels, channels)
+        self.names = shortened((grouping.channels[channel] for channel in self.channels), 18)
         units = grouping.data.units if grouping.data else None
-        self._units = [units[channel] if units else None for channel in self._channels]
+        self._units = [units[channel] if units else None for channel in self.channels]
         self._grouping = grouping
         self._curves, self._normalize = Curves(grouping.panel, normalize), normalize
         start, stop, self._time_label = time_axis(grouping.panel)
         ends, self._has_dates = np.array([start, stop]), isinstance(start, np.datetime64)
         self._start, self._stop = dates.date2num(ends) if self._has_dates else ends
-        self._low, self._high = np.full((2, len(self._channels), 1), np.nan)
+        self._low, self._high = np.full((2, len(self.channels), 1), np.nan)
         self.is_apart = False  # whether its scale is not that of most panels
 
     def line(self, row: int) -> np.ndarray:
         """A series, of shape (lanes, places). Take all lines and spreads before `lay_out`."""
-        return self._cover(self._curves.line(row)[self._channels])
+        return self._cover(self._curves.line(row)[self.channels])
 
     def spread(self, cluster: int) -> np.ndarray | None:
         """The lower edge of its band, its median and the upper edge, if any member is at hand."""
         if (members := self._grouping.examples(cluster)) is None:
             return None
-        return self._cover(Curves(members, self._normalize).spread()[:, self._channels])
+        return self._cover(Curves(members, self._normalize).spread()[:, self.channels])
 
     @staticmethod
     def lay_out(each: Sequence["Lanes"], target: Target, extra_height: float = 0) -> np.ndarray:
@@ -111,13 +111,13 @@ class Lanes:
         single, lane = (2.1, 0.38) if count <= 4 else (1.5, 0.3) if count <= 9 else (1.05, 0.27)
         if isinstance(target, Cards):
             single = 1.55
-        return make_panels(count, target, max(single, lane * len(self._channels)) + extra_height)
+        return make_panels(count, target, max(single, lane * len(self.channels)) + extra_height)
 
     def set_axes(self, ax: Axes, *, names_time: bool, names_values: bool) -> None:
         self._low, self._high = np.nan_to_num(self._low), np.nan_to_num(self._high)
         margin = np.where(self._high > self._low, 0, np.maximum(abs(self._low) / 10, 0.5))
         self._low, self._high = self._low - margin, self._high + margin
-        self._set_time_axis(ax, labelled=names_time)
+        self.set_time_axis(ax, labelled=names_time)
         self._set_value_axis(ax, labelled=names_values)
 
     def draw(self, ax: Axes, lines: Iterable[np.ndarray], **style: Any) -> LineCollection:
@@ -139,7 +139,7 @@ class Lanes:
         ax.add_collection(PolyCollection(outlines, linewidths=0, **style), autolim=False)
 
     def _cover(self, values: np.ndarray) -> np.ndarray:
-        by_lane = np.moveaxis(values, -2, 0).reshape(len(self._channels), -1)
+        by_lane = np.moveaxis(values, -2, 0).reshape(len(self.channels), -1)
         self._low = np.fmin(self._low, np.fmin.reduce(by_lane, axis=1, keepdims=True))
         self._high = np.fmax(self._high, np.fmax.reduce(by_lane, axis=1, keepdims=True))
         return values
@@ -151,7 +151,7 @@ class Lanes:
         x = np.linspace(self._start, self._stop, values.shape[1])
         return [np.column_stack([x, lane]) for lane in values]
 
-    def _set_time_axis(self, ax: Axes, labelled: bool) -> None:
+    def set_time_axis(self, ax: Axes, labelled: bool) -> None:
         ax.set_xlim(self._start, self._stop)
         if self._has_dates:
             locator = SpacedDates(6)
@@ -167,14 +167,14 @@ class Lanes:
             ax.set_xlabel(self._time_label, fontsize=FONT_SIZE, color=MUTED)
 
     def _set_value_axis(self, ax: Axes, labelled: bool) -> None:
-        n_lanes = len(self._channels)
+        n_lanes = len(self.channels)
         if n_lanes == 1:
             low, high = self._low.item(), self._high.item()
             ax.set_ylim(low - (high - low) / 20, high + (high - low) / 20)
             ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
             if labelled:
                 unit = "z-score" if self._normalize else self._units[0]
-                name = literal(self._names[0]) + (f"\n{plain(unit, 18)}" if unit else "")
+                name = literal(self.names[0]) + (f"\n{plain(unit, 18)}" if unit else "")
                 ax.set_ylabel(name, fontsize=FONT_SIZE, color=MUTED)
         else:
             ax.set_ylim(0.5 - n_lanes, 0.5)
@@ -186,8 +186,8 @@ class Lanes:
 
     def _lane_labels(self) -> list[str]:
         if self._normalize:
-            return [literal(name) for name in self._names]
-        lanes = zip(self._names, self._units, self._low.ravel(), self._high.ravel(), strict=True)
+            return [literal(name) for name in self.names]
+        lanes = zip(self.names, self._units, self._low.ravel(), self._high.ravel(), strict=True)
         return [
             f"{literal(name)}\n{number(low)} to {number(high)} {plain(unit or '', 8)}".rstrip()
             for name, unit, low, high in lanes

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -16,6 +17,7 @@ from matplotlib.patches import Patch
 from datc.plots.grouping import Grouping
 from datc.plots.lanes import Lanes, check_has_clusters, choose_clusters, short_ids, short_title
 from datc.plots.panels import INK, MUTED, Target, add_key, room, set_title
+from datc.plots.spectrograms import Spectrograms
 
 _BAND_ALPHA = 0.22
 # From clear to never so dense that the line is lost, on a light ground or a dark one.
@@ -34,6 +36,7 @@ def plot_clusters(
     """Draw a panel for each cluster: its median, the middle 80% and three typical members.
 
     The panels share one scale, but for clusters that would be flat on it. Their titles say so.
+    Of series that oscillate too fast to read, each panel is the members' average spectrogram.
 
     Parameters
     ----------
@@ -43,7 +46,7 @@ def plot_clusters(
     channels : sequence of int or str, optional
         By position or name. By default the first 12.
     normalize : bool, default=False
-        Z-normalise each series, so that only shape shows.
+        Z-normalise each series, so that only shape shows. This always draws lines.
     ax : Axes, array of Axes or Figure, optional
         One axes for each panel, one to divide among them, or an empty figure to size and fill.
 
@@ -52,6 +55,11 @@ def plot_clusters(
     ndarray of Axes
     """
     shown = choose_clusters(grouping, clusters)
+    if spectrograms := Spectrograms.of(grouping, channels, normalize):
+        panels = spectrograms.draw_clusters(shown, ax)
+        for panel, cluster in zip(panels, shown, strict=True):
+            _title_cluster(panel, grouping, cluster)
+        return panels
     each = [Lanes(grouping, channels, normalize) for _ in shown]
     pairs = list(zip(each, shown, strict=True))
     spreads: list[Any] = [lanes.spread(cluster) for lanes, cluster in pairs]
@@ -68,11 +76,15 @@ def plot_clusters(
             "typical members": lanes.draw(panel, members, color=INK, linewidth=0.5, alpha=0.5),
             "median": lanes.draw(panel, [spread[1]], color=grouping.colour(cluster), linewidth=1.6),
         }
-        size = f" · {grouping.sizes[cluster]:,} series" + " · other scale" * lanes.is_apart
-        set_title(panel, short_title(grouping, cluster, room(panel) - len(size)) + size)
+        _title_cluster(panel, grouping, cluster, " · other scale" * lanes.is_apart)
         keys.append(key)
     add_key(panels, ax, keys[0])
     return panels
+
+
+def _title_cluster(panel: Axes, grouping: Grouping, cluster: int, more: str = "") -> None:
+    size = f" · {grouping.sizes[cluster]:,} series{more}"
+    set_title(panel, short_title(grouping, cluster, room(panel) - len(size)) + size)
 
 
 def plot_doubtful(
@@ -84,6 +96,8 @@ def plot_doubtful(
     ax: Target = None,
 ) -> np.ndarray:
     """Draw the least confident series, each with the medians of its cluster and of the next.
+
+    Series that oscillate too fast to read are drawn alone, as spectrograms.
 
     Parameters
     ----------
@@ -101,28 +115,46 @@ def plot_doubtful(
         raise ValueError(f"n must be 1 or more, not {n}.")
     check_has_clusters(grouping)
     rows = grouping.doubtful(n)
-    rivals, each = grouping.rivals(rows), [Lanes(grouping, channels, normalize) for _ in rows]
+    rivals = grouping.rivals(rows)
+    if spectrograms := Spectrograms.of(grouping, channels, normalize):
+        panels = spectrograms.draw_series(rows, ax)
+    else:
+        panels = _draw_between(
+            grouping, rows, rivals, [Lanes(grouping, channels, normalize) for _ in rows], ax
+        )
+    most = room(panels[0])
+    names = short_ids(grouping, rows, most - 7)
+    for panel, row, name, (rival, chance) in zip(panels, rows, names, rivals, strict=True):
+        own = grouping.labels[row]
+        chances = f"{short_title(grouping, own, most // 2 - 6)}: {grouping.confidence[row]:.0%}"
+        if rival != own:
+            chances += f", {short_title(grouping, rival, most // 2 - 6)}: {chance:.0%}"
+        set_title(panel, f"Series {name}\n{chances}")
+    return panels
+
+
+def _draw_between(
+    grouping: Grouping,
+    rows: np.ndarray,
+    rivals: list[tuple[int, float]],
+    each: list[Lanes],
+    ax: Target,
+) -> np.ndarray:
     lines = [lanes.line(row) for lanes, row in zip(each, rows, strict=True)]
     bands: list[dict[int, Any]] = [
         {cluster: lanes.spread(cluster) for cluster in (own, rival)}
         for lanes, own, (rival, _) in zip(each, grouping.labels[rows], rivals, strict=True)
     ]
     panels = Lanes.lay_out(each, ax, extra_height=0.15)
-    most = room(panels[0])
-    names = short_ids(grouping, rows, most - 7)
-    for panel, lanes, row, name, line, spreads, (rival, chance) in zip(
-        panels, each, rows, names, lines, bands, rivals, strict=True
+    for panel, lanes, row, line, spreads, (rival, _) in zip(
+        panels, each, rows, lines, bands, rivals, strict=True
     ):
         own = grouping.labels[row]
         lanes.shade(panel, spreads[own], color=grouping.colour(own), alpha=0.15)
         lanes.draw(panel, [spreads[own][1]], color=grouping.colour(own), linewidth=1.5)
-        chances = f"{short_title(grouping, own, most // 2 - 6)}: {grouping.confidence[row]:.0%}"
-        if rival != own:
-            chances += f", {short_title(grouping, rival, most // 2 - 6)}: {chance:.0%}"
-            if spreads[rival] is not None:
-                lanes.draw(panel, [spreads[rival][1]], color=grouping.colour(rival), linestyle="--")
+        if rival != own and spreads[rival] is not None:
+            lanes.draw(panel, [spreads[rival][1]], color=grouping.colour(rival), linestyle="--")
         lanes.draw(panel, [line], color=INK, linewidth=0.9)
-        set_title(panel, f"Series {name}\n{chances}")
     key = {
         "the series": Line2D([], [], color=INK, linewidth=0.9),
         "its cluster": Line2D(
@@ -144,7 +176,8 @@ def plot_unfamiliar(
 ) -> np.ndarray:
     """Draw unfamiliar series, each over the band of its nearest cluster and on its own scale.
 
-    Of more than `n`, those are drawn that look the most different from each other.
+    Of more than `n`, those are drawn that look the most different from each other. Series that
+    oscillate too fast to read are drawn alone, as spectrograms on one scale.
 
     Parameters
     ----------
@@ -172,12 +205,27 @@ def plot_unfamiliar(
     if not grouping.unfamiliar.any():
         raise ValueError("No series is unfamiliar. Check grouping.unfamiliar.any() first.")
     rows = _varied(grouping, n)
-    nearest = grouping.nearest[rows]
-    scales = [Lanes(grouping, channels, normalize) for _ in rows]
+    if spectrograms := Spectrograms.of(grouping, channels, normalize):
+        panels = spectrograms.draw_series(rows, ax)
+    else:
+        panels = _draw_over_nearest(
+            grouping, rows, [Lanes(grouping, channels, normalize) for _ in rows], ax
+        )
+    names = short_ids(grouping, rows, room(panels[0]) - 7)
+    for panel, name, cluster in zip(panels, names, grouping.nearest[rows], strict=True):
+        nearest = short_title(grouping, cluster, room(panel) - 9)
+        set_title(panel, f"Series {name}\nnearest: {nearest}")
+    return panels
+
+
+def _draw_over_nearest(
+    grouping: Grouping, rows: np.ndarray, scales: list[Lanes], ax: Target
+) -> np.ndarray:
     panels = scales[0].grid(len(rows), ax, extra_height=0.15)
     key: dict[str, Artist] = {}
-    names = short_ids(grouping, rows, room(panels[0]) - 7)
-    for panel, row, name, cluster, lanes in zip(panels, rows, names, nearest, scales, strict=True):
+    for panel, row, cluster, lanes in zip(
+        panels, rows, grouping.nearest[rows], scales, strict=True
+    ):
         line, spread = lanes.line(row), lanes.spread(cluster)
         lanes.set_axes(panel, names_time=True, names_values=True)
         key["the series"] = lanes.draw(panel, [line], color=INK, linewidth=0.9, zorder=3)
@@ -185,9 +233,6 @@ def plot_unfamiliar(
             lanes.shade(panel, spread, color=grouping.colour(cluster), alpha=0.22)
             lanes.draw(panel, [spread[1]], color=grouping.colour(cluster), linewidth=1.2)
             key["the nearest cluster"] = Patch(color=MUTED, alpha=0.3, linewidth=0)
-        set_title(
-            panel, f"Series {name}\nnearest: {short_title(grouping, cluster, room(panel) - 9)}"
-        )
     add_key(panels, ax, key)
     return panels
 

@@ -11,14 +11,17 @@ import pandas as pd
 from datc._support.wording import counted, shortened
 from datc.data.panel import Panel
 from datc.data.series import Windows, channel_names
-from datc.labelling.drawing.figure import Figure, envelope, figure, lanes
+from datc.data.spectra import Spectra
+from datc.labelling.drawing.figure import Figure, Lane, encoded, envelope, figure, lanes
 from datc.labelling.drawing.signals import Signals
 from datc.labelling.drawing.sketches import Sketches
+from datc.labelling.drawing.sound import LEAST_AUDIBLE_RATE, LONGEST_SECONDS, Sound, sound
 from datc.labelling.drawing.ticks import SPAN, describe_period, read_time, weekday
 from datc.windows.segments import NO_WINDOWS
 
 MOST_CHANNELS = 12  # at a time
 _POINTS = 500
+_ROWS, _FRAMES = 128, 160  # of all the spectrograms in a figure
 _TIME_OF_DAY, _LEAST_ID = re.compile(r"(?<=-\d\d)T(\d\d:[\d:.]+)$"), 8
 
 
@@ -33,6 +36,7 @@ class Figures(TypedDict):
     n_channels: int
     named: bool  # whether the channels' names say anything
     steps: list[int] | None  # the start and stop of the stretch shown, unless that is all
+    is_audible: bool
 
 
 class Catalogue:
@@ -50,7 +54,8 @@ class Catalogue:
         self._ids, self._n_series = ids, len(series)
         self._channels = _lane_names(len(series[0]), channels, units)
         self._signals = Signals(series, times, windows if times is None else None)
-        self.sketches = Sketches(series, self._channels)
+        self._spectra = Spectra.of(series, self._signals.clock.rate)
+        self.sketches = Sketches(series, self._channels, self._spectra)
 
     @classmethod
     def of(cls, panel: Panel, ids: Any, channels: Sequence[str] | None, times: Any) -> Self:
@@ -131,11 +136,29 @@ class Catalogue:
             n_channels=len(self._channels),
             named=any(self._channels),
             steps=list(steps) if steps else None,
+            is_audible=self._audible_rate is not None,
         )
         if len(rows) == 2:
             found["b"] = self._figure("b", rows[1], channels, steps, surroundings)
             found["both"] = self._overlay(rows, channels, steps)
         return found
+
+    def sounds(self, rows: Sequence[int], steps: Sequence[int] | None = None) -> list[Sound]:
+        """Of each series, or of a stretch of its steps."""
+        if not (self._spectra and (rate := self._audible_rate)):
+            raise ValueError("These series cannot be heard.")
+        found, signals = [], self._signals
+        for row in self.checked(rows):
+            first, stop = _within(steps, *signals.reach(row)) if steps else (0, signals.length(row))
+            stop = min(stop, first + round(LONGEST_SECONDS * rate))
+            values = signals.values(row, slice(None), first, stop)
+            found.append(sound(values[self._spectra.channels], rate))
+        return found
+
+    @property
+    def _audible_rate(self) -> float | None:
+        rate = self._spectra.rate if self._spectra else None
+        return rate if rate and round(rate) >= LEAST_AUDIBLE_RATE else None
 
     @cached_property
     def _titles(self) -> pd.Index:
@@ -164,6 +187,7 @@ class Catalogue:
         shape = envelope(signals.values(row, channels, first, stop), _POINTS)
         scaled_to = envelope(values, _POINTS) if has_more else None
         drawn = lanes({role: shape}, self._channels[channels], scaled_to=scaled_to)
+        self._add_pictures(drawn, channels.start, row, first, stop)
         times = signals.times(row, first, stop)
         found = figure(self.title(row), self._subtitle(row, own, values), first, stop, times, drawn)
 
@@ -175,6 +199,23 @@ class Catalogue:
         if (event := signals.event(row)) is not None and first <= event < stop:
             found["event"] = place(event)
         return found
+
+    def _add_pictures(
+        self, drawn: list[Lane], first_channel: int, row: int, first: int, stop: int
+    ) -> None:
+        if not (spectra := self._spectra):
+            return
+        channels = np.intersect1d(spectra.channels, first_channel + np.arange(len(drawn)))
+        values = self._signals.values(row, slice(None), first, stop)
+        # Many channels of broad noise are read by their strength, which fine cells would hide.
+        n_bands = 4 if spectra.by_strength else max(_ROWS // len(drawn), 16)
+        pictures = spectra.picture(values, channels, n_bands, min(_FRAMES, spectra.window))
+        marks = spectra.marks(5 if len(drawn) == 1 else 2)[: 1 if len(drawn) > 4 else None]
+        ticks = [(round(SPAN * height), f"{label} {spectra.unit}") for height, label in marks]
+        for channel, picture in zip(channels, pictures, strict=True):
+            drawn[channel - first_channel].update(
+                {"pictures": [encoded(picture)], "frequencies": ticks}
+            )
 
     def _subtitle(self, row: int, steps: tuple[int, int], values: np.ndarray) -> str:
         if self._signals.clock.has_dates or self._signals.windows:

@@ -4,7 +4,8 @@
 one or more envelopes on common axes, and `figure` stacks the lanes above a time axis.
 """
 
-from typing import NamedTuple, TypedDict
+import base64
+from typing import NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
@@ -65,12 +66,27 @@ class Line(TypedDict):
     gaps: list[list[int]]  # where each starts and stops
 
 
+class Picture(TypedDict):
+    """A spectrogram: a byte for each cell from the top left, in base 64. A gap is 0."""
+
+    width: int
+    levels: str
+
+
+def encoded(levels: np.ndarray) -> Picture:
+    """Of one channel's (bands, frames), from 0 to 1."""
+    cells = np.nan_to_num(np.rint(1 + 254 * levels[::-1])).astype(np.uint8)
+    return Picture(width=levels.shape[1], levels=base64.b64encode(cells.tobytes()).decode())
+
+
 class Lane(TypedDict):
-    """One channel."""
+    """One channel. With `pictures`, the person sees either those or the lines."""
 
     name: str
     ticks: Ticks
     lines: list[Line]
+    pictures: NotRequired[list[Picture]]  # a sketch's first lane has those of all channels
+    frequencies: NotRequired[Ticks]
 
 
 class Figure(TypedDict):

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from datc.data.series import Windows
+from datc.data.spectra import rate_in_hertz
 from datc.data.times import TimeAxes
 from datc.data.window_array import padded
 from datc.labelling.drawing.ticks import Time
@@ -29,6 +30,15 @@ class Clock:
                 "single axis for all."
             )
         self.has_dates = self.between(0, 0, 1).dtype.kind == "M"
+
+    @property
+    def rate(self) -> float | None:
+        """Steps a second, if the times say."""
+        if self._times is None or isinstance(self._times, TimeAxes):
+            return rate_in_hertz(self._times)
+        if (axis := self._axis(0, 1)).dtype.kind not in "Mm" or axis[-1] <= axis[0]:
+            return None
+        return float((len(axis) - 1) / ((axis[-1] - axis[0]) / np.timedelta64(1, "s")))
 
     def between(self, series: int, first: int, stop: int) -> np.ndarray:
         """Of evenly spaced steps from `first` to the one before `stop`: all, if they are few."""

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from datc._support.envelopes import BAND, quantiles
-from datc.labelling.drawing.figure import Envelope, Lane, envelope, lanes, stretched
+from datc.data.spectra import Spectra, average
+from datc.labelling.drawing.figure import Envelope, Lane, encoded, envelope, lanes, stretched
 
 _CHANNELS = 3  # at a time
 _POINTS = 100
+_ROWS, _FRAMES = 32, 40  # of a spectrogram
 
 
 class Band(NamedTuple):
@@ -22,13 +24,18 @@ class Band(NamedTuple):
 
 
 class Sketches:
-    """They show a few channels, from `first_channel` on."""
+    """They show a few channels, from `first_channel` on, and with `spectra` all that oscillate."""
 
-    def __init__(self, series: Any, names: list[str]) -> None:
+    def __init__(self, series: Any, names: list[str], spectra: Spectra | None) -> None:
         self._series, self._names = series, names
         self.first_channel = 0
         self._stretched = lru_cache(maxsize=4096)(self._stretch)
         self._band = lru_cache(maxsize=1024)(self._find_band)
+        self._overview = (
+            None
+            if spectra is None
+            else lru_cache(maxsize=1024)(lambda row: spectra.overview(series[row], _ROWS, _FRAMES))
+        )
 
     @property
     def channels(self) -> slice:
@@ -52,7 +59,8 @@ class Sketches:
         """The lanes of each series, on a scale of its own unless `one_scale`."""
         shapes = [envelope(self._series[row][self.channels], _POINTS) for row in rows]
         names, hull = self.channel_names, _hull(shapes) if one_scale and rows else None
-        return [lanes({"member": one}, names, most_ticks=0, scaled_to=hull) for one in shapes]
+        drawn = (lanes({"member": one}, names, most_ticks=0, scaled_to=hull) for one in shapes)
+        return [self._with_pictures(one, [row]) for one, row in zip(drawn, rows, strict=True)]
 
     def group(
         self, examples: Sequence[int], row: int | None = None, brief: bool = False
@@ -70,7 +78,13 @@ class Sketches:
             low, high = _standardised(self._stretched(row, first), band.by_shape)
             is_dense = self._series[row].shape[1] > 2 * _POINTS
             shapes["a"] = _shape(low, high) if is_dense else _shape((low + high) / 2)
-        return lanes(shapes, self._names[first : first + (1 if brief else _CHANNELS)], most_ticks=0)
+        names = self._names[first : first + (1 if brief else _CHANNELS)]
+        return self._with_pictures(lanes(shapes, names, most_ticks=0), examples)
+
+    def _with_pictures(self, drawn: list[Lane], rows: Sequence[int]) -> list[Lane]:
+        if self._overview:
+            drawn[0]["pictures"] = list(map(encoded, average(map(self._overview, rows))))
+        return drawn
 
     def _stretch(self, row: int, first_channel: int) -> np.ndarray:
         return stretched(self._series[row][first_channel : first_channel + _CHANNELS], _POINTS)

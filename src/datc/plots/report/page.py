@@ -116,7 +116,7 @@ def _choose_plots(grouping: Grouping) -> dict[str, Callable[..., Any]]:
     if not grouping.clusters:
         return plots
     plots |= {"clusters": plot_clusters, "embedding": plot_embedding}
-    if by_shape := _scales_differ(grouping):
+    if by_shape := not grouping.spectra and _scales_differ(grouping):
         plots["shapes"] = partial(plot_clusters, normalize=True)
     if len(grouping.clusters) > 1:
         plots["heatmap"] = partial(plot_heatmap, normalize=by_shape)

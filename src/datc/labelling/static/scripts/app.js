@@ -12,6 +12,7 @@ import { membersScreen } from "./members.js";
 import { navigation } from "./nav.js";
 import { questionScreen } from "./question.js";
 import { openSession } from "./session.js";
+import { toggleWaveforms } from "./spectrogram.js";
 import { timelineScreen } from "./timeline.js";
 
 /** @type {Record<ScreenName, (app: App) => AppScreen>} */
@@ -142,7 +143,8 @@ export function mount(root, send, { keyboard = root, resumable = false, signal, 
     const own = awaited ? {} : screens[current].keys?.();
     const check = () => session.view.version && current !== "checks" && go("checks");
     const common = { z: undo, "ctrl+z": undo, k: check, escape: () => go("question") };
-    dispatch(event, dialogs.top()?.keys() ?? { ...common, ...own });
+    const keys = dialogs.top()?.keys() ?? { ...common, ...own };
+    dispatch(event, { g: () => toggleWaveforms(root), ...keys });
   }
 
   root.classList.add("datc");

@@ -1,5 +1,6 @@
 // The bars above and below every screen.
 import { button, h, redraw, smallButton } from "./dom.js";
+import { waveformSwitch } from "./spectrogram.js";
 import { number } from "./words.js";
 
 /** @param {App} app */
@@ -32,6 +33,7 @@ export function topBar({ session, go, focus }) {
     title,
     hint,
     channels,
+    waveformSwitch(),
     search,
     finish,
   );

@@ -7,6 +7,7 @@ import { seriesSketch, sketch } from "./sketch.js";
 import { counted } from "./words.js";
 
 const FEWEST_TO_SEARCH = 7;
+const OVER_BAND = "The series, over the band in which most of this group lies";
 
 /** @param {Candidate} group */
 function candidate(group, onclick) {
@@ -21,7 +22,7 @@ function candidate(group, onclick) {
     `button.candidate${members.length ? "" : ".compact"}`,
     attributes,
     groupChip(group),
-    sketch(lanes, "The series, over the band in which most of this group lies"),
+    sketch(lanes, lanes[0]?.pictures ? "The group as a whole" : OVER_BAND),
     members.map((member) => seriesSketch(member, member.title)),
   );
 }

@@ -1,6 +1,7 @@
 // One series drawn large in a dialog, to confirm, move or exclude.
 import { h, redraw, smallButton } from "./dom.js";
 import { groupChip } from "./group.js";
+import { waveformSwitch } from "./spectrogram.js";
 import { stage } from "./stage.js";
 import { verdicts } from "./verdicts.js";
 import { percent } from "./words.js";
@@ -76,14 +77,20 @@ export function enlarge(app, { members, row, describe = whereItIs, judge = null 
   const close = app.dialogs.open({
     title: "One series",
     kind: ".enlarged",
-    content: [h(".toolbar", {}, where, plots.tools, stepper), plots.element, footer],
+    content: [
+      h(".toolbar", {}, where, plots.tools, waveformSwitch(), stepper),
+      plots.element,
+      footer,
+    ],
     keys: () => ({
       ...actions.keys(),
+      ...plots.keys(),
       arrowleft: () => step(-1),
       arrowright: () => step(1),
       z: app.undo,
     }),
     update,
+    onClose: plots.silence,
   });
   update();
   load();

@@ -2,20 +2,25 @@
 import { h } from "./dom.js";
 import { covering, draggable } from "./drag.js";
 import { canvas, linePath, SPAN, strips } from "./sketch.js";
+import { pictureCanvas } from "./spectrogram.js";
 
 const place = (position) => `${(100 * position) / SPAN}%`;
 
 /** @param {Lane} lane */
-function lane({ name, ticks, lines }, timeTicks, behind) {
+function lane({ name, ticks, lines, pictures, frequencies }, timeTicks, behind) {
   const grid = [
     ...ticks.map(([y]) => `M0 ${SPAN - y}H${SPAN}`),
     ...timeTicks.map(([x]) => `M${x} 0V${SPAN}`),
   ];
   const gaps = lines.length === 1 ? lines[0].gaps : [];
+  const labels = (marks, kind) =>
+    marks?.map(([y, label]) => h(`span.y${kind}`, { style: { bottom: place(y) } }, label));
   return h(
-    ".lane",
+    `.lane${pictures ? ".pictured" : ""}`,
     {},
-    ticks.map(([y, label]) => h("span.y", { style: { bottom: place(y) } }, label)),
+    labels(ticks, pictures ? ".waveform" : ""),
+    pictures?.map(pictureCanvas),
+    labels(frequencies, ".spectral"),
     canvas(
       h("path.grid", { d: grid.join("") }),
       behind?.(),
@@ -38,7 +43,8 @@ function surroundings([from, to]) {
  * @param {{hint?: string, behind?: Function, over?: unknown, onDrag: Function, onClick?: Function}} more
  */
 export function axes({ ticks, lanes, window: own, event }, { hint, behind, over, ...pointing }) {
-  const longest = Math.max(2, ...lanes.flatMap((one) => one.ticks.map((tick) => tick[1].length)));
+  const marks = lanes.flatMap((one) => [...one.ticks, ...(one.frequencies ?? [])]);
+  const longest = Math.max(2, ...marks.map(([, label]) => label.length));
   const drawn = lanes.map((one) => lane(one, ticks, behind));
   const mark =
     event != null && h(".event", { style: { left: place(event) }, title: "The event in question" });

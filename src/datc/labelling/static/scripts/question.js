@@ -162,7 +162,7 @@ export function questionScreen(app) {
   }
 
   const back = () => plots.reset() || (review && go("history"));
-  const keys = () => ({ ...(shown().question && mode().keys()), escape: back });
+  const keys = () => ({ ...(shown().question && mode().keys()), ...plots.keys(), escape: back });
   const place = () => (review ? { review: review.entry.number } : {});
   return { element, open, update, keys, place };
 }

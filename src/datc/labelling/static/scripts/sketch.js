@@ -1,5 +1,6 @@
 // Lines as SVG, and small plots without axes. Positions run from 0 to SPAN, rightward and upward.
 import { h } from "./dom.js";
+import { pictureCanvas } from "./spectrogram.js";
 
 export const SPAN = 1000;
 
@@ -36,12 +37,15 @@ export function canvas(...paths) {
 }
 
 /** @param {Lane[]} lanes */
-export const sketch = (lanes, title = null) =>
-  h(
-    "span.sketch",
+export function sketch(lanes, title = null) {
+  const pictures = lanes[0]?.pictures;
+  return h(
+    `span.sketch${pictures ? ".pictured" : ""}`,
     { title },
     lanes.map((lane) => canvas(lane.lines.map(linePath))),
+    pictures?.map(pictureCanvas),
   );
+}
 
 /**
  * Of one series. A window around an event may show its neighbours too, so the event is marked.
@@ -50,6 +54,7 @@ export const sketch = (lanes, title = null) =>
 export function seriesSketch({ lanes, event }, title = null) {
   const drawn = sketch(lanes, title);
   if (event != null)
-    for (const lane of drawn.children) lane.prepend(h("path.meant", { d: `M${event} 0V${SPAN}` }));
+    for (const lane of drawn.querySelectorAll("svg"))
+      lane.prepend(h("path.meant", { d: `M${event} 0V${SPAN}` }));
   return drawn;
 }

@@ -1,11 +1,16 @@
-// One series or a pair, drawn large, with zoom and with pages of channels.
+// One series or a pair, drawn large, with zoom, pages of channels and sound.
 import { h, redraw, smallButton } from "./dom.js";
 import { axes, caption } from "./figure.js";
 import { canvas, linePath, SPAN } from "./sketch.js";
+import { player } from "./sound.js";
+import { colourScale } from "./spectrogram.js";
 
 const FEWEST_STEPS = 4;
 
 const badge = (role) => h(`span.badge.${role}`, {}, role.toUpperCase());
+
+/** @param {Figures} shown */
+const isPictured = ({ a }) => a.lanes.some((lane) => lane.pictures);
 
 function legend(role) {
   const line = linePath({ role, end: SPAN, low: [SPAN / 2, SPAN / 2] });
@@ -28,7 +33,22 @@ function figures(shown, look) {
     return h(`figure.figure.${role}`, {}, caption(shown[role], before, after), plot);
   };
   const shape = `${shown.b ? ".pair" : ".single"}${shown.a.lanes.length > 2 ? ".tall" : ""}`;
-  return h(`.figures${shape}`, {}, roles.map(figure));
+  return h(`.figures${shape}${isPictured(shown) ? ".pictured" : ""}`, {}, roles.map(figure));
+}
+
+/**
+ * @param {Figures} shown
+ * @param {ReturnType<typeof player>} sound
+ */
+function playButtons({ rows, steps }, sound) {
+  const play = (some, label, key = null) =>
+    smallButton(
+      sound.isPlaying(some) ? "■ Stop" : `▶\uFE0E ${label}`,
+      () => sound.toggle(some, steps),
+      { key },
+    );
+  if (rows.length === 1) return play(rows, "Play", "h");
+  return [play([rows[0]], "A"), play([rows[1]], "B"), play(rows, "Both", "h")];
 }
 
 /** @param {Figures} shown */
@@ -44,7 +64,9 @@ function stageTools({ first_channel: first, n_channels, steps, a }, look) {
 
 /** @param {Session} session */
 export function stage(session) {
-  const [element, tools] = [h(".stage"), h(".tools")];
+  const [element, looking, hearing] = [h(".stage"), h(".tools"), h(".tools")];
+  const tools = h(".tools", {}, looking, hearing);
+  const sound = player(session, drawSound);
   let whole = null; // as the desk first drew it
   let name = null; // of that drawing
   let looked = null; // zoomed, or with other channels
@@ -65,8 +87,25 @@ export function stage(session) {
     looked = other;
     const shown = looked ?? whole;
     const key = shown && [name, shown.first_channel, shown.steps];
-    redraw(tools, key, () => shown && stageTools(shown, look));
-    redraw(element, key, () => shown && figures(shown, look));
+    redraw(
+      looking,
+      key,
+      () => shown && [isPictured(shown) && colourScale(), stageTools(shown, look)],
+    );
+    if (redraw(element, key, () => shown && figures(shown, look))) sound.stop();
+    drawSound();
+  }
+
+  function drawSound() {
+    const shown = looked ?? whole;
+    const heard = shown?.is_audible && [shown.rows, ...shown.rows.map((row) => [row])];
+    const key = heard && [shown.rows, shown.steps, heard.map(sound.isPlaying)];
+    redraw(hearing, key, () => heard && playButtons(shown, sound));
+  }
+
+  function keys() {
+    const shown = looked ?? whole;
+    return shown?.is_audible ? { h: () => sound.toggle(shown.rows, shown.steps) } : {};
   }
 
   /** A zoom lasts for as long as `named` stays the same. */
@@ -83,5 +122,5 @@ export function stage(session) {
     return wasChanged;
   }
 
-  return { element, tools, show, reset };
+  return { element, tools, show, reset, keys, silence: sound.stop };
 }

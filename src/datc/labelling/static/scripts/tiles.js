@@ -9,6 +9,7 @@ const MARKS = { junk: "Junk", unsure: "Unsure", wrong: "≠ Different" };
 
 export const scaleButton = (isOn, toggle) =>
   smallButton("One scale", toggle, {
+    kind: ".small.one-scale",
     "aria-pressed": String(isOn),
     title: "Draw all on one scale, to compare their levels",
   });

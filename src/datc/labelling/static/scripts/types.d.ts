@@ -3,7 +3,17 @@
 type Tick = [position: number, label: string];
 type Span = [from: number, to: number];
 type Line = { role: string; end: number; low: number[]; high?: number[]; gaps?: Span[] };
-type Lane = { name: string; ticks: Tick[]; lines: Line[] };
+type Picture = { width: number; levels: string };
+type Sound = { rate: number; samples: string };
+
+/** With `pictures`, the person sees either those or the lines. */
+interface Lane {
+  name: string;
+  ticks: Tick[];
+  lines: Line[];
+  pictures?: Picture[];
+  frequencies?: Tick[];
+}
 
 interface Figure {
   title: string;
@@ -24,6 +34,7 @@ interface Figures {
   first_channel: number;
   n_channels: number;
   steps: Span | null;
+  is_audible: boolean;
 }
 
 /** How a group is shown and referred to. */
@@ -170,6 +181,7 @@ interface View extends Asking {
 interface Reads {
   summarise: { summary: Summary };
   look: { figures: Figures };
+  listen: { sounds: Sound[] };
   review: { review: Asking };
   checks: { checks: Checks };
   label: unknown;
