@@ -94,6 +94,7 @@ class InterviewDesk(Desk):
             "label": self._roster.label_all,
             "list": self._listings.make,
             "members": self._listings.screen,
+            "choices": self._listings.choices,
             "track": self._timeline.track,
             "describe": self._timeline.describe,
         }
@@ -237,6 +238,7 @@ class InterviewDesk(Desk):
                 "title": self._title,
                 "n_series": len(self.catalogue),
                 "n_recordings": self._timeline.n_recordings,
+                "columns": self.catalogue.facts.names,
                 "sketched": self.catalogue.sketches.channel_choices(),
                 "n_queries": interview.n_queries,
                 "n_questions": interview.n_questions,

@@ -13,6 +13,7 @@ import numpy as np
 from datc.answers.answer import Answers
 from datc.labelling.desk import Job, Json
 from datc.labelling.drawing.catalogue import Catalogue
+from datc.labelling.facts import Where
 from datc.labelling.roster import Labels, Roster, placed_rows
 
 if TYPE_CHECKING:
@@ -26,12 +27,16 @@ _LONGEST_ID = 16
 
 @dataclass
 class Listing:
-    """`find` gives the rows that belong in it at some moment, in order."""
+    """`find_all` gives the rows that belong in it at some moment, in order, before any filter."""
 
-    find: Callable[[Labels], np.ndarray]
+    find_all: Callable[[Labels], np.ndarray]
+    narrow: Callable[[np.ndarray], np.ndarray]
     group: "Group | Candidate | None"
     rows: np.ndarray  # in their places, with those that have left
     said: Answers  # when it was last sorted
+
+    def find(self, state: Labels) -> np.ndarray:
+        return self.narrow(self.find_all(state))
 
     def follow(self, state: Labels, sort: bool) -> np.ndarray:
         """Give newcomers the last places, and return the mask of the series that belong."""
@@ -68,10 +73,13 @@ class Listings:
         listing, state = self._listing(token), self._roster.at_hand(self._interview.snapshot())
         return np.flatnonzero(listing.left(_mask(listing.find(state), state), state))
 
-    def make(self, group: str | None = None, **of: Any) -> Job:
+    def make(self, group: str | None = None, where: Where | None = None, **of: Any) -> Job:
         snapshot = self._interview.snapshot()
         shown = None if group is None else self._roster[group]
         find = self._finder(**of) if shown is None else lambda state: _members(shown, state)
+
+        def narrow(rows: np.ndarray) -> np.ndarray:
+            return self._catalogue.facts.matching(rows, where or {})
 
         def job() -> Json:
             rows = find(self._roster.at_hand(snapshot))
@@ -79,9 +87,21 @@ class Listings:
             # What has no rule to belong by is found once.
             is_live = shown is not None or of.get("kind") == "junk"
             again = find if is_live else lambda state: rows
-            self._kept[token] = Listing(again, shown, rows, snapshot.standing.answers)
+            self._kept[token] = Listing(
+                again, narrow, shown, narrow(rows), snapshot.standing.answers
+            )
             self._kept.pop(token - _KEPT, None)
             return {"listing": token}
+
+        return job
+
+    def choices(self, listing: int, name: str, where: Where, text: str = "") -> Job:
+        """What a list can be filtered by in one column, under the conditions on the others."""
+        found, snapshot = self._listing(listing), self._interview.snapshot()
+
+        def job() -> Json:
+            facts, rows = self._catalogue.facts, found.find_all(self._roster.at_hand(snapshot))
+            return {"choices": facts.choices(facts.matching(rows, where), name, text)}
 
         return job
 

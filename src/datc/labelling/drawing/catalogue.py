@@ -17,6 +17,7 @@ from datc.labelling.drawing.signals import Signals
 from datc.labelling.drawing.sketches import Sketches
 from datc.labelling.drawing.sound import LEAST_AUDIBLE_RATE, LONGEST_SECONDS, Sound, sound
 from datc.labelling.drawing.ticks import SPAN, describe_period, read_time, weekday
+from datc.labelling.facts import Facts
 from datc.windows.segments import NO_WINDOWS
 
 MOST_CHANNELS = 12  # at a time
@@ -50,7 +51,9 @@ class Catalogue:
         times: Any = None,
         units: Sequence[str | None] | None = None,
         windows: Windows | None = None,
+        facts: Facts | None = None,
     ) -> None:
+        self.facts = facts or Facts({})
         self._ids, self._n_series = ids, len(series)
         self._channels = _lane_names(len(series[0]), channels, units)
         self._signals = Signals(series, times, windows if times is None else None)
@@ -62,10 +65,10 @@ class Catalogue:
         """What is not given is taken from the data."""
         channels = panel.channels if channels is None else channels
         if (data := panel.data) is None:
-            return cls(panel, ids, channels, times)
+            return cls(panel, ids, channels, times, facts=Facts.of(panel))
         if times is None and data.windows is None:
             times = data.times
-        return cls(panel, ids, channels, times, data.units, data.windows)
+        return cls(panel, ids, channels, times, data.units, data.windows, Facts.of(panel))
 
     def __len__(self) -> int:
         return self._n_series
@@ -190,6 +193,7 @@ class Catalogue:
         self._add_pictures(drawn, channels.start, row, first, stop)
         times = signals.times(row, first, stop)
         found = figure(self.title(row), self._subtitle(row, own, values), first, stop, times, drawn)
+        found["facts"] = self.facts.at(row)
 
         def place(step: float) -> int:
             return round(SPAN * min(max((step - first) / max(stop - first - 1, 1), 0), 1))

@@ -94,6 +94,7 @@ class Figure(TypedDict):
 
     title: str
     subtitle: str
+    facts: list[tuple[str, str]]  # the series' source and metadata
     first_step: int  # counted from the series' first, so below 0 in a window's surroundings
     n_steps: int
     ticks: Ticks
@@ -109,6 +110,7 @@ def figure(
     return Figure(
         title=title,
         subtitle=subtitle,
+        facts=[],
         first_step=first,
         n_steps=stop - first,
         ticks=time_ticks(times),

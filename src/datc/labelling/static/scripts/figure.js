@@ -62,7 +62,9 @@ export function axes({ ticks, lanes, window: own, event }, { hint, behind, over,
 }
 
 /** @param {Figure} figure */
-export function caption({ title, subtitle }, before = null, after = null) {
+export function caption({ title, subtitle, facts }, before = null, after = null) {
   const period = h("span.subtitle", { title: subtitle }, subtitle);
-  return h("figcaption", {}, before, h("strong.id", {}, title), after, period);
+  const fact = ([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value));
+  const known = facts.length > 0 && h("dl.known", {}, facts.map(fact));
+  return h("figcaption", {}, before, h("strong.id", {}, title), after, period, known);
 }

@@ -1,6 +1,7 @@
 // The screen for looking through a group, the unfamiliar series, the junk or what a search found.
 import { emptyNote, h, redraw, revealTop, smallButton } from "./dom.js";
 import { enlarge } from "./enlarged.js";
+import { askForFilter, conditionChips } from "./filter.js";
 import { groupKey } from "./group.js";
 import { openListing } from "./listing.js";
 import { mergeWithAnother } from "./merge.js";
@@ -24,7 +25,13 @@ const LISTS = {
  * A title, what the list holds, and what to say if it is empty.
  * @param {Place} of
  */
-function describe({ kind, find, entry }) {
+function describe({ where, ...of }) {
+  const [title, holds, ifEmpty] = describeWhole(of);
+  return [title, holds, where ? "No series in this list passes the filter." : ifEmpty];
+}
+
+/** @param {Place} of */
+function describeWhole({ kind, find, entry }) {
   if (find != null)
     return [`Found for “${find}”`, "", "No id holds this text, and no window this time."];
   if (entry) return [`Action ${entry}`, "as they stand now", ""];
@@ -35,14 +42,14 @@ function describe({ kind, find, entry }) {
  * @param {Screenful} screen
  * @param {Group | null} group
  */
-function factsOf({ n_members, n_places, is_sorted, is_exact }, group, holds) {
-  const size = group && !is_exact ? groupSize(group) : number(n_members);
+function factsOf({ n_members, n_places, is_sorted, is_exact }, group, holds, where) {
+  const size = group && !is_exact && !where ? groupSize(group) : number(n_members);
   const order = group && is_sorted ? "the most doubtful first" : holds;
   return [
-    [`${size} series`, order].filter(Boolean).join(", "),
+    [`${size} series${where ? " with this filter" : ""}`, order].filter(Boolean).join(", "),
     n_places > n_members && `${number(n_places - n_members)} no longer here`,
     !is_exact && "provisional until all are labelled",
-    group?.accuracy && `${group.accuracy.interval} right`,
+    !where && group?.accuracy && `${group.accuracy.interval} right`,
     group && `cluster ${group.cluster}`,
   ].filter(Boolean);
 }
@@ -104,13 +111,14 @@ export function membersScreen(app) {
   const grid = tileGrid(selection, { changed: render, enlarge: enlargeRow });
   const name = nameField(app, sortAgain);
   const [lead, facts, tools, pages] = [h(".lead"), h("p.facts"), h(".tools"), h(".pager")];
+  const filters = h(".conditions");
   const [note, chosen, footer] = [h("div"), h(".chosen"), h(".answers.once")];
   const scroller = h(".scroller", {}, grid.element, note);
   const element = h(
     "section.screen.members",
     {},
     h("header", {}, h(".heading", {}, lead, name.element), tools),
-    h(".toolbar", {}, facts, pages),
+    h(".toolbar", {}, facts, filters, pages),
     scroller,
     h(".selection-bar", {}, chosen, footer),
   );
@@ -127,6 +135,15 @@ export function membersScreen(app) {
         session.summary.groups.length > 1 &&
         smallButton("Merge with…", () => mergeWithAnother(app, group, sortAgain)),
     ];
+  }
+
+  function filterTools() {
+    const where = of.where ?? {};
+    /** @param {Where} next */
+    const apply = (next) =>
+      go("members", { ...of, where: Object.keys(next).length ? next : undefined });
+    const ask = () => listing.token && askForFilter(app, { listing: listing.token, where, apply });
+    return [conditionChips(where, apply), smallButton("Filter…", ask)];
   }
 
   function selectionWords() {
@@ -170,11 +187,13 @@ export function membersScreen(app) {
     redraw(lead, [group?.key, group?.colour, title], () =>
       group ? groupKey(group) : h("h2", {}, title),
     );
-    facts.textContent = screen ? factsOf(screen, group, holds).join(" · ") : "";
+    facts.textContent = screen ? factsOf(screen, group, holds, of.where).join(" · ") : "";
     const isOutdated = screen && !screen.is_sorted;
     redraw(tools, [isOutdated, listing.oneScale, !group, session.summary.groups.length], () =>
       listTools(isOutdated),
     );
+    const { columns } = session.view;
+    redraw(filters, [columns, of.where], () => columns.length > 0 && filterTools());
     const isPaged = screen?.n_places > screen?.size;
     redraw(
       pages,
@@ -208,7 +227,7 @@ export function membersScreen(app) {
   /** @param {Place} place */
   function open(place) {
     [of, group, turn] = [{ ...place }, null, session.view.turn];
-    [isUntouched, opensFirst] = [true, place.find != null];
+    [isUntouched, opensFirst] = [true, place.find != null && !place.where];
     listing = openListing(session, place, render);
     selection.reset();
   }

@@ -18,6 +18,7 @@ interface Lane {
 interface Figure {
   title: string;
   subtitle: string;
+  facts: [name: string, value: string][];
   first_step: number;
   n_steps: number;
   ticks: Tick[];
@@ -164,6 +165,7 @@ interface View extends Asking {
   title?: string;
   n_series?: number;
   n_recordings?: number;
+  columns?: string[];
   sketched?: { first: number; choices: [first: number, label: string][] };
   n_queries?: number;
   n_questions?: number;
@@ -187,6 +189,9 @@ interface Reads {
   label: unknown;
   list: { listing: number };
   members: { screen: Screenful };
+  choices: {
+    choices: { range?: string[]; values?: [text: string, count: number][]; n_more?: number };
+  };
   track: { track: Track };
   describe: { words: string };
 }
@@ -223,8 +228,12 @@ interface Session {
 type Keys = Record<string, (event?: KeyboardEvent) => unknown>;
 type ScreenName = "question" | "checks" | "members" | "groups" | "enough" | "history" | "timeline";
 
+/** By column: the text of a category, or limits, of which null is none. */
+type Where = Record<string, string | (number | null)[]>;
+
 /** What a screen is opened on. */
 type Place = {
+  where?: Where;
   group?: string;
   kind?: string;
   find?: string;
