@@ -1,6 +1,6 @@
 """What it costs to share the questions among three people, or to ask ten at a time.
 
-    python benchmarks/annotators.py DATA/ucr15 [--seeds 5] [--half held-out] [--question pair]
+    python benchmarks/annotators.py DATA/ucr15 [--seeds 5] [--sets Trace ...] [--question pair]
 
 Each simulated annotator is a process with an interview of its own. They take turns, and each has a
 question open while the others answer. The exit status is 1 if a target is missed.
@@ -110,10 +110,10 @@ class Trials:
         return adjusted_rand_score(self._y, interview.labels())
 
 
-def measure(folder: Path, seeds: int, half: str, question: str) -> Iterator[dict[str, Any]]:
+def measure(folder: Path, seeds: int, sets: list[str], question: str) -> Iterator[dict[str, Any]]:
     for seed in range(seeds):
         for case in cases(folder, seed):
-            if half == "both" or case.is_held_out == (half == "held-out"):
+            if not sets or case.name in sets:
                 with tempfile.TemporaryDirectory() as scratch:
                     found = Trials(case, seed, question, Path(scratch)).run()
                 print(case.name, seed, *(f"{one:.3f}" for one in found.values()), flush=True)
@@ -124,10 +124,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--half", choices=["tuned", "held-out", "both"], default="both")
+    parser.add_argument("--sets", nargs="+", default=[])
     parser.add_argument("--question", choices=["group", "pair"], default="group")
     options, targets = parser.parse_args(), Targets()
-    table = pd.DataFrame(measure(options.folder, options.seeds, options.half, options.question))
+    table = pd.DataFrame(measure(options.folder, options.seeds, options.sets, options.question))
     by_set = table.groupby("set").mean()
     mean = by_set.mean()
     print(by_set.round(3).to_string(), mean.round(3).to_string(), sep="\n\n")

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 import threading
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -38,6 +39,19 @@ def write_meter(path: Path) -> np.ndarray:
     return kinds
 
 
+def with_colleagues(model: Any, data: Any, kinds: np.ndarray, log: Path) -> datc.Interview:
+    """Three simulated people answer in turn, and the last is often wrong."""
+    rng, names = np.random.default_rng(0), {"early": 0, "late": 0, "night": 0.25}
+    people = [datc.Interview(model, data, log=log, who="person", annotator=one) for one in names]
+    for interview in people * 30:
+        question, slips = interview.ask(), rng.random() < names[interview.annotator]
+        interview.tell(question, NAMES[kinds[question.rows[0]] - slips])
+    settled = people[0].disagreements().iloc[2:]
+    for day in settled["a"]:
+        people[0].correct(day, None, NAMES[kinds[people[0].ids.get_loc(day)]])
+    return people[0]
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         kinds = write_meter(path := Path(folder, "meter.csv"))
@@ -64,6 +78,17 @@ def main() -> None:
         tab.locator(".datc-checks[aria-busy=false] .datc-pick").nth(3).click()
         tab.mouse.move(0, 0)
         tab.screenshot(path=IMAGES / "checks.png", animations="disabled")
+
+        with Page() as shared, tempfile.TemporaryDirectory() as folder:
+            interview = with_colleagues(model, data, kinds, Path(folder, "answers.db"))
+            desk = InterviewDesk(interview, title=path.name)
+            (serving := threading.Thread(target=shared.serve, args=(desk,))).start()
+            tab.goto(shared.address)
+            tab.locator(".datc-nav").get_by_text("Disagreements").click()
+            tab.locator(".datc-dispute").first.wait_for()
+            tab.screenshot(path=IMAGES / "disagreements.png", animations="disabled")
+            desk.finished = True
+            serving.join()
 
 
 if __name__ == "__main__":

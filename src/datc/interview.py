@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from datc._support.names import check_annotator
 from datc.active.interview import BaseInterview
 from datc.answers.events import PROGRAM
 from datc.answers.known import Labels, Pairs, known_events
-from datc.answers.oracles import check_annotator
 from datc.answers.record import Record
 from datc.data.panel import check_ids, or_row_numbers, rows_of
 from datc.estimator import DeepActiveTimeSeriesClustering

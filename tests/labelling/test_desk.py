@@ -128,11 +128,12 @@ def test_windows_on_one_log_share_names_and_undo_only_their_own(tmp_path):
     first = InterviewDesk(taught(tmp_path / "log"))
     second = InterviewDesk(interview(tmp_path / "log"), lambda fitted: results.append(fitted) or [])
     send(first, "answer")
-    assert "Nothing was recorded" in send(second, "answer")["problem"]
+    assert "problem" not in send(second, "answer")
     send(second, "exclude", rows=[23])
     first.follow()
     send(first, "undo")
-    assert [entry["kind"] for entry in summary(first)["history"][3:]] == ["exclude"]
+    assert [entry["kind"] for entry in summary(first)["history"][3:]] == ["group", "exclude"]
+    assert "Nothing was recorded" in send(second, "answer")["problem"]
 
     send(first, "name", group=refs(first)["slow"], name="calm")
     send(second, "finish")

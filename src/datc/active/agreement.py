@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from datc._support.wording import percent
 from datc.active.reports import Answer
 
 Verdicts = dict[str | None, bool | str]  # by annotator
@@ -42,6 +43,24 @@ def agreement(answers: list[Answer]) -> pd.DataFrame:
     columns = ["first", "second", "question", "n_common", "agreement", "kappa"]
     numbers = {"n_common": int, "agreement": float, "kappa": float}
     return pd.DataFrame(rows, columns=columns, dtype=object).astype(numbers)
+
+
+def title_of(annotator: str | None) -> str:
+    return annotator or "(no name)"
+
+
+def describe_kappa(table: pd.DataFrame) -> list[list[str]]:
+    """The rows of `agreement` in words: who, how many in common, the share agreed, and kappa."""
+    is_mixed = table["question"].nunique() > 1
+    return [
+        [
+            f"{title_of(first)} and {title_of(second)}" + f", {question} questions" * is_mixed,
+            f"{n_common:,}",
+            percent(share) if n_common else "–",
+            "–" if pd.isna(kappa) else f"{kappa:.2f}",
+        ]
+        for first, second, question, n_common, share, kappa in table.itertuples(index=False)
+    ]
 
 
 def _kappa(both: list[tuple[Any, Any]]) -> tuple[float, float]:

@@ -111,6 +111,12 @@ class BaseInterview:
         return self._record.version
 
     @property
+    def own_version(self) -> int:
+        """As `version`, but for what others add that leaves all groups and actions as they were."""
+        self._record.catch_up()
+        return self._record.own_version
+
+    @property
     def who(self) -> str:
         """Who answers, as the log records it: "program", or "person" for a front end."""
         return self._record.who

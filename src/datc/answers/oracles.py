@@ -1,17 +1,13 @@
 """What an oracle is shown, and what it may say."""
 
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
 
 from datc.data.panel import NO_IDS, Panel, id_at
-
-_LONGEST_NAME = 100
 
 
 class StopAsking(Exception):
@@ -89,19 +85,6 @@ def check_name(name: Any) -> str | None:
             f"The oracle answered {name!r}. An answer must be one group's name, or None (unsure)."
         )
     return label_name(name)
-
-
-def check_annotator(name: Any) -> str:
-    """An annotator's name, or "" for none."""
-    if name is None:
-        return ""
-    if not isinstance(name, str | Integral) or not (text := str(name).strip()).isprintable():
-        raise ValueError(f"An annotator's name must be one line of text, not {name!r}.")
-    if not 0 < len(text) <= _LONGEST_NAME:
-        raise ValueError(
-            f"An annotator's name has 1 to {_LONGEST_NAME} characters, not {len(text)}."
-        )
-    return unicodedata.normalize("NFC", text)
 
 
 def label_name(label: Any) -> str | None:

@@ -32,7 +32,7 @@ class Record:
         self.places, self.standing = Places(panel, ids), Standing()
         self.author, self.annotator = secrets.token_hex(6), annotator
         self.log: AnswerLog | None = None
-        self.version = self.n_unplaced = 0
+        self.version = self.own_version = self.n_unplaced = 0
         self._panel, self.ids, self._who = panel, ids, who
         self._bookmark = Bookmark()
         self._transactions: dict[str, Transaction] = {}  # by keys, the undone ones too
@@ -199,6 +199,10 @@ class Record:
         if not transactions:
             return
         self._transactions |= {one.token: one for one in transactions}
+        self.own_version += any(
+            one.author == self.author or isinstance(one.events[-1], events.Undo | events.Merge)
+            for one in transactions
+        )
         mine = all(one.author == self.author for one in transactions)
         undoes = any(isinstance(one.events[0], events.Undo) for one in transactions)
         if mine and not undoes and given_by(transactions, LABELS) == (self._who == LABELS):

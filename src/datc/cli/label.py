@@ -1,12 +1,14 @@
 """`datc label`: a person answers, in the browser or in the terminal."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
+from datc._support.names import check_annotator
+from datc._support.output import is_database
 from datc.cli.files import default_log
 from datc.cli.fit_job import FitJob
 from datc.cli.options import in_panel
@@ -25,6 +27,15 @@ Checks = Annotated[int, _asking("N", "Check N random series once --budget is spe
 TargetAccuracy = Annotated[
     float | None, _asking("SHARE", "Ask and check until this share, such as 0.95, is shown right.")
 ]
+Annotators = Annotated[
+    list[str] | None,
+    _asking("NAME", "Who answers. Repeat it to give each person an address.", "--annotator"),
+]
+Copies = Annotated[
+    list[Path] | None,
+    _asking("LOG", "Take in the answers of a colleague's log. It may be repeated.", "--merge"),
+]
+_MOST_PAGES = 12  # each has a model of its own
 
 
 def label(
@@ -34,6 +45,8 @@ def label(
     no_browser: NoBrowser = False,
     checks: Checks = 0,
     target_accuracy: TargetAccuracy = None,
+    annotators: Annotators = None,
+    copies: Copies = None,
     job: FitJob,
 ) -> None:
     """Say which group a few series are in, and correct the groups until they are right.
@@ -47,6 +60,7 @@ def label(
       datc label meters.csv --window 1D
       datc label 200.hea --at peaks --segments beats.csv
       datc label april.csv --from labels-model.datc
+      datc label meters.csv --annotator day --annotator night
       datc label meters.csv --terminal --question pair
     """
     if terminal and port is not None:
@@ -56,6 +70,12 @@ def label(
     if target_accuracy is not None and not 0 < target_accuracy < 1:
         raise ValueError("--target-accuracy is a share above 0 and below 1, such as 0.95.")
     params = {"n_checks": checks, "target_accuracy": target_accuracy}
+    names = _check_names(annotators or [], terminal)
+    for copy in copies or ():
+        if not is_database(copy):
+            raise ValueError(
+                f"--merge {copy} is not an answer log. Name a file such as x.answers.db."
+            )
     job.answers = job.answers or default_log(job.file)
     job.recall_earlier()
     _recall_companions(job)
@@ -65,12 +85,23 @@ def label(
     job.check()
     try:
         if terminal:
-            _ask_in_terminal(job, params)
+            _ask_in_terminal(job, params, names[0], copies or [])
         else:
-            _ask_in_page(job, params, port or 0, open_browser=not no_browser)
+            _ask_in_pages(job, params, names, copies or [], port or 0, open_browser=not no_browser)
     except KeyboardInterrupt:
         _note_answers(job.answers)
         raise
+
+
+def _check_names(annotators: list[str], terminal: bool) -> list[str | None]:
+    names = [check_annotator(one) for one in annotators]
+    if len(set(names)) < len(names):
+        raise ValueError("Each --annotator needs a name of their own.")
+    if terminal and len(names) > 1:
+        raise ValueError("--terminal asks one person. Let each run it with their own --annotator.")
+    if len(names) > _MOST_PAGES:
+        raise ValueError(f"One command serves up to {_MOST_PAGES} annotators. Start a second one.")
+    return [*names] or [None]
 
 
 def _recall_companions(job: FitJob) -> None:
@@ -113,46 +144,79 @@ def _default_model(file: Path, out: Path, earlier: Path | None) -> Path:
     return out.parent / (f"{name}-2.datc" if earlier.stem == name else f"{name}.datc")
 
 
-def _open_desk(job: FitJob, interview: Any, deliver: Callable[[Any], list[str]] | None) -> Any:
-    with importing():
-        from datc._support.wording import counted
-        from datc.labelling.interview_desk import InterviewDesk
+def _begin(job: FitJob, interview: Any, copies: list[Path]) -> None:
+    from datc._support.wording import counted
 
+    for copy in copies:
+        note(f"Took in {counted(interview.import_answers(copy), 'new answer')} from {copy}.")
     if interview.n_queries:
         note(f"Resuming from {counted(interview.n_queries, 'answer')} in {job.answers}.")
     else:
         note(f"Each answer is saved in {job.answers}.")
+
+
+def _open_desk(job: FitJob, interview: Any, deliver: Callable[[Any], list[str]] | None) -> Any:
+    with importing():
+        from datc.labelling.interview_desk import InterviewDesk
+
     return InterviewDesk(interview, deliver, title=job.file.resolve().name)
 
 
-def _ask_in_page(job: FitJob, params: dict[str, Any], port: int, open_browser: bool) -> None:
+def _ask_in_pages(
+    job: FitJob,
+    params: dict[str, Any],
+    names: list[str | None],
+    copies: list[Path],
+    port: int,
+    open_browser: bool,
+) -> None:
+    """Each Finish writes the results from all answers so far. The last one ends the command."""
     with importing():
         from datc.labelling.page import Page
 
-    def deliver(fitted: Any) -> list[str]:
+    def deliver(page: Page, fitted: Any) -> list[str]:
         page.report("Writing the labels, the model and the report")
         return _write(job, fitted)
 
-    with Page(port) as page:
-        page.report(f"Reading {job.file.name}")
-        note(page.invitation)
+    def invite() -> None:
+        for name, page in pages.items():
+            note(f"For {name} alone: {page.address}" if len(pages) > 1 else page.invitation)
+
+    def report(phase: str) -> None:
+        for page in pages.values():
+            page.report(phase)
+
+    with ExitStack() as stack:
+        pages = {
+            name: stack.enter_context(Page(port and port + at)) for at, name in enumerate(names)
+        }
+        report(f"Reading {job.file.name}")
+        invite()
         job.read()
-        if open_browser:  # not before, or a file that cannot be read would leave a dead tab
-            page.open_browser()
-        page.report("Loading the model")
-        interview = job.interview(params, who="person", on_progress=page.report)
-        desk = _open_desk(job, interview, deliver)
-        note(page.invitation)  # again, as the notes above may have buried it
-        page.serve(desk)
+        # Not before, or a file that cannot be read would leave a dead tab.
+        if open_browser and len(pages) == 1:
+            pages[names[0]].open_browser()
+        report("Loading the model")
+        desks: dict[Page, Any] = {}
+        for name, page in pages.items():
+            interview = job.interview(params, who="person", annotator=name, on_progress=page.report)
+            if not desks:
+                _begin(job, interview, copies)
+            desks[page] = _open_desk(job, interview, partial(deliver, page))
+        invite()  # again, as the notes above may have buried it
+        Page.serve_all(desks)
 
 
-def _ask_in_terminal(job: FitJob, params: dict[str, Any]) -> None:
+def _ask_in_terminal(
+    job: FitJob, params: dict[str, Any], name: str | None, copies: list[Path]
+) -> None:
     with importing():
         from datc.labelling.terminal.console import check_terminal, serve_in_terminal
 
     check_terminal()
     job.read()
-    interview = job.interview(params, who="person")
+    interview = job.interview(params, who="person", annotator=name)
+    _begin(job, interview, copies)
     # The results are written once the screen is given back, so that what is said stays on it.
     serve_in_terminal(_open_desk(job, interview, deliver=None))
     try:

@@ -37,12 +37,13 @@ class CheckScreen:
         self._target = target
         self._shown: dict[int, tuple[Question, Group]] = {}
         self._drawn_at: tuple[int, str] | None = None
+        self._drawn_from = interview.snapshot()
         self._tally: tuple[int, str] | None = None
 
     @property
     def tally(self) -> str | None:
         """What was said on the screen, until anything else is."""
-        return self._tally[1] if self._tally and self._tally[0] == self._interview.version else None
+        return self._tally[1] if self._tally and self._tally[0] == self._now()[0] else None
 
     def show(self, one_scale: bool = False) -> Job:
         interview, catalogue = self._interview, self._catalogue
@@ -50,9 +51,9 @@ class CheckScreen:
             earlier, questions = interview.snapshot(), interview.open_checks()
             groups = interview.proposed(questions) if questions else []
             self._shown = {q.rows[0]: (q, one) for q, one in zip(questions, groups, strict=True)}
-            self._drawn_at = now
+            self._drawn_at, self._drawn_from = now, interview.snapshot()
             self._roster.n_runs += interview.snapshot() is not earlier  # it was trained first
-        snapshot, shown = interview.snapshot(), self._shown
+        snapshot, shown = self._drawn_from, self._shown
 
         def job() -> Json:
             state, rows = self._roster.at_hand(snapshot), defaultdict(list)
@@ -103,10 +104,11 @@ class CheckScreen:
         counts = Counter(one["verdict"] for one in said)
         *most, last = (words.format(counts[on]) for on, words in _OUTCOMES.items() if counts[on])
         did = f"{', '.join(most)} and {last}" if most else last
-        self._tally = self._interview.version, f"Of {counted(len(said), 'check')}, you {did}."
+        self._tally = self._now()[0], f"Of {counted(len(said), 'check')}, you {did}."
 
     def _now(self) -> tuple[int, str]:
-        return self._interview.version, self._interview.question
+        """The screen stays as it was drawn while colleagues answer."""
+        return self._interview.own_version, self._interview.question
 
 
 def _typical(rows: list[int], shown: "dict[int, tuple[Question, Group]]") -> list[int]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from datc._support.wording import counted, quoted
 from datc.data.panel import id_at
+from datc.labelling.annotators import describe_annotators
 from datc.labelling.check_screen import CheckScreen
 from datc.labelling.desk import Desk, Job, Json, card, stamped
 from datc.labelling.drawing.catalogue import Catalogue
@@ -56,7 +57,7 @@ class InterviewDesk(Desk):
         self._listings = Listings(interview, self._roster, self.catalogue, self._moved)
         self._timeline = Timeline(interview, self._roster, self.catalogue)
         self._checks = CheckScreen(interview, self._roster, self.catalogue, self._target)
-        self._seen, self._n_turns = interview.version, 0
+        self._seen, self._n_turns = interview.own_version, 0
         self._outcome: Json = {}
         self._latest = Change(None, interview.snapshot(), [])
         self.view = self._describe()
@@ -69,7 +70,9 @@ class InterviewDesk(Desk):
             "begin_checks": interview.ask_checks,
             "stop_checks": lambda: interview.ask_checks(0),
             "change": self._change,
-            "remove": lambda number: interview.retract(*self._answered(number).ids),
+            "remove": self._remove,
+            "settle": self._settle,
+            "reopen": self._reopen,
             "assign": self._assign,
             "stretch": self._assign_stretch,
             "exclude_stretch": lambda recording, steps: interview.exclude_stretch(
@@ -100,7 +103,7 @@ class InterviewDesk(Desk):
         }
 
     def _turn(self) -> str:
-        if (version := self._interview.version) != self._seen:
+        if (version := self._interview.own_version) != self._seen:
             self._seen, self._n_turns = version, self._n_turns + 1
         question = self._interview.ask()
         return f"{self._key}:{self._n_turns}:{question and question.rows}"
@@ -123,6 +126,20 @@ class InterviewDesk(Desk):
         a, b, *_ = *(ids := self._answered(number).ids), None
         self._interview.correct(a, b, self._meaning(len(ids), **said))
 
+    def _remove(self, number: int) -> None:
+        if (action := self._answered(number)).annotator != self._interview.annotator:
+            raise ValueError("That answer is another annotator's. Change it to overrule it.")
+        self._interview.retract(*action.ids)
+
+    def _settle(self, rows: Sequence[int], **said: Any) -> None:
+        a, b, *_ = *(ids := self._ids(rows)), None
+        self._interview.correct(a, b, self._meaning(len(ids), **said))
+
+    def _reopen(self, rows: Sequence[int]) -> None:
+        if frozenset(rows) not in self._interview.snapshot().standing.settled:
+            raise ValueError("That question is open already.")
+        self._interview.retract(*self._ids(rows))
+
     def _assign(self, group: str | None = None, name: str | None = None, **series: Any) -> None:
         self._interview.assign(self._ids(**series), self._target(group, name))
 
@@ -141,7 +158,7 @@ class InterviewDesk(Desk):
             )
         self._turn()
         self._interview.name_group(named, name)
-        self._seen = self._interview.version  # the turn stays: a click may be on its way
+        self._seen = self._interview.own_version  # the turn stays: a click may be on its way
 
     def _undo(self) -> Json:
         words, last = self._last_words(), self._interview.last_action()
@@ -219,6 +236,7 @@ class InterviewDesk(Desk):
             is_whole = state.is_exact and before is not None and before.labelling.is_labelled
             tally = None if moved is None else {"count": len(moved), "is_exact": is_whole}
             summary = summarise(state, actions, self.catalogue, ending)
+            summary["annotators"] = describe_annotators(snapshot, interview.ids, self.catalogue)
             return {"summary": {"version": version, "moved": tally, **summary}}
 
         return job
@@ -232,10 +250,11 @@ class InterviewDesk(Desk):
         last, n_due_checks = interview.last_action(), interview.n_due_checks
         return stamped(
             {
-                **self._asking(_rows(question.rows) if question else []),
+                **self._asking(_rows(question.rows) if question else [], self._order_shown(turn)),
                 "turn": turn,
                 "version": version,
                 "title": self._title,
+                "annotator": interview.annotator,
                 "n_series": len(self.catalogue),
                 "n_recordings": self._timeline.n_recordings,
                 "columns": self.catalogue.facts.names,
@@ -259,7 +278,12 @@ class InterviewDesk(Desk):
         is_shown = interview.snapshot().checking.is_enough
         return "The accuracy is high enough" if is_shown else "Nothing is left to ask"
 
-    def _asking(self, rows: list[int]) -> Json:
+    def _order_shown(self, turn: str) -> list[str]:
+        """The groups beside a question stay where they are while colleagues answer."""
+        view = getattr(self, "view", {})
+        return [one["ref"] for one in view["candidates"]] if view.get("turn") == turn else []
+
+    def _asking(self, rows: list[int], order: Sequence[str] = ()) -> Json:
         """The series of a question, if there is one, with the groups that help to judge them."""
         interview, catalogue = self._interview, self.catalogue
         shown: Json = {"question": None, "candidates": [], "peers": None}
@@ -274,7 +298,9 @@ class InterviewDesk(Desk):
                 title = standing.titles[group] if group else ""
                 shown["peers"] = {"group": title, "members": members}
             return shown | {"asking": "pair"}
-        for rank, (label, examples) in enumerate(self._roster.candidates(found)):
+        listed, place = self._roster.candidates(found), {ref: at for at, ref in enumerate(order)}
+        listed.sort(key=lambda one: place.get(one[0]["ref"], len(place)))
+        for rank, (label, examples) in enumerate(listed):
             is_brief = rank >= _CANDIDATES_IN_FULL
             lanes = catalogue.sketches.group(examples, rows[0], is_brief)
             members = [] if is_brief else catalogue.members(examples[:_MEMBERS], _LONGEST_ID)

@@ -20,6 +20,7 @@ import time
 import webbrowser
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Self
@@ -37,6 +38,8 @@ from datc.labelling import assets
 from datc.labelling.desk import Desk, Json, card
 
 _POLL_SECONDS = 1.2  # an open tab asks for news at least this often
+_IDLE_SECONDS = 0.5  # without a request, after which a desk looks at what others have said
+_Inbox = queue.SimpleQueue[tuple["Page", Json, Future]]
 _CLOSED = {"problem": "Nothing was recorded: no question is open."}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
@@ -62,7 +65,7 @@ class Page:
         self._view = card("Getting the first question ready")
         self._work: Json | None = None
         self._last_visit = float("-inf")
-        self._inbox: queue.SimpleQueue[tuple[Json, Future]] | None = None
+        self._inbox: _Inbox | None = None
         self._inbox_lock = threading.Lock()
         self._launcher = Launcher(self.address)
         config = uvicorn.Config(
@@ -105,29 +108,41 @@ class Page:
 
     def serve(self, desk: Desk) -> None:
         """Pass the page's requests to the desk until it is finished."""
-        inbox = self._inbox = queue.SimpleQueue()
+        Page.serve_all({self: desk})
+
+    @staticmethod
+    def serve_all(desks: "dict[Page, Desk]") -> None:
+        """Likewise for several pages, each with a desk of its own, until all are finished."""
+        inbox: _Inbox = queue.SimpleQueue()
         reply: Future = Future()
+        shown_at = dict.fromkeys(desks, time.monotonic())
         try:
-            self._view, self._work = desk.view, None
-            while not desk.finished:
-                try:  # on Windows an endless wait would ignore Ctrl-C
-                    request, reply = inbox.get(timeout=0.5)
-                except queue.Empty:
-                    desk.follow()
-                    self._view = desk.view
-                    continue
-                result = desk.submit(request)
-                self._view, self._work = desk.view, None
-                awaited, reply = reply, Future()
-                result.add_done_callback(partial(_pass_on, awaited))
+            for page, desk in desks.items():
+                page._inbox, page._view, page._work = inbox, desk.view, None
+            while not all(desk.finished for desk in desks.values()):
+                with suppress(queue.Empty):  # on Windows an endless wait would ignore Ctrl-C
+                    page, request, reply = inbox.get(timeout=_IDLE_SECONDS)
+                    if (desk := desks[page]).finished:
+                        reply.set_result({**_CLOSED, "view": desk.view})
+                    else:
+                        result = desk.submit(request)
+                        page._view, page._work, shown_at[page] = desk.view, None, time.monotonic()
+                        result.add_done_callback(partial(_pass_on, reply))
+                    reply = Future()
+                for page, desk in desks.items():
+                    if time.monotonic() - shown_at[page] >= _IDLE_SECONDS:
+                        desk.follow()
+                        page._view, shown_at[page] = desk.view, time.monotonic()
         finally:
-            with self._inbox_lock:
-                self._inbox = None
-            reply.set_result({"problem": "datc was interrupted."})
+            for page, desk in desks.items():
+                with page._inbox_lock:
+                    page._inbox = None
+                if not desk.finished:
+                    page._view = card("datc has stopped", ["It was interrupted."], final=True)
+            if not reply.done():
+                reply.set_result({"problem": "datc was interrupted."})
             while not inbox.empty():
-                inbox.get()[1].set_result(_CLOSED)
-            if not desk.finished:
-                self._view = card("datc has stopped", ["It was interrupted."], final=True)
+                inbox.get()[2].set_result(_CLOSED)
 
     def close(self) -> None:
         """Stop, once any open tab has had time to fetch the last view."""
@@ -150,7 +165,7 @@ class Page:
             if self._inbox is None:
                 reply.set_result({**_CLOSED, "view": self._view})
             else:
-                self._inbox.put((request, reply))
+                self._inbox.put((self, request, reply))
         return reply
 
 

@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from datc._support.looks import cluster_title, colour
+from datc.active.reports import Candidate
 from datc.answers.standing import Standing
 from datc.labelling.desk import Job, Json
 
 if TYPE_CHECKING:
     from datc.active.interview import BaseInterview
-    from datc.active.reports import Candidate, Group
+    from datc.active.reports import Group
     from datc.active.snapshot import Snapshot
 
 KEYS = "1234567890abeilmpqrtvw"  # the other letters are commands, here or in the terminal
@@ -72,6 +73,9 @@ class Roster:
         self._labels = lru_cache(maxsize=3)(self._find_labels)
 
     def __getitem__(self, ref: str) -> "Group | Candidate":
+        standing = self._interview.snapshot().standing
+        if ref not in self._shown and ref in standing.numbers:  # one whose answers are overruled
+            return Candidate(ref, standing.numbers[ref], standing.name_of(ref), [], 0)
         if ref not in self._shown:
             raise ValueError("That group is no longer there.")
         return self._shown[ref]

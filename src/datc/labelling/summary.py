@@ -143,6 +143,7 @@ def history_entries(
             "group": action.group and label_of(action.group, standing),
             "changed": action.changed,
             "is_check": action.is_check,
+            "annotator": action.annotator,
             "against": against.get(action.number),
         }
         for action in actions

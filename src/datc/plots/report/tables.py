@@ -4,6 +4,7 @@ Most are columns of text by their headings. After those, `list_members` says who
 """
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from markupsafe import Markup
 
 from datc._support.output import printable
 from datc._support.wording import counted, estimate, interval, percent
+from datc.active.agreement import agreement, describe_kappa, disagreements, title_of
 from datc.plots.durations import duration
 from datc.plots.grouping import Grouping
 from datc.windows.intervals import are_cycles
@@ -104,6 +106,37 @@ def overruled(grouping: Grouping, n: int) -> TextColumns:
         "Answer": [_said(grouping, doubt) for doubt in doubts],
         "Against it": ["other answers" if one.chain else "how the series look" for one in doubts],
     }
+
+
+def annotators(grouping: Grouping) -> TextColumns:
+    """Empty unless there were several."""
+    model = grouping.model
+    counts = Counter(one.annotator for one in model.answers_)
+    if len(counts) < 2:
+        return {}
+    table = {
+        "Annotator": list(map(title_of, counts)),
+        "Answers": [f"{n:,}" for n in counts.values()],
+    }
+    if rates := model.error_rates_:
+        table["Estimated wrong"] = [percent(rates[one]) if one in rates else "–" for one in counts]
+    return table
+
+
+def kappas(grouping: Grouping) -> TextColumns:
+    columns = zip(*describe_kappa(agreement(grouping.model.answers_)), strict=True)
+    return dict(
+        zip(["Between", "In common", "Agree", "Cohen's kappa"], map(list, columns), strict=False)
+    )
+
+
+def disputes(grouping: Grouping) -> str:
+    model = grouping.model
+    is_settled = disagreements(model.answers_, model.settlements_)["is_settled"]
+    if not len(is_settled):
+        return "They never disagreed."
+    questions = counted(len(is_settled), "question")
+    return f"They disagreed on {questions}, and settled {is_settled.sum():,}."
 
 
 def stretches(grouping: Grouping, n: int) -> TextColumns:

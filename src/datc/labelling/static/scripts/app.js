@@ -3,6 +3,7 @@ import { statusBar, topBar } from "./bar.js";
 import { messageCard } from "./card.js";
 import { checksScreen } from "./checks.js";
 import { dialogStack } from "./dialogs.js";
+import { disagreementsScreen } from "./disagreements.js";
 import { emptyNote, h, revealTop } from "./dom.js";
 import { enoughScreen } from "./enough.js";
 import { groupsScreen } from "./groups.js";
@@ -23,6 +24,7 @@ const SCREENS = {
   checks: checksScreen,
   enough: enoughScreen,
   history: historyScreen,
+  disagreements: disagreementsScreen,
   timeline: timelineScreen,
 };
 

@@ -39,9 +39,9 @@ export function topBar({ session, go, focus }) {
   );
 
   function update(isWorking) {
-    const { title: name, n_series, sketched } = session.view;
+    const { title: name, n_series, sketched, annotator } = session.view;
     if (!session.view.card)
-      title.textContent = [name, n_series && `${number(n_series)} series`]
+      title.textContent = [name, n_series && `${number(n_series)} series`, annotator]
         .filter(Boolean)
         .join(" · ");
     finish.hidden = hint.hidden = !isWorking;

@@ -38,6 +38,7 @@ function historyRow(entry, go) {
         "span.flags",
         {},
         entry.is_check && h("span.flag", {}, "Check"),
+        entry.annotator && h("span.note.id", {}, entry.annotator),
         entry.changed && h("span.flag", {}, "Changed"),
         entry.against && h("span.doubt", {}, "Doubted"),
       ),

@@ -11,6 +11,7 @@ import { groupSize, number } from "./words.js";
  */
 function places({ n_recordings }, summary) {
   const { accuracy, groups = [], history = [], n_checks, n_doubted, n_junk } = summary ?? {};
+  const annotators = summary?.annotators;
   const count = (value) => value > 0 && h("span.size", {}, number(value));
   const doubts = n_doubted > 0 && h("span.doubt", {}, `${number(n_doubted)} doubted`);
   const basis = h("span.basis", {}, n_checks ? `checked on ${number(n_checks)}` : "not checked");
@@ -25,6 +26,7 @@ function places({ n_recordings }, summary) {
       accuracy && [h("span.size", {}, accuracy.interval), meter(accuracy), basis],
     ],
     ["History", "history", {}, [doubts, count(history.length)]],
+    annotators && ["Disagreements", "disagreements", {}, count(annotators.n_open)],
     ["Unfamiliar", "members", { kind: "unfamiliar" }],
     n_junk > 0 && ["Junk", "members", { kind: "junk" }, count(n_junk)],
     ["Groups", "groups", {}, count(groups.length)],

@@ -120,6 +120,25 @@ interface Entry {
   changed: boolean;
   is_check: boolean;
   against: number[] | null;
+  annotator: string | null;
+}
+
+type Verdict = { words: string; group: Label | null; same: boolean | null };
+
+interface Dispute {
+  rows: number[];
+  series: Sketched[];
+  answers: (Verdict & { annotator: string })[];
+  settled: Verdict | null;
+}
+
+/** Of several people. `people` and `pairs` are the rows of two tables. */
+interface Annotators {
+  n_open: number;
+  n_disputes: number;
+  disputes: Dispute[];
+  people: string[][];
+  pairs: string[][];
 }
 
 interface Summary {
@@ -137,6 +156,7 @@ interface Summary {
   n_doubted: number;
   n_junk: number;
   history: Entry[];
+  annotators: Annotators | null;
 }
 
 interface Track extends Figure {
@@ -164,6 +184,7 @@ interface View extends Asking {
   version?: string;
   title?: string;
   n_series?: number;
+  annotator?: string | null;
   n_recordings?: number;
   columns?: string[];
   sketched?: { first: number; choices: [first: number, label: string][] };
@@ -197,6 +218,7 @@ interface Reads {
 }
 
 type Write =
+  | ("settle" | "reopen")
   | ("answer" | "change" | "remove" | "assign" | "stretch" | "exclude" | "include" | "merge")
   | ("check" | "exclude_stretch" | "name" | "undo" | "switch" | "channels" | "finish" | "refresh");
 
@@ -226,7 +248,15 @@ interface Session {
 }
 
 type Keys = Record<string, (event?: KeyboardEvent) => unknown>;
-type ScreenName = "question" | "checks" | "members" | "groups" | "enough" | "history" | "timeline";
+type ScreenName =
+  | "question"
+  | "checks"
+  | "members"
+  | "groups"
+  | "enough"
+  | "history"
+  | "timeline"
+  | "disagreements";
 
 /** By column: the text of a category, or limits, of which null is none. */
 type Where = Record<string, string | (number | null)[]>;
