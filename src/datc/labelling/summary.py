@@ -100,6 +100,9 @@ def advise(
         headline = "Check some more" if progress.n_checks else "Time to check"
         why = f"Checking random series may now show that {100 * target:g}% are right."
         return _advice(headline, f"{risk} {why}", "checks")
+    if ending and progress.n_checks:
+        rest = "and more checks are unlikely to be enough. Correct the groups, and check again."
+        return _advice("Not yet", f"{risk} {ending}, {rest}", "groups")
     if ending:
         rest = "but you can still check random series, or correct the groups."
         return _advice("Not yet", f"{risk} {ending}, {rest}", "checks")

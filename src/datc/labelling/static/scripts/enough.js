@@ -83,6 +83,7 @@ function assessment(summary, { question, tally }, go) {
       ".ways",
       {},
       question && way("Answer questions", "question", "Esc"),
+      advice.next === "groups" && way("See the groups", "groups"),
       way("Check", "checks", "k"),
     );
   return [
