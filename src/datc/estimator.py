@@ -1,10 +1,12 @@
 """The estimator: an interview run to its end against an oracle."""
 
 import copy
+import hashlib
 import math
 import os
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import timedelta
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -12,17 +14,20 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import torch
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted
 
 from datc._support.wording import counted
 from datc.active.consulting import Rescue, consult
 from datc.active.encoders import ENCODERS
-from datc.active.inheritance import Inheritance
+from datc.active.inheritance import among, bequeath, groups_alone, received
 from datc.active.interview import BaseInterview
 from datc.active.learner import Encoder, Strategy
 from datc.active.pool import Settings
 from datc.active.snapshot import Snapshot
 from datc.active.strategies import STRATEGIES, ExploreConsolidate
 from datc.answers.events import LABELS, PROGRAM
+from datc.answers.heritage import Heritage
+from datc.answers.importing import AnswerList
 from datc.answers.known import Labels, Pairs, known_events
 from datc.answers.record import Record
 from datc.data.panel import check_ids, check_panel, or_row_numbers
@@ -40,6 +45,7 @@ from datc.model.base import SeriesClusterer
 from datc.model.settled import Settled
 from datc.training.losses import PublishedLoss
 from datc.training.run import Listener
+from datc.windows.intervals import plain_span
 from datc.windows.known import KnownStretches, with_stretches
 from datc.windows.lasting import MinDuration
 
@@ -114,13 +120,14 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
     cluster_colours_ : list of str
         As the page, the plots and the report show them, such as "#3379c6".
     representatives_ : list of list of ndarray
-        Up to 32 whole series of each cluster, from which `Interview(start_from=model)` goes on.
+        Up to 32 whole series of each cluster.
     n_queries_ : int
         The answers that the fit rests on, checks and unsure ones included, new or from the log.
     n_checks_, n_unsure_checks_ : int
         How many of them were checks, and how many of those were unsure and so count as wrong.
     answers_ : list of Answer
-        Those answers, by id (by row where there are no ids).
+        Those answers, by id (by row where there are no ids). Given this very list,
+        `Interview.import_answers` also takes over the assignments, junk and names.
     doubts_ : list of Doubt
         The answers that were overruled, each with the chain of answers against it.
     settlements_ : list of Answer
@@ -178,6 +185,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
     # A pipeline's `score` always passes a sample_weight on, if only None.
     __metadata_request__score: ClassVar[dict[str, Any]] = {"sources": True, "sample_weight": None}
     _is_clone = False  # a clone may be fitted on one fold of the data that a log is about
+    _heritage: Heritage | None = None  # a model of format 1 or 2 has none
 
     def __init__(
         self,
@@ -273,7 +281,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
             limit = (settings.budget or 0) + self.n_checks if is_limited else None
             record.attach(log, self._is_clone, limit)
         known_labels = with_stretches(known_labels, known_stretches, settings.panel.data, ids)
-        record.know(known_events(ids, record.standing, must_link, cannot_link, known_labels))
+        record.know(known_events(ids, record.known_groups, must_link, cannot_link, known_labels))
         interview = BaseInterview(settings, record, ids)
         with Rescue(record) as rescue:
             if self.oracle is not None:
@@ -290,7 +298,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
                     ConvergenceWarning,
                     stacklevel=2,
                 )
-            return self._adopt(settings, final)
+            return self._adopt(settings, record, final)
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters. A nested one also works while its encoder or strategy is a name."""
@@ -334,13 +342,13 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
             min_duration=MinDuration.check(self.min_duration, panel.data),
         )
 
-    def concluded(self, settings: Settings, final: Snapshot) -> Self:
+    def concluded(self, settings: Settings, record: Record, final: Snapshot) -> Self:
         """A fitted copy, from the interview that `begin` was called for."""
         fitted = copy.copy(self)
         fitted._is_clone = False
-        return fitted._adopt(settings, final)
+        return fitted._adopt(settings, record, final)
 
-    def _adopt(self, settings: Settings, final: Snapshot) -> Self:
+    def _adopt(self, settings: Settings, record: Record, final: Snapshot) -> Self:
         """Set the fitted attributes."""
         labelling, kept, accuracy = final.labelling, final.representatives(), final.accuracy()
         found = final.labels(), final.confidence(), labelling.unfamiliar()
@@ -352,7 +360,11 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         self.cluster_names_ = [looks[cluster].name for cluster in self._clusters]
         self.cluster_colours_ = [looks[cluster].colour for cluster in self._clusters]
         self.representatives_ = [kept.get(cluster, []) for cluster in self._clusters]
-        self.answers_, self.doubts_ = final.answers(), final.doubts()
+        identities = final.identities()
+        groups = {one: identities.get(one, [None])[0] for one in self._clusters.tolist()}
+        self._heritage = bequeath(final.standing, record.places, labelling, groups)
+        self.answers_ = AnswerList.of(final.answers(), record.unprompted(), record.ids)
+        self.doubts_ = final.doubts()
         self.settlements_, self.error_rates_ = final.settlements(), final.error_rates()
         self.n_queries_, self._correction = len(self.answers_), final.correction()
         self.n_checks_, self.n_unsure_checks_ = final.standing.count_checks()
@@ -367,16 +379,35 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
             warnings.warn(notice, stacklevel=3)
         return self
 
-    def hand_on(self, X: Any) -> Inheritance:
-        """This model's clusters, with its series in the channel order and the units of X."""
-        found = self.assess(X)
-        with warnings.catch_warnings(action="ignore"):  # `assess` has said what it converts
+    def hand_on(self, X: Any, record: Record) -> None:
+        """Give this model's groups and answers to a record about X, unless it has its own."""
+        check_is_fitted(self)
+        origin = hashlib.sha256(self.cluster_centers_.tobytes()).hexdigest()[:16]
+        if record.heritage and not record.is_blank:
+            if record.heritage.origin != origin:
+                warnings.warn(
+                    "The answer log goes on from another model, whose groups and answers it holds, "
+                    "so the given one is not used. To go on from that one, name a new log.",
+                    stacklevel=3,
+                )
+            return
+        found, heritage = self.assess(X), self._heritage or groups_alone(self.cluster_names_)
+        kept = self.representatives_ or [[] for _ in self.cluster_names_]  # 0.2 kept none
+        series, *representatives = self.converted([heritage.series, *kept], X)
+        options = {"normalize": bool(self.normalize), "min_duration": plain_span(self.min_duration)}
+        heritage = replace(heritage, series=series, origin=origin, options=options)
+        heritage = among(heritage, record.unprompted(), by_name=self._heritage is not None)
+        record.inherit(received(heritage, representatives, found, record.places))
+
+    def converted(self, lists: list[list[np.ndarray]], X: Any) -> list[list[np.ndarray]]:
+        """Series that this model kept, in the channel order and the units of X."""
+        with warnings.catch_warnings(action="ignore"):  # a prediction says what it converts
             panel, (matched, preparation) = check_panel(X), self._check_new(X)
         order = [(matched.channels or []).index(name) for name in panel.channels or []]
         factors = preparation.spread / self._preparation.spread
-        kept = self.representatives_ or [[] for _ in self.cluster_names_]  # 0.2 kept none
-        converted = [[(one * factors)[order or ...] for one in own] for own in kept]
-        return Inheritance(self.cluster_names_, converted, found)
+        if (factors != 1).any():
+            lists = [[one * factors for one in own] for own in lists]
+        return [[one[order or ...] for one in own] for own in lists]
 
     def _warn_of_budget(self, settings: Settings, y: Any) -> None:
         if self.oracle is None:

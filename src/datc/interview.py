@@ -1,19 +1,23 @@
 """An estimator's interview, for a user who asks and tells step by step."""
 
 import os
-from dataclasses import replace
+import warnings
+from pathlib import Path
 from typing import Any
 
-import numpy as np
 from sklearn.base import clone
 
 from datc._support.names import check_annotator
 from datc.active.interview import BaseInterview
 from datc.answers.events import PROGRAM
 from datc.answers.known import Labels, Pairs, known_events
+from datc.answers.log import AnswerLog
+from datc.answers.migration import EARLIER_MODEL
 from datc.answers.record import Record
+from datc.answers.standing import first_identity
 from datc.data.panel import check_ids, or_row_numbers, rows_of
 from datc.estimator import DeepActiveTimeSeriesClustering
+from datc.model.base import load
 from datc.training.run import Listener
 from datc.windows.known import KnownStretches, with_stretches
 
@@ -38,7 +42,8 @@ class Interview(BaseInterview):
     known_stretches : pandas.DataFrame or SeriesData, optional
         Likewise, named stretches of the recordings, as `fit` takes them.
     start_from : fitted DeepActiveTimeSeriesClustering, optional
-        Go on from its groups and names, also those of kinds that X lacks. Give it again to resume.
+        Go on from its groups, names and answers, also those about kinds that X lacks. A log takes
+        them in, and then resumes without the model.
     first : iterable of ids, optional
         Series to ask about first, until answers explain them; of more than 200, a sample. By
         default those that are unfamiliar to `start_from`.
@@ -56,6 +61,7 @@ class Interview(BaseInterview):
 
     Examples
     --------
+    >>> import numpy as np
     >>> X = np.sin(np.outer([1, 1.02, 1.04, 3, 3.02, 3.04], np.linspace(0, 9, 40)))
     >>> model = DeepActiveTimeSeriesClustering(question="group", budget=4, random_state=0)
     >>> interview = Interview(model, X)
@@ -90,21 +96,44 @@ class Interview(BaseInterview):
         ids = or_row_numbers(check_ids(sample_ids, settings.panel), settings.panel)
         if start_from is not None and not isinstance(start_from, DeepActiveTimeSeriesClustering):
             raise ValueError("start_from must be a fitted DeepActiveTimeSeriesClustering.")
-        old = None if start_from is None else start_from.hand_on(X)
-        first_rows = [] if old is None else np.flatnonzero(old.found.unfamiliar).tolist()
         record = Record(settings.panel, ids, who, check_annotator(annotator))
         if log is not None:
             record.attach(log)
+        if start_from is None and record.log and not record.heritage:
+            start_from = _recalled(record.log)
+        if start_from is not None:
+            start_from.hand_on(X, record)
         known_labels = with_stretches(known_labels, known_stretches, settings.panel.data, ids)
-        known = known_events(ids, record.standing, must_link, cannot_link, known_labels)
-        if old is not None:
-            known += old.as_events(record.standing)
-            settings = replace(settings, carried=old.series)
-        record.know(known)
-        super().__init__(
-            settings, record, ids, first_rows if first is None else rows_of(ids, first)
-        )
+        record.know(known_events(ids, record.known_groups, must_link, cannot_link, known_labels))
+        super().__init__(settings, record, ids, None if first is None else rows_of(ids, first))
 
     def finish(self) -> DeepActiveTimeSeriesClustering:
         """Train on the answers and return a fitted clone of the model. Asking may go on."""
-        return self._model.concluded(self._settings, self.finished())
+        return self._model.concluded(self._settings, self._record, self.finished())
+
+
+def earlier_model(log: AnswerLog) -> tuple[Path, Any] | None:
+    """A log of format 2 holds only the path of the model that it went on from."""
+    if not log.exists() or log.heritage() or (noted := log.notes().get(EARLIER_MODEL)) is None:
+        return None
+    problem = f"The answers in {log.path} go on from the model {noted}, which"
+    fix = "Say where it is now, with start_from= / --from MODEL."
+    if not (path := Path(noted)).is_file():
+        raise ValueError(f"{problem} is gone. {fix}")
+    model = load(path)
+    used = {getattr(event, "group", None) for one in log.transactions() for event in one.events}
+    named = {first_identity(name) for name in getattr(model, "cluster_names_", ()) if name}
+    is_unrelated = path.stat().st_mtime > log.began() + 1 and named and used.isdisjoint(named)
+    is_of_its_time = getattr(model, "cluster_colours_", ()) is None  # format 2 had none
+    if is_unrelated or not is_of_its_time:
+        raise ValueError(f"{problem} has since been replaced. {fix}")
+    return path, model
+
+
+def _recalled(log: AnswerLog) -> DeepActiveTimeSeriesClustering | None:
+    try:
+        found = earlier_model(log)
+    except ValueError as error:
+        warnings.warn(f"{error} Until then, its groups are missing.", stacklevel=3)
+        return None
+    return found[1] if found else None

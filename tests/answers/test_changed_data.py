@@ -152,3 +152,24 @@ def test_the_log_keeps_how_the_data_were_cut(tmp_path):
         cut(64, 64, tmp_path / "log.db", RECORDING[:, ::-1])
     assert AnswerLog(tmp_path / "log.db").reading() == interview.data.reading
     assert AnswerLog(tmp_path / "none.db").reading() == {}
+
+
+def meters(month, noise):
+    """Each has its own level and shape, in every month."""
+    own = np.random.default_rng(0).normal(size=(60, 32)).cumsum(1) + 40
+    return own + np.random.default_rng(month).normal(0, noise, own.shape)
+
+
+@pytest.mark.parametrize("noise", [0.03, 0.3])
+def test_next_months_readings_of_the_same_meters_take_over_no_answer(tmp_path, noise):
+    Interview(default(), meters(1, noise), IDS[:60], tmp_path / "log.db").import_answers(
+        ANSWERS[:30]
+    )
+    with pytest.raises(ValueError, match=r"is about other data.*start_from"):
+        Interview(default(), meters(2, noise), IDS[:60], tmp_path / "log.db")
+
+
+def test_answers_outlive_the_filling_of_gaps_in_every_series(tmp_path):
+    gappy = np.where(np.arange(32) != 9, meters(1, 0.3), np.nan)
+    Interview(default(), gappy, IDS[:60], tmp_path / "log.db").import_answers(ANSWERS[:30])
+    assert Interview(default(), meters(1, 0.3), IDS[:60], tmp_path / "log.db").n_queries == 30

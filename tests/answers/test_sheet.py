@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from samples import answer, default, waves
 
+import datc
 from datc import AnswerLog, Interview
 
 X, y = waves(12)
@@ -106,3 +107,21 @@ def test_a_sheet_of_0_2_imports_by_its_keys():
 def test_an_export_never_replaces_the_log(tmp_path):
     with pytest.raises(ValueError, match="is an answer log"):
         start(log=tmp_path / "log.db").export_answers(tmp_path / "log.db")
+
+
+def test_a_models_answers_bring_along_its_junk_assignments_and_names(tmp_path):
+    values, kinds = waves(30)
+    first = Interview(default("auto", budget=8), values)
+    answer(first, kinds)
+    first.exclude([28, 29])
+    first.assign([0, 3], "slow")
+    first.name_group(1, "mid")
+    first.finish().save(tmp_path / "model.datc")
+    model, second = datc.load(tmp_path / "model.datc"), Interview(default("auto"), values)
+    second.import_answers(model.answers_)
+    again = second.finish()
+    assert (second.excluded(), again.answers_) == ([28, 29], model.answers_)
+    assert (again.labels_.tolist(), again.cluster_names_) == (
+        model.labels_.tolist(),
+        model.cluster_names_,
+    )

@@ -2,7 +2,6 @@
 
 import http.client
 import json
-import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -125,11 +124,12 @@ def test_the_command_that_predict_gives_makes_a_new_kind_a_new_group(datc, label
     old = datc("predict april-model.datc gone.csv")
     assert np.mean([row["name"] == row["recording"] for row in old.rows]) > 0.9
 
-    # The log knows the model too, so leaving out --from loses no group.
+    # The log holds what it went on from, so it loses no group with the model.
+    Path("labels-model.datc").unlink()
     datc("cluster april.csv --answers april.answers.db --save again.datc")
     assert sorted(load("again.datc").cluster_names_) == ["early", "late", "night"]
-    shutil.move("labels-model.datc", "moved.datc")
-    assert "Say where it is now" in datc("label april.csv").err
+    for line in command, "label april.csv":
+        assert names(label(line, lambda person: None)) == kinds
 
 
 def test_a_second_sitting_writes_the_stretches_of_the_first_again(label, write_meters):

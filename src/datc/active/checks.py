@@ -89,7 +89,7 @@ def draw_checks(
 
     A pair sets the series beside a member of its cluster. Those that are `taken` are passed over.
     """
-    placed, answers = Placed(labelling), labelling.answers
+    placed, answers = Placed(labelling), labelling.own_answers
     is_open = placed.is_open.copy()
     is_open[[*taken, *(row for row, _ in answers.checks)]] = False
     if question == "group":  # an unsure or doubted answer is not asked for again
@@ -127,7 +127,7 @@ class Checking:
         runs = standing.rounds_of_checks()
         rounds, last = list(self._rounds(runs)), runs[-1][-1].number if runs else 0
         self._n_since = sum(step.number > last for step in standing.asked.values())
-        answers = labelling.answers
+        answers = labelling.own_answers
         self._n_said = len(answers) - len(answers.guessed)
         self._credit = posterior.credit if self._n_said else 0
         self.is_checked = bool(rounds)

@@ -47,13 +47,16 @@ class BaseInterview:
         settings: Settings,
         record: Record,
         shown_ids: pd.Index | None,
-        first: Sequence[int] = (),
+        first: Sequence[int] | None = None,
     ) -> None:
+        settings = replace(
+            settings, carried=record.places.carried, carried_rows=record.carried_rows
+        )
         self._settings, self._record, self._shown_ids = settings, record, shown_ids
         self.ids, self.budget = record.ids, settings.budget
         self._choose(settings.question)
         usable = settings.panel.usable
-        first = [row for row in first if usable[row]]
+        first = [row for row in (record.unfamiliar_rows if first is None else first) if usable[row]]
         first = first[:: (len(first) - 1) // _MAX_FIRST + 1 or 1]
         self._pools = Pools(settings, first, record.n_known)
         self._asker = Asker(settings, record, self._pools, first)
@@ -413,10 +416,7 @@ class BaseInterview:
 
     def said(self) -> Answers:
         """All that the model is told, by rows of X."""
-        answers = self._record.standing.answers
-        if not self._settings.carried:
-            return answers
-        return replace(answers, groups=tuple(g for g in answers.groups if g.row < len(self.ids)))
+        return self._record.standing.answers.within(len(self.ids))
 
     def export_answers(self, path: str | os.PathLike) -> None:
         """Write the answers, assignments, exclusions and names as CSV."""

@@ -62,6 +62,12 @@ class Labelling:
     def posterior(self) -> Posterior:
         return self._look()[1]
 
+    @cached_property
+    def own_answers(self) -> Answers:
+        """Without those about an earlier model's series."""
+        settings = self._shared.settings
+        return self.answers.within(len(settings.panel)) if settings.carried else self.answers
+
     @property
     def network(self) -> ClusterNetwork:
         with self._lock, self.pool.thinking:
@@ -285,17 +291,28 @@ class Labelling:
         """With the checks that the learner does not get."""
         settings, clusters, answers = self._shared.settings, self.posterior.clusters, self.answers
         untaught = answers.checks - settings.taught(answers).checks
-        return {
+        certain = {
             row: clusters[group]
             for row, group, certain in answers.groups
             if certain or (row, None) in untaught
             if group in clusters and row < len(settings.panel)
         }
+        # The model may have let a series go with a part that was split off since.
+        position, placed = self.pool.position, self.posterior.placed
+        older = {row for _, row in answers.lumped} & certain.keys() & position.keys()
+        return certain | {row: placed.get(position[row], certain[row]) for row in older}
 
     def _with_answers(self, found: Labelled) -> Labelled:
         labels, confidence = found
+        clusters, in_pool = self.posterior.clusters, self.pool.position
+        gone = {
+            row
+            for part, row in self.answers.lumped
+            if row < len(labels) and labels[row] == clusters.get(part)
+        }
         for row, cluster in self._certain().items():
-            labels[row], confidence[row] = cluster, 1
+            if row not in gone or row in in_pool:
+                labels[row], confidence[row] = cluster, 1
         left_out = ~self.is_counted()
         labels[left_out], confidence[left_out] = -1, 0
         return found

@@ -38,8 +38,9 @@ class Settings:
     loss: PublishedLoss
     n_checks: int = 0  # asked once the budget is spent
     target_accuracy: float | None = None
-    # Series of an earlier model. They are learnt from as rows after those of X, and never shown.
+    # Series of an earlier model: rows after those of X, which are learnt from and not asked about.
     carried: Sequence[np.ndarray] = ()
+    carried_rows: Sequence[int] = ()  # in its order, with those of its series that X has too
     min_duration: MinDuration | None = None
 
     @property
@@ -124,12 +125,12 @@ class Pools:
         self._rng = copy.deepcopy(settings.run.rng)
         rows, uniform = draw_pool(settings.panel, settings.preparation, size, self._rng)
         self._question_seed = replace(settings.run, rng=self._rng).seed()
-        n_carried = len(settings.carried)
         # First, as the default model numbers its groups by their first series: the old order stays.
-        rows = np.append(len(settings.panel) + np.arange(n_carried), rows)
-        self._is_outside = np.pad(settings.panel.usable, (0, n_carried))
-        self._is_outside[rows] = False
-        return rows, np.pad(uniform, (n_carried, 0))
+        carried = np.array(settings.carried_rows, int)
+        ordered = np.append(carried, rows[~np.isin(rows, carried)])
+        self._is_outside = np.pad(settings.panel.usable, (0, len(settings.carried)))
+        self._is_outside[ordered] = False
+        return ordered, np.isin(ordered, rows[uniform])
 
     def _outside(self, answers: Answers) -> tuple[int, ...]:
         """The rows that the learner needs besides the sample."""
@@ -171,9 +172,10 @@ class Pools:
     def _inputs(self, rows: np.ndarray) -> Inputs:
         settings, panel = self._settings, self._settings.panel
         if rows.max() >= len(panel):
-            sources = panel.sources and panel.sources.take(rows)
+            in_X, spans, sources = rows < len(panel), panel.spans, panel.sources
+            spans = None if spans is None else spans[rows * in_X] * in_X[:, None]
             panel = check_panel([settings.series(row) for row in rows.tolist()])
-            panel = replace(panel, sources=sources)
+            panel = replace(panel, spans=spans, sources=sources and sources.take(rows))
         elif not np.array_equal(rows, np.arange(len(panel))):
             panel = panel.take(rows)
         return Inputs(panel, settings.preparation, settings.run.device)

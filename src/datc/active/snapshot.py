@@ -207,8 +207,7 @@ class Snapshot:
     def settled(self) -> np.ndarray:
         """The rows that were excluded, or put into a group by an answer that is believed."""
         placed = (one.row for one in self.believed().groups if one.group)
-        rows = np.array(sorted({*placed, *self.standing.excluded}), int)
-        return rows[rows < len(self._ids)]
+        return np.array(sorted({*placed, *self.standing.excluded}), int)
 
     def doubts(self) -> list[Doubt]:
         doubted, standing, ids = self._doubted(), self.standing, self._ids
@@ -283,9 +282,9 @@ class Snapshot:
         )
 
     def believed(self) -> Answers:
-        """The answers that the posterior rests on, without the model's own stand-ins."""
+        """The answers that the posterior rests on, without stand-ins and carried series."""
         if self._believed is None:
-            answers, posterior = self.labelling.answers, self.labelling.posterior
+            answers, posterior = self.labelling.own_answers, self.labelling.posterior
             rows = self.labelling.pool.rows.tolist()
             kept = {(rows[a], rows[b], same) for a, b, same, _ in posterior.believed.answers}
             dropped = answers.guessed | {rows[row] for row in posterior.overruled}

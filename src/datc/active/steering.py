@@ -14,6 +14,7 @@ from datc.answers import events
 from datc.answers.events import MODEL, Event
 from datc.answers.oracles import check_name
 from datc.answers.standing import MAX_GROUPS, Standing, identity_for
+from datc.default.splits import parents_of
 
 _STAND_INS = 3
 
@@ -124,17 +125,20 @@ class Steering:
 
     def _lumped(self, target: Target, moved: Collection[int]) -> list[Event]:
         """A new group splits the one that its series leave, whose answers may now mean either."""
-        answers = self._standing.answers
-        if not self._is_new(target) or target.examples or not len(answers):
+        if not self._is_new(target) or target.examples:
+            return []
+        if not len(answers := self._snapshot().labelling.own_answers):
             return []
         labels = self._snapshot().labels(refresh=False)
         left = labels[list(moved)]
         if (left < 0).all():
             left = (labels := self._snapshot().labels())[list(moved)]
         said = {row for one in answers.pairs if one.same for row in one.pair}
-        said.update(one.row for one in answers.groups if one.group and not one.certain)
-        parent = np.bincount(left[left >= 0], minlength=1).argmax()
-        rows = sorted(row for row in said - answers.guessed - set(moved) if labels[row] == parent)
+        said.update(one.row for one in answers.groups if one.group)
+        parents = parents_of(left[left >= 0]).tolist()
+        older = {row for row in said - set(moved) if labels[row] in parents}
+        # Where picked series alone make up the groups, they are examples, and each one stays.
+        rows = sorted(older - answers.guessed) if older - answers.corrected else []
         return [events.Split(series=tuple(rows), group=target.identity)] if rows else []
 
     def _stand_ins(self, target: Target, moved: set[int], certain: bool) -> list[Event]:
@@ -149,14 +153,21 @@ class Steering:
 
     def _reconciled(self, kept: GroupLike, other: GroupLike) -> list[Event]:
         """A merge is the later word on each pair that held the two groups apart."""
-        asked = (step.event for step in self._standing.asked.values())
-        apart = [one for one in asked if isinstance(one, events.Pair) and one.same is False]
+        standing = self._standing
+        said = [*standing.earlier, *(step.event for step in standing.asked.values())]
+        apart = [one for one in said if isinstance(one, events.Pair) and one.same is False]
         if not apart:
             return []
         snapshot = self._snapshot()
         clusters = {snapshot.cluster(kept), snapshot.cluster(other)}
-        rows, labels = snapshot.labelling.pool.rows, snapshot.labelling.pool_labels()
-        label = dict(zip(rows.tolist(), labels.tolist(), strict=True))
+        pool, posterior = snapshot.labelling.pool, snapshot.labelling.posterior
+        labels = np.where(pool.in_X, snapshot.labelling.pool_labels(), posterior.labels)
+        label = dict(zip(pool.rows.tolist(), labels.tolist(), strict=True))
         between = (one.series for one in apart if set(map(label.get, one.series)) == clusters)
-        is_anothers = partial(self._standing.others_answered, annotator=self._annotator)
-        return [events.Pair(series=one, same=True, settles=is_anothers(one)) for one in between]
+        is_anothers = partial(standing.others_answered, annotator=self._annotator)
+        return [
+            events.Pair(series=one, same=True, settles=is_anothers(one))
+            if standing.answers_about(one)
+            else events.Retract(series=one)  # a carried answer is no question of this interview
+            for one in between
+        ]

@@ -125,7 +125,11 @@ class Answers:
             links.append(PairAnswer(b.row, a.row, False, a.certain and b.certain))
         return sorted(links, key=lambda link: not link.certain) + list(self.pairs)
 
-    def renumbered(self, row: Mapping[int, int]) -> "Answers":
+    def within(self, n_rows: int) -> "Answers":
+        """Those about X, which has so many rows, without those about an earlier model's series."""
+        return self.renumbered(range(n_rows))
+
+    def renumbered(self, row: Mapping[int, int] | range) -> "Answers":
         """The answers about the rows in a mapping, with the numbers that it gives them."""
 
         def kept(rows: frozenset[int]) -> frozenset[int]:
@@ -152,7 +156,9 @@ class Answers:
             moved(self.repeats),
             frozenset((group, row[one]) for group, one in self.lumped if one in row),
             frozenset(
-                as_question([row[one] for one in rows]) for rows in checks if row.keys() >= {*rows}
+                as_question([row[one] for one in rows])
+                for rows in checks
+                if all(one in row for one in rows)
             ),
             signed=tuple(
                 (annotator, answer)

@@ -110,6 +110,15 @@ class Undo(Event):
 KINDS = {kind.__name__.lower(): kind for kind in Event.__subclasses__() + Reply.__subclasses__()}
 
 
+def as_json(event: Event) -> dict[str, Any]:
+    return {"event": event.kind, **vars(event), "series": list(event.series)}
+
+
+def from_json(plain: dict[str, Any]) -> Event:
+    fields: dict[str, Any] = plain | {"series": tuple(plain["series"])}
+    return KINDS[fields.pop("event")](**fields)
+
+
 class Transaction(NamedTuple):
     """The events of one action, which are written and undone together."""
 

@@ -16,15 +16,30 @@ from datc.answers import events
 from datc.answers.events import Event, Transaction
 from datc.answers.marks import Mark
 from datc.answers.merging import merge_log
-from datc.answers.oracles import check_name, check_verdict
+from datc.answers.oracles import check_name, check_verdict, name_key
 from datc.answers.places import Places
 from datc.answers.record import Record
-from datc.answers.sheet import MEANING, WORDS, Entry, read_sheet
+from datc.answers.sheet import MEANING, WORDS, Entry, read_sheet, standing_steering
 from datc.answers.standing import Standing, is_identity, question_of
-from datc.data.panel import id_at, row_of
+from datc.data.panel import id_at, row_of, rows_of
 
 _KINDS = ("pair", "group", "again", "settle", "assign", "split", "exclude", "name", "merge")
 _NEXT = 1  # the `repeat` of an answer that comes after any others about its series
+
+
+class AnswerList(list):
+    """A model's answers to questions. `steering` has all else that was said, by id."""
+
+    def __init__(self, answers: Iterable = (), steering: Iterable[Event] = ()) -> None:
+        super().__init__(answers)
+        self.steering = list(steering)
+
+    @classmethod
+    def of(cls, answers: Iterable, standing: Standing, ids: pd.Index) -> "AnswerList":
+        said = _joined(standing_steering(standing))
+        return cls(
+            answers, (replace(one, series=tuple(ids[[*one.series]].tolist())) for one in said)
+        )
 
 
 def import_answers(
@@ -34,6 +49,8 @@ def import_answers(
     record.catch_up()
     if not isinstance(source, str | os.PathLike):
         said = [_from_triple(triple, ids, record.annotator) for triple in source]
+        for event in source.steering if isinstance(source, AnswerList) else ():
+            said += _one_by_one(replace(event, series=tuple(rows_of(ids, list(event.series)))))
     elif is_database(Path(source)):
         return merge_log(record, source)
     else:
@@ -60,6 +77,14 @@ def _from_triple(triple: Any, ids: pd.Index, importer: str) -> Event:
         return events.Group(series=(row_of(ids, a),), group=check_name(said), repeat=_NEXT, **how)
     rows = row_of(ids, a), row_of(ids, b)
     return events.Pair(series=rows, same=check_verdict(said), **how)
+
+
+def _one_by_one(event: Event) -> list[Event]:
+    if isinstance(event, events.Name | events.Merge):
+        return [event]
+    if isinstance(event, events.Assign):
+        event = replace(event, group=event.name or event.group, name=None)
+    return [replace(event, series=(row,)) for row in event.series]
 
 
 def _from_sheet(path: str | os.PathLike, places: Places, importer: str) -> Iterator[Event]:
@@ -156,7 +181,7 @@ def _refuse_conflicts(said: list[Event], ids: pd.Index) -> None:
     for event in said:
         if not isinstance(event, events.Pair | events.Group):
             continue
-        verdict = event.same if isinstance(event, events.Pair) else event.group
+        verdict = event.same if isinstance(event, events.Pair) else name_key(event.group or "")
         if len(set(event.series)) < len(event.series):
             name = id_at(ids, event.series[0])
             raise ValueError(f"{name!r} is compared with itself. Remove that answer.")
@@ -172,11 +197,13 @@ def _names_and_merges(said: list[Event], standing: Standing) -> list[Event]:
     for one in said:
         if isinstance(one, events.Name):
             exemplars[one.group] += one.series
-    uses = Counter(names.values())
+    uses = Counter(name_key(name or "") for name in names.values())
 
     def identity(group: str) -> str:
         name = names.get(group) if is_identity(group) else None
-        return (name and uses[name] == 1 and standing.named(name)) or standing.find(group)[0]
+        return (name and uses[name_key(name)] == 1 and standing.named(name)) or standing.find(
+            group
+        )[0]
 
     new: list[Event] = []
     for group, name in names.items():

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -21,12 +21,15 @@ Labels: TypeAlias = Mapping[Any, Any] | pd.Series | None
 
 def known_events(
     ids: pd.Index | None,
-    standing: Standing,
+    groups_of: Callable[[list[str]], list[str]],
     must_link: Pairs,
     cannot_link: Pairs,
     known_labels: Labels,
 ) -> list[Event]:
-    """Turn pairs and partial labels, given by id, into consistent events on rows."""
+    """Turn pairs and partial labels, given by id, into consistent events on rows.
+
+    `groups_of` gives the identities of the groups that some names stand for.
+    """
     same, different = _pairs(must_link, "must_link"), _pairs(cannot_link, "cannot_link")
     labels = _labels(known_labels)
     named = list(dict.fromkeys([*labels, *(name for pair in same + different for name in pair)]))
@@ -35,7 +38,7 @@ def known_events(
     if ids is None:
         raise ValueError(f"Known pairs and labels are given by id. {NO_IDS}")
     row = _rows(named, ids)
-    known = list(_assignments({row[one]: labels[one] for one in labels if one in row}, standing))
+    known = list(_assignments({row[one]: labels[one] for one in labels if one in row}, groups_of))
     for pairs, verdict in ((same, True), (different, False)):
         placed = ((row[a], row[b]) for a, b in pairs if {a, b} <= row.keys())
         known += [events.Pair(series=rows, same=verdict, certain=True) for rows in placed]
@@ -88,7 +91,7 @@ def _rows(named: list, ids: pd.Index) -> dict[Any, int]:
     return {name: row for name, row in zip(named, found, strict=True) if row >= 0}
 
 
-def _assignments(names: dict[int, str], standing: Standing) -> Iterator[Event]:
+def _assignments(names: dict[int, str], groups_of: Callable[..., list[str]]) -> Iterator[Event]:
     rows_by_name = defaultdict(list)
     for row, name in names.items():
         rows_by_name[name].append(row)
@@ -96,7 +99,5 @@ def _assignments(names: dict[int, str], standing: Standing) -> Iterator[Event]:
         raise ValueError(
             f"known_labels names {len(rows_by_name)} kinds; datc takes up to {MAX_GROUPS}."
         )
-    for name, rows in rows_by_name.items():
-        yield events.Assign(
-            series=tuple(rows), group=standing.declared(name), name=name, who=events.KNOWN
-        )
+    for (name, rows), group in zip(rows_by_name.items(), groups_of([*rows_by_name]), strict=True):
+        yield events.Assign(series=tuple(rows), group=group, name=name, who=events.KNOWN)

@@ -9,9 +9,12 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from datc.answers.events import KINDS, LABELS, PERSON, Event, Transaction
+from datc.answers.heritage import Heritage
 from datc.answers.marks import Mark
-from datc.answers.migration import APPLICATION_ID, FORMAT_VERSION, upgrade
+from datc.answers.migration import APPLICATION_ID, EARLIER_MODEL, FORMAT_VERSION, HERITAGE, upgrade
 from datc.answers.sheet import Entry, entries_of, standing_entries, write_sheet
 from datc.answers.standing import Standing, in_force
 
@@ -63,6 +66,12 @@ class AnswerLog:
     def exists(self) -> bool:
         return os.path.exists(self.path)  # unlike Path.exists, False in a closed folder too
 
+    def began(self) -> float:
+        """The time of the first event, in seconds since 1970; infinite if there is none."""
+        with self._reading() as db:
+            (time,) = db.execute("SELECT strftime('%s', min(time)) FROM events").fetchone()
+        return float(time or "inf")
+
     def transactions(self) -> list[Transaction]:
         with self._reading() as db:
             return _read(db, Bookmark())[0]
@@ -89,7 +98,32 @@ class AnswerLog:
 
     def notes(self) -> dict[str, Any]:
         with self._reading() as db:
-            return {name: json.loads(value) for name, value in db.execute("SELECT * FROM notes")}
+            rows = db.execute("SELECT * FROM notes WHERE name != ?", [HERITAGE])
+            return {name: json.loads(value) for name, value in rows}
+
+    def heritage(self) -> Heritage | None:
+        """What the log took in from the model that it goes on from."""
+        if not self.exists():
+            return None
+        with self._reading() as db:
+            note = db.execute("SELECT value FROM notes WHERE name = ?", [HERITAGE]).fetchone()
+            rows = db.execute("SELECT type, channels, data FROM carried ORDER BY position")
+            try:
+                series = [np.frombuffer(data, kind).reshape(n, -1).copy() for kind, n, data in rows]
+                return note and Heritage.from_json(series, json.loads(note[0]))
+            except (KeyError, TypeError, ValueError) as error:
+                raise sqlite3.DatabaseError("its carried answers cannot be read") from error
+
+    def put_heritage(self, heritage: Heritage) -> None:
+        rows = (
+            (at, one.dtype.str, len(one), one.tobytes()) for at, one in enumerate(heritage.series)
+        )
+        with self._writing() as db:
+            db.execute("PRAGMA secure_delete = ON")
+            db.execute("DELETE FROM carried")
+            db.executemany("INSERT INTO carried VALUES (?, ?, ?, ?)", rows)
+            note = HERITAGE, json.dumps(heritage.as_json())
+            db.execute("INSERT OR REPLACE INTO notes VALUES (?, ?)", note)
 
     def put_note(self, name: str, value: Any) -> None:
         with self._writing() as db:
@@ -100,8 +134,9 @@ class AnswerLog:
         with self._writing() as db:
             if not db.execute("SELECT 1 FROM events").fetchone():  # it was about nothing yet
                 db.execute("DELETE FROM series")
-                # All but the person's choice, and the questions that others have open.
-                db.execute("DELETE FROM notes WHERE name NOT IN ('question', 'open')")
+                # All but the person's choices, and the questions that others have open.
+                kept = "question", HERITAGE, EARLIER_MODEL, "open"
+                db.execute("DELETE FROM notes WHERE name NOT IN (?, ?, ?, ?)", kept)
             db.executemany("INSERT OR REPLACE INTO series VALUES (?, ?, ?, ?)", marks)
             db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 

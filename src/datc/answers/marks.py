@@ -92,6 +92,11 @@ class Signatures:
             own, theirs = (one.numbers[:, 2:] / one.numbers[:, 1:2] for one in (self, others))
             return np.nan_to_num(np.sqrt(np.square(own[:, None] - theirs).mean(2)), nan=np.inf)
 
+    def are_filled_in(self, later: "Signatures") -> np.ndarray:
+        """For each and its counterpart: whether gaps were filled, which only ever adds rises."""
+        change = later.rises - self.rises
+        return (change.min(1) == 0) & (change.max(1) > 0)
+
     def disorder(self, others: "Signatures") -> np.ndarray:
         """The share of rises that only one of the two has: about 2/3 for unrelated series."""
         both = self.rises @ others.rises.T

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 
-from datc.answers.standing import identity_for
+from datc.answers.standing import first_identity, identity_for
 from datc.data.series import AS_IN_0_3
 
 FORMAT_VERSION = 3
@@ -28,14 +28,21 @@ _SCHEMA = (
     "CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     f"PRAGMA application_id = {APPLICATION_ID}",
 )
+_CARRIED = """CREATE TABLE carried (
+    position INTEGER PRIMARY KEY,
+    type TEXT NOT NULL,
+    channels INTEGER NOT NULL,
+    data BLOB NOT NULL
+)"""
+KNOWN_GROUPS, HERITAGE = "known groups", "heritage"  # notes that a log cannot do without
+EARLIER_MODEL = "start_from"  # in format 2, a path in place of the heritage
 _SAME = {"same": True, "different": False, "unsure": None}
 
 
 def upgrade(db: sqlite3.Connection, version: int) -> None:
     """Bring a log of this format to the present one. An empty file has format 0.
 
-    Format 3 only added to what an event may say. But some files are read otherwise since then, and
-    the answers are about the series as they were.
+    Some files are read otherwise since format 3, and the answers are about the series as they were.
     """
     if version in (0, 1):
         for statement in _SCHEMA:
@@ -48,8 +55,20 @@ def upgrade(db: sqlite3.Connection, version: int) -> None:
             "UPDATE notes SET value = json_set(value, '$.like', json(?)) WHERE name = 'reading'",
             [json.dumps(AS_IN_0_3)],
         )
+    if version == 2:
+        _note_known_groups(db)
     if version < FORMAT_VERSION:
+        db.execute(_CARRIED)
         db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def _note_known_groups(db: sqlite3.Connection) -> None:
+    """In format 2, known labels were in the group that their name opens, whoever has it now."""
+    said = [json.loads(details) for (details,) in db.execute("SELECT details FROM events")]
+    groups = {one.get(field) for one in said for field in ("group", "other")}
+    ties = {one["name"]: first_identity(one["name"]) for one in said if one.get("name")}
+    ties = {name: group for name, group in ties.items() if group in groups}
+    db.execute("INSERT INTO notes VALUES (?, ?)", (KNOWN_GROUPS, json.dumps(ties)))
 
 
 def _migrate_from_1(db: sqlite3.Connection) -> None:

@@ -97,6 +97,11 @@ def label_name(label: Any) -> str | None:
     return str(int(label) if is_whole else label).strip() or None
 
 
+def name_key(name: str) -> str:
+    """The same for all spellings of a name. In a single letter, as in "A" and "a", case counts."""
+    return name.casefold() if len(name) > 1 else name
+
+
 def answer_from_labels(y: Any, n_series: int) -> Callable[[Question], bool | str | None]:
     """An oracle that gives or compares labels, and is unsure where one is missing."""
     if y is None:
@@ -115,7 +120,7 @@ def answer_from_labels(y: Any, n_series: int) -> Callable[[Question], bool | str
         a, b = question.rows
         if b is None:
             return label_name(labels[a])
-        first, second = labels[a], labels[b]
-        return None if pd.isna(first) or pd.isna(second) else bool(first == second)
+        first, second = label_name(labels[a]), label_name(labels[b])
+        return name_key(first) == name_key(second) if first and second else None
 
     return answer

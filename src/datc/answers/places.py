@@ -10,7 +10,7 @@ import pandas as pd
 
 from datc.answers.marks import Mark, Signatures, digest, is_flat, mark_of, signature
 from datc.data.limits import MAX_STEPS
-from datc.data.panel import Panel, row_chunks
+from datc.data.panel import Panel, peaks_of, row_chunks
 from datc.data.series import Windows
 from datc.data.window_array import padded
 
@@ -18,9 +18,11 @@ _RENAMED = 64  # among up to so many recordings, one is looked for under another
 # Root mean square differences, as shares of a series' spread.
 _ROUNDED = 0.002  # near enough to know a series without its id
 _SAME_STRETCH = 0.02
+_COARSELY_ROUNDED = 0.1
 _CORRECTED = 0.25
 _DISORDER = 0.35  # what a correction may do to the order of the values; see `Signatures`
 _JURY, _SMALLEST_JURY = 256, 8  # marks that decide whether ids still name the same series
+_CARRIED = "c"  # begins the key of an earlier model's series
 _MAX_SEARCHED = 200_000  # series among which a rounded one is looked for without its id
 
 
@@ -112,15 +114,46 @@ class Places:
     """The marks that have been looked for in one data set, and where they were found."""
 
     def __init__(self, panel: Panel, ids: pd.Index) -> None:
-        self._panel, self._ids, self._usable = panel, ids, panel.usable
+        self._panel, self._ids, self.usable = panel, ids, panel.usable
         windows = panel.data.windows if panel.data else None
-        self.stretches = Recordings(windows, self._usable) if windows else None
+        self.stretches = Recordings(windows, self.usable) if windows else None
         self.marks: dict[str, Mark] = {}
         self.found: dict[str, Place] = {}
         self._key_of_row: dict[int, str] = {}
         self.ids_may_shift = False  # as row numbers do between the folds of a cross-validation
         self._ids_hold = False
         self._witnessed: set[str] = set()
+        # The series of an earlier model that X lacks, with their ids. Their rows follow those of X.
+        self.carried: list[np.ndarray] = []
+        self._carried_ids: list[str] = []
+
+    def carry(self, series: list[np.ndarray], ids: list[str]) -> list[int]:
+        """A row for each series of an earlier model: that of its exact copy, if X has one."""
+        n_series, copies, rows = len(self._panel), defaultdict(list), []
+        may_be_one = np.isin(self._panel.peaks(), peaks_of(series)) & self.usable
+        for row in np.flatnonzero(may_be_one).tolist():
+            copies[digest(self._panel[row])].append(row)
+        self.carried, self._carried_ids = [], []
+        for position, (one, name) in enumerate(zip(series, ids, strict=True)):
+            own = copies[code := digest(one)]
+            if own:
+                own.sort(key=lambda row: str(self._ids[row]) != name)
+                rows.append(own.pop(0))
+            else:
+                rows.append(n_series + len(self.carried))
+                self.carried.append(one)
+                self._carried_ids.append(name)
+            self._add(mark := Mark(f"{_CARRIED}{code}.{position}", name), _at(rows[-1]))
+            if rows[-1] >= n_series:
+                self._key_of_row[rows[-1]] = mark.key
+        return rows
+
+    def series(self, row: int) -> np.ndarray:
+        return self._panel[row] if row < len(self._panel) else self.carried[row - len(self._panel)]
+
+    def id_of(self, row: int) -> str:
+        n_series = len(self._panel)
+        return str(self._ids[row]) if row < n_series else self._carried_ids[row - n_series]
 
     def key(self, row: int) -> str:
         """The key of a series: the one that it goes by already, if any."""
@@ -147,7 +180,7 @@ class Places:
 
     def row_of_id(self, name: str) -> int | None:
         row = self._rows_by_id.get(name)
-        return row if row is not None and self._usable[row] else None
+        return row if row is not None and self.usable[row] else None
 
     def look_for(self, marks: Iterable[Mark], witnesses: Sequence[Mark] = ()) -> None:
         """Place what can be placed. The witnesses help to judge whether the ids still hold."""
@@ -164,7 +197,7 @@ class Places:
 
     def recognises(self, marks: Iterable[Mark]) -> bool:
         """Whether these marks, which were looked for, show that this is their data set."""
-        places = [self.found.get(mark.key) for mark in marks]
+        places = [self.found.get(mark.key) for mark in marks if mark.key[0] != _CARRIED]
         rows = [place.rows[0] for place in places if place]
         return 2 * len(rows) > len(places) or not all(is_flat(self._panel[row]) for row in rows)
 
@@ -184,9 +217,10 @@ class Places:
         return ((m, row) for m in marks if (row := self.row_of_id(m.id)) is not None)
 
     def _judge_ids(self, marks: list[Mark]) -> bool:
-        """Ids hold if most series are nearer to their namesake's signature than to any other.
+        """Ids hold if most series have their namesake's values, and are nearest to its signature.
 
-        Row numbers and short ids are in unrelated files too, and kinds may look much alike.
+        Row numbers and short ids are in unrelated files too, and kinds may look much alike. Next
+        month, each meter is again most like itself, but its readings are others.
         """
         signed = list({mark.key: mark for mark in marks if mark.signature}.values())
         jury = list(self._namesakes(signed))
@@ -201,7 +235,9 @@ class Places:
         near = distance.diagonal() <= np.minimum(distance.min(1), _CORRECTED)
         alike = disorder.diagonal() < (disorder + np.eye(len(jury))).min(1).clip(max=_DISORDER)
         alike &= logged.level_distance(now).diagonal() <= _CORRECTED
-        return bool((near | alike).mean() > 0.5)
+        rounding = _rounding([self._panel[row] for _, row in jury], now.numbers[:, 1])
+        is_same = (logged.shape_distance(now).diagonal() <= rounding) | logged.are_filled_in(now)
+        return bool(((near | alike) & is_same).mean() > 0.5)
 
     def _unchanged(self, marks: list[Mark]) -> Found:
         for mark, row in self._namesakes(marks):
@@ -252,7 +288,7 @@ class Places:
 
     @cached_property
     def _rivals(self) -> tuple[np.ndarray, Signatures]:
-        return self._signatures(int(self._usable.sum()) // _JURY + 1)
+        return self._signatures(int(self.usable.sum()) // _JURY + 1)
 
     @cached_property
     def _rows_by_id(self) -> dict[str, int]:
@@ -261,7 +297,7 @@ class Places:
     @cached_property
     def _rows_by_digest(self) -> dict[str, list[int]]:
         rows = defaultdict(list)
-        for row in np.flatnonzero(self._usable).tolist():
+        for row in np.flatnonzero(self.usable).tolist():
             rows[digest(self._panel[row])].append(row)
         return rows
 
@@ -270,12 +306,19 @@ class Places:
         return self._signatures(1)
 
     def _signatures(self, stride: int) -> tuple[np.ndarray, Signatures]:
-        rows = np.flatnonzero(self._usable)[::stride]
+        rows = np.flatnonzero(self.usable)[::stride]
         return rows, Signatures([signature(self._panel[row]) for row in rows.tolist()])
 
 
 def _at(row: int) -> Place:
     return Place(row, (row,))
+
+
+def _rounding(series: list[np.ndarray], spreads: np.ndarray) -> np.ndarray:
+    """How far rounding to the finest step between their values may have moved each series."""
+    gaps = np.concatenate([np.diff(np.unique(one)) for one in series])
+    step = np.nanmin(gaps, initial=np.inf)
+    return (step / 2 / spreads.clip(np.finfo(float).tiny)).clip(_ROUNDED, _COARSELY_ROUNDED)
 
 
 def _both(mark: Mark, series: np.ndarray) -> tuple[Signatures, Signatures]:

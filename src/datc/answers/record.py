@@ -14,7 +14,10 @@ import pandas as pd
 from datc._support.wording import counted
 from datc.answers import events
 from datc.answers.events import LABELS, MODEL, PERSON, Event, Transaction
+from datc.answers.heritage import Heritage
 from datc.answers.log import AnswerLog, Bookmark, given_by, without_simulated
+from datc.answers.marks import Mark
+from datc.answers.migration import KNOWN_GROUPS
 from datc.answers.places import Places
 from datc.answers.standing import Standing, in_force
 from datc.data.panel import Panel
@@ -39,6 +42,11 @@ class Record:
         self._inherited: set[str] = set()  # tokens from before this record was opened
         self._logged_keys: dict[frozenset, dict[int, str]] = {}  # of the answers, by their rows
         self._known: list[Event] = []
+        self._known_groups: dict[str, str] = {}  # the identity for each name of a known label
+        self.heritage: Heritage | None = None
+        self._earlier = Standing()  # what it says, by rows
+        self.carried_rows: list[int] = []  # of its series, in order
+        self.unfamiliar_rows: list[int] = []  # to the model that it is from
         self._limit: int | None = None
         self._n_simulated = self._n_over_limit = 0  # that are left aside
         self._notes: dict[str, Any] = {}
@@ -68,7 +76,11 @@ class Record:
             return
         self._limit, self._inherited = limit, {one.token for one in logged}
         self.places.ids_may_shift = may_be_a_fold
+        heritage = log.heritage()
         self._open(log, logged, may_be_a_fold)
+        if heritage and all(len(one) == self._panel.n_channels for one in heritage.series):
+            self._place(heritage)
+            self._refold()
         if notice := self.notice():
             warnings.warn(notice, stacklevel=2)
 
@@ -83,9 +95,28 @@ class Record:
         self._known = known
         self._refold()
 
+    def known_groups(self, names: list[str]) -> list[str]:
+        """The group of each known label. The log notes it, so that no later name can change it."""
+        if new := {name: self.standing.declared(name) for name in {*names} - {*self._known_groups}}:
+            self._known_groups |= new
+            if self.log:
+                self.log.put_note(KNOWN_GROUPS, self._known_groups)
+        return [self._known_groups[name] for name in names]
+
+    @property
+    def is_blank(self) -> bool:
+        return not self._transactions
+
+    def inherit(self, heritage: Heritage) -> None:
+        """Go on from an earlier model's groups and answers, and keep them in the log."""
+        if self.log:
+            self.log.put_heritage(heritage)
+        self._place(heritage)
+        self._refold()
+
     @property
     def n_known(self) -> int:
-        return len(Standing().knowing(self._known).answers)
+        return len(self._earlier.knowing(self._known).answers)
 
     def notice(self) -> str | None:
         """What must be said about answers that are in the log but do not count."""
@@ -179,7 +210,8 @@ class Record:
             if not places.recognises(marks.values()) and not may_be_a_fold:
                 raise ValueError(
                     f"The answer log {log.path} is about other data: none of its series is in "
-                    "X. It was left as it is. Name another log."
+                    "X. It was left as it is. Name another log. To go on from its answers with "
+                    "new data, start from the model that they gave (start_from= / --from)."
                 )
         # With these, a part of the data that holds no series of an answer is still recognised.
         usable = np.flatnonzero(self._panel.usable)
@@ -190,10 +222,27 @@ class Record:
             log.append(self._transactions.values(), places.marks.values())
         self.log, self._bookmark, self._transactions = log, Bookmark(), {}
         self._notes = log.notes()
+        if self.heritage and log.heritage() is None:
+            log.put_heritage(self.heritage)
+        if not self._known_groups.keys() <= (noted := self._notes.get(KNOWN_GROUPS, {})).keys():
+            log.put_note(KNOWN_GROUPS, noted | self._known_groups)
+        self._known_groups = noted | self._known_groups
         if self._panel.data is not None:
             self.put_note("reading", self._panel.data.reading)
         self._refold()
         self.catch_up()
+
+    def _place(self, heritage: Heritage) -> None:
+        def rows_of(marks: list[Mark]) -> tuple[int, ...]:
+            self.places.look_for(marks)
+            return tuple(row for mark in marks for row in self._rows(mark.key))
+
+        rows = self.carried_rows = self.places.carry(heritage.series, heritage.ids)
+        said = [replace(one, series=tuple(rows[at] for at in one.series)) for one in heritage.said]
+        self._earlier = Standing().inheriting(
+            [*said, events.Exclude(series=rows_of(heritage.junk))]
+        )
+        self.heritage, self.unfamiliar_rows = heritage, sorted({*rows_of(heritage.unfamiliar)})
 
     def _take(self, transactions: list[Transaction]) -> None:
         if not transactions:
@@ -222,7 +271,7 @@ class Record:
 
     def _refold(self) -> None:
         transactions = self._counted()
-        standing = Standing().knowing(self._known).after(map(self._placed, transactions))
+        standing = self._earlier.knowing(self._known).after(map(self._placed, transactions))
         by_keys = Standing().after(transactions)
         lost = [key for key in [*by_keys.assigned, *by_keys.excluded] if not self._rows(key)]
         self.n_unplaced = max(len(by_keys.asked) - len(standing.asked), 0) + len(lost)

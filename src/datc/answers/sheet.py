@@ -102,18 +102,28 @@ def standing_entries(standing: Standing, mark: Callable[[Any], Mark]) -> list[En
     for about, (_, event, *_) in standing.settled.items():
         is_assigned = isinstance(event, events.Assign)
         said.append(replace(event, series=tuple(about)) if is_assigned else event)
+    said = [_by_name(one, standing) for one in said] + standing_steering(standing)
+    return [entry for event in said for entry in entries_of(event, mark)]
+
+
+def standing_steering(standing: Standing) -> list[Event]:
+    """What stands besides the answers to questions."""
+    said: list[Event] = []
     for by_series in standing.assigned, standing.excluded:
-        said += [replace(event, series=(one,)) for one, event in by_series.items()]
-    for at, event in enumerate(said):
-        if group := getattr(event, "group", None):
-            said[at] = replace(event, group=standing.resolve(group), name=standing.reference(group))
+        said += [_by_name(replace(e, series=(one,)), standing) for one, e in by_series.items()]
     for group in dict.fromkeys([*standing.names, *standing.exemplars]):
         exemplars = standing.exemplars.get(group, ())
         said.append(events.Name(series=exemplars, group=group, name=standing.name_of(group)))
     for one, groups in standing.lumped.items():
         said += [events.Split(series=(one,), group=standing.reference(g)) for g in sorted(groups)]
     said += [events.Merge(group=standing.resolve(gone), other=gone) for gone in standing.merged]
-    return [entry for event in said for entry in entries_of(event, mark)]
+    return said
+
+
+def _by_name(event: Event, standing: Standing) -> Event:
+    if isinstance(event, events.Group | events.Assign) and (group := event.group):
+        return replace(event, group=standing.resolve(group), name=standing.reference(group))
+    return event
 
 
 def write_sheet(path: str | os.PathLike, entries: Iterable[Entry]) -> None:

@@ -4,7 +4,7 @@ import copy
 import hashlib
 import re
 import secrets
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import count, takewhile
@@ -14,6 +14,7 @@ from datc._support.looks import stand_in_name
 from datc.answers import events
 from datc.answers.answer import Answers, GroupAnswer, PairAnswer, as_question
 from datc.answers.events import KNOWN, MODEL, Event, Transaction
+from datc.answers.oracles import name_key
 
 MAX_GROUPS = 500
 _MOST_BETWEEN = 20  # answers of other annotators between the checks of one round
@@ -34,6 +35,10 @@ def identity_for(text: str) -> str:
 
 def new_identity() -> str:
     return identity_for(secrets.token_hex(8))
+
+
+def first_identity(name: str) -> str:
+    return identity_for(f"{name}\n0")
 
 
 def is_identity(text: str) -> bool:
@@ -74,6 +79,8 @@ class Standing:
         self.settled: dict[frozenset, Step] = {}  # the last word on questions, by their series
         self.annotators: dict[str, None] = {}  # all who have answered, in order
         self.known: list[events.Pair] = []  # declared beforehand
+        self.earlier: list[events.Pair | events.Group] = []  # carried over from earlier data
+        self._earlier_series: frozenset = frozenset()  # of those, and of carried assignments
         self.assigned: dict[Any, events.Assign] = {}  # of the series that were not asked about
         self.excluded: dict[Any, Event] = {}
         self.lumped: dict[Any, frozenset[str]] = {}  # the groups split off since a series' answer
@@ -96,6 +103,14 @@ class Standing:
                 is_aside = isinstance(event, events.Name | events.Split) and len(said) > 1
                 if event.who != MODEL and not is_aside and not is_answer:
                     later._unasked.append(step)
+        return later
+
+    def inheriting(self, said: Sequence[Event]) -> "Standing":
+        """With what an earlier model was told, which is neither counted nor in the history."""
+        later = self.knowing(one for one in said if not isinstance(one, events.Pair | events.Group))
+        later.earlier = [one for one in said if isinstance(one, events.Pair | events.Group)]
+        told = (one for one in said if isinstance(one, events.Pair | events.Group | events.Assign))
+        later._earlier_series = frozenset(series for one in told for series in one.series)
         return later
 
     def knowing(self, known: Iterable[Event]) -> "Standing":
@@ -172,8 +187,13 @@ class Standing:
         return self.names.get(self.resolve(identity)) or None
 
     def named(self, name: str) -> str | None:
-        """The group of that name; of several, one that has answers, or else the latest."""
-        found = [group for group, own in self.names.items() if own == name and name]
+        """The group of that name, or else of another spelling of it.
+
+        Of several, one that has answers, or else the latest.
+        """
+        key = name_key(name)
+        alike = [group for group, own in self.names.items() if name and name_key(own) == key]
+        found = [group for group in alike if self.names[group] == name] or alike
         if len(found) > 1:
             found.sort(key=self.answered.__contains__)
         return found[-1] if found else None
@@ -181,16 +201,17 @@ class Standing:
     def find(self, reference: str) -> tuple[str, str | None]:
         """The identity and name that a name or an identity stands for. A new name gets its own."""
         if identity := self.named(reference):
-            return identity, reference
+            return identity, self.names[identity]
         if is_identity(reference):
             return self.resolve(reference), self.name_of(reference)
         # Made from the name, so that two windows that open one group at once agree.
-        fresh = (identity_for(f"{reference}\n{attempt}") for attempt in count())
+        fresh = (identity_for(f"{name_key(reference)}\n{attempt}") for attempt in count())
         return next(one for one in fresh if one not in self.numbers), reference
 
     def declared(self, name: str) -> str:
-        """The identity that a name first had, so that later merges and new names apply to it."""
-        return self.named(name) or Standing().find(name)[0]
+        """The group of that name, or else the one that the name opened, whatever it is now."""
+        opened = [first_identity(name), first_identity(name_key(name))]
+        return self.named(name) or opened[opened[0] not in self.numbers]
 
     def reference(self, identity: str) -> str:
         """The group's name if that tells it from all others, or else its identity."""
@@ -233,7 +254,7 @@ class Standing:
     def answers(self) -> Answers:
         junk = self.excluded.keys()
         assigned = {row: one for row, one in self.assigned.items() if row not in junk}
-        said, marked = self._weighed()
+        said, marked = self.weighed()
         pairs, repeats = list[PairAnswer](), list[GroupAnswer]()
         groups = {row: GroupAnswer(row, self.verdict(e), e.certain) for row, e in assigned.items()}
         signed: list[tuple[str, PairAnswer | GroupAnswer]] = []
@@ -271,9 +292,10 @@ class Standing:
             marked=tuple(marked),
         )
 
-    def _weighed(self) -> tuple[list[Any], list[tuple[str, bool]]]:
+    def weighed(self) -> tuple[list[Any], list[tuple[str, bool]]]:
         """The answers that count, and who was right where a question was settled instead."""
-        said, marked, ruled = list[Any](self.known), [], set()
+        carried = (one for one in self.earlier if not self._is_said_anew(one.series))
+        said, marked, ruled = list[Any]([*carried, *self.known]), [], set()
         for step in self.asked.values():
             event, about = step.event, frozenset(step.event.series)
             if ruling := self.settled.get(about):
@@ -290,6 +312,9 @@ class Standing:
                 said.append(event)
         return [one for one in said if self.excluded.keys().isdisjoint(one.series)], marked
 
+    def _is_said_anew(self, series: tuple) -> bool:
+        return bool(self.answers_about(series)) or (len(series) == 1 and series[0] in self.assigned)
+
     def _teaches(self, event: Event) -> bool:
         is_said = isinstance(event, events.Reply | events.Assign) and not event.settles
         return is_said and self.excluded.keys().isdisjoint(event.series)
@@ -305,14 +330,15 @@ class Standing:
             case events.Pair():
                 self._say(step)
             case events.Group():
+                self._split_from_earlier(event)
                 self._open(event.group, event.name)
                 self._say(step)
             case events.Assign():
+                self._split_from_earlier(event)
                 self._open(event.group, event.name)
                 self._assign(step)
             case events.Split():
-                for one in event.series:
-                    self.lumped[one] = self.lumped.get(one, frozenset()) | {event.group}
+                self._lump(event.series, event.group)
             case events.Merge():
                 self._merge(self.resolve(event.group), self.resolve(event.other))
             case events.Name():
@@ -327,6 +353,7 @@ class Standing:
             case events.Retract():
                 for question in self.answers_about(event.series, event.annotator):
                     del self.asked[question]
+                self.earlier = [one for one in self.earlier if {*one.series} != {*event.series}]
                 if len(event.series) == 1:
                     self.assigned.pop(event.series[0], None)
                     self.lumped.pop(event.series[0], None)
@@ -383,6 +410,16 @@ class Standing:
             else:
                 how = {"group": event.group, "certain": event.certain, "is_asked": False}
                 self._say(step._replace(event=replace(self.asked[earlier[0]].event, **how)))
+
+    def _split_from_earlier(self, event: events.Group | events.Assign) -> None:
+        """Earlier data had no such group, so its series there were put into others."""
+        if event.group and event.group not in self.numbers and event.who != MODEL:
+            now = (one for one in self._earlier_series if not self.answers_about([one]))
+            self._lump(now, event.group)
+
+    def _lump(self, series: Iterable[Any], group: str) -> None:
+        for one in series:
+            self.lumped[one] = self.lumped.get(one, frozenset()) | {group}
 
     def _open(self, identity: str | None, name: str | None) -> None:
         if identity:

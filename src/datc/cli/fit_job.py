@@ -20,8 +20,7 @@ from datc.cli.options import (
 from datc.cli.startup import importing
 from datc.cli.terminal import note
 
-_EARLIER = "start_from"  # the log's note of --from, without which a resumed run would lose groups
-_GIVEN = "given"  # its note of the other options without which it would give other labels
+_GIVEN = "given"  # the log's note of the options without which it would give other labels
 
 
 @dataclass(kw_only=True)
@@ -37,26 +36,28 @@ class FitJob:
     earlier: Earlier = None
     reading: Reading
     redetect: Redetect = False
+    heritage = None  # what the log took in from an earlier model
 
     def recall_earlier(self) -> None:
-        """Where they are not given, take `--from`, `--known` and `--min-duration` from the log."""
-        if (log := self.answers) is None or not log.is_file():
+        """Take `--known` and `--min-duration` from the log, and from one of format 2 `--from`."""
+        if self.answers is None or not self.answers.is_file():
             return
         with importing():
             from datc.answers.log import AnswerLog
+            from datc.interview import earlier_model
 
-        notes = AnswerLog(log).notes()
+        log = AnswerLog(self.answers)
         if not self.redetect:
-            self._recall_given(notes.get(_GIVEN, {}))
-        if self.earlier is not None or (noted := notes.get(_EARLIER)) is None:
-            return
-        if not Path(noted).is_file():
-            raise ValueError(
-                f"The answers in {log} go on from the model {noted}, which is gone. Say where it "
-                "is now, with --from MODEL."
-            )
-        note(f"Going on from {noted}, as {log} did.")
-        self.earlier = Path(noted)
+            self._recall_given(log.notes().get(_GIVEN, {}))
+        self.heritage = log.heritage()
+        if self.earlier is None and (found := earlier_model(log)):
+            self.earlier = found[0]
+            note(f"Going on from {self.earlier}, as {self.answers} did.")
+        elif self.heritage and self.earlier and not self.earlier.exists():
+            note(f"{self.earlier} is gone, but {self.answers} holds its groups and answers.")
+            self.earlier = None
+        elif self.earlier and not log.transactions():
+            self.heritage = None  # nothing rests on it yet, so the given model takes its place
 
     def _recall_given(self, noted: dict[str, str]) -> None:
         recalled = {name: noted[name] for name in noted if name not in self._given()}
@@ -104,9 +105,12 @@ class FitJob:
         self.known_labels = self.known and read_known(self.known, self.file, self.data)
 
     def model(self, **params: Any) -> Any:
-        inherited = {"normalize": self._start.normalize} if self._start else {}
-        if self._start and self.data.windows and self.data.windows.stride:
-            inherited["min_duration"] = getattr(self._start, "min_duration", None)
+        earlier = (
+            self.heritage.options if self.heritage else vars(self._start) if self._start else {}
+        )
+        is_strided = self.data.windows and self.data.windows.stride
+        names = ["normalize", "min_duration"] if is_strided else ["normalize"]
+        inherited = {name: earlier[name] for name in names if name in earlier}
         with importing():
             return self.fitting.model(**inherited | params)
 
@@ -127,8 +131,6 @@ class FitJob:
 
         if log := self.answers:
             AnswerLog(log).put_note(_GIVEN, self._given())
-        if log and self.earlier:
-            AnswerLog(log).put_note(_EARLIER, str(self.earlier.resolve()))
 
     def write(self, fitted: Any) -> list[str]:
         """Returns lines that say where the results are, and where older ones went."""

@@ -81,7 +81,7 @@ def label(
     _recall_companions(job)
     outputs, out = job.outputs, job.outputs.out
     job.outputs = replace(outputs, report=outputs.report or out.parent / f"{out.stem}-report.html")
-    job.save = job.save or _default_model(job.file, out, job.earlier)
+    job.save = job.save or _default_model(job, out)
     job.check()
     try:
         if terminal:
@@ -136,12 +136,13 @@ def _companions_note(job: FitJob) -> str:
     return f"written with {job.outputs.out.resolve()}"
 
 
-def _default_model(file: Path, out: Path, earlier: Path | None) -> Path:
-    """Never the model to go on from, which the same command needs again to resume."""
-    if earlier is None:
+def _default_model(job: FitJob, out: Path) -> Path:
+    """A later month's is named after its file, so that the earlier model stays."""
+    if job.earlier is None and job.heritage is None:
         return out.parent / f"{out.stem}-model.datc"
-    name = f"{file.resolve().stem}-model"
-    return out.parent / (f"{name}-2.datc" if earlier.stem == name else f"{name}.datc")
+    name = f"{job.file.resolve().stem}-model"
+    is_taken = job.earlier and job.earlier.stem == name
+    return out.parent / (f"{name}-2.datc" if is_taken else f"{name}.datc")
 
 
 def _begin(job: FitJob, interview: Any, copies: list[Path]) -> None:

@@ -78,6 +78,13 @@ class Panel:
             total = zlib.crc32(np.nan_to_num(values).tobytes(), total)
         return total
 
+    def peaks(self) -> np.ndarray:
+        """The greatest value of each series: a quick way to rule out that it is a given one."""
+        if isinstance(series := self.series, list):
+            return peaks_of(series)
+        blocks = (series[rows[0] : rows[-1] + 1] for rows in row_chunks(len(self), series[0].size))
+        return np.concatenate([np.fmax.reduce(one, (1, 2)) for one in blocks]).astype(np.float32)
+
     def take(self, rows: np.ndarray) -> "Panel":
         """The given series, in memory."""
         whole = self.series
@@ -94,6 +101,11 @@ class Panel:
         if isinstance(self.series, WindowArray):
             return replace(self, series=self.series.with_channels(order), channels=names)
         return replace(self, series=[one[order] for one in self.series], channels=names)
+
+
+def peaks_of(series: Iterable[np.ndarray]) -> np.ndarray:
+    peaks = [np.fmax.reduce(one, None) if one.size else -np.inf for one in series]
+    return np.array(peaks, np.float32)
 
 
 def row_chunks(n: int, values_per_row: int, values: int = _CHUNK_VALUES) -> Iterator[np.ndarray]:

@@ -138,6 +138,11 @@ CORRECTION_WORTH = 0.07  # of alike picks together, in answers; those of a new g
 STAND_INS = 16  # of a group that one round takes on
 STAND_IN_WORTH = 0.25
 PARENT_SHARE, PARENT_PICKS = 0.25, 3  # of a new group's picks: either makes a group its parent
+# The share of a parent's older answers, those least like a new part, that stay: the second number
+# divided by the part's answers, and at least the first.
+PART_STAYS, PART_CAUTION = 0.25, 0.75
+PART_LEAD = 0.15  # in score, from which an older answer means the new part
+PART_DOUBT = -0.1  # and from which it may
 SPLIT_SAMPLE = 128  # of the parent's members, against which the picks are set
 UNLIKE = 0.25  # the quantile of them that stands for the part that stays
 SPLIT_CUT = 0.5  # where the parts meet, from the unlike members (0) to the typical pick (1)

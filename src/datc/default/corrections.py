@@ -14,34 +14,52 @@ from datc.answers.answer import Answers, GroupAnswer, PairAnswer
 from datc.default import constants as c
 from datc.default.embedding import Embedding
 from datc.default.evidence import Evidence
-from datc.default.groups import Groups
-from datc.default.search import Starts, closed
+from datc.default.groups import Groups, Problem
+from datc.default.search import Starts, closed, search
+from datc.default.splits import (
+    as_reread,
+    asked_parts,
+    parents_of,
+    reread,
+    split_off,
+    splitting_kernel,
+)
+
+
+def find_groups(problem: Problem, answers: Answers, guess: bool) -> tuple[Groups, dict[int, str]]:
+    """The groups, and the series that went with a part which was split off after their answer."""
+    parts = asked_parts(answers)
+    taken = replace(answers, lumped=frozenset(one for one in answers.lumped if one[0] not in parts))
+    groups = search(problem, before_corrections(taken), guess)
+    if found := reread(groups, answers, parts) if parts else {}:
+        taken = as_reread(taken, found)
+        groups = search(problem, before_corrections(taken), guess)
+    groups, moved = corrected(groups, taken)
+    return groups, {row: group for row, group in found.items() if group} | moved
 
 
 def before_corrections(answers: Answers) -> Evidence:
     """The answers to questions, without those that name a group which was split off another."""
-    named = {one.row: one.group for one in answers.groups}
-    merged_back = {group for group, row in answers.lumped if named.get(row) == group}
-    split_off = {group for group, _ in answers.lumped} - merged_back
+    parts = split_off(answers)
 
     def asked(said: tuple[GroupAnswer, ...]) -> tuple[GroupAnswer, ...]:
         kept = (one for one in said if one.row not in answers.corrected)
-        return tuple(one for one in kept if one.group not in split_off)
+        return tuple(one for one in kept if one.group not in parts)
 
     return Evidence(replace(answers, groups=asked(answers.groups), repeats=asked(answers.repeats)))
 
 
-def corrected(before: Groups, answers: Answers) -> Groups:
+def corrected(before: Groups, answers: Answers) -> tuple[Groups, dict[int, str]]:
     """The groups that were found from `before_corrections`, taught the rest of the answers."""
     rest = sorted(one for one in {*answers.groups} - {*before.evidence.answers.groups} if one.group)
     if not rest:
-        return before
+        return before, {}
     lessons, groups = Lessons(closed(before), answers, rest), before
     for turn in range(c.CORRECTION_ROUNDS):
         if not lessons.add_mistakes(groups if turn else None):
             break
         groups = lessons.taught()
-    return groups
+    return groups, lessons.moved
 
 
 class Lessons:
@@ -53,12 +71,21 @@ class Lessons:
     """
 
     def __init__(self, before: Groups, answers: Answers, rest: list[GroupAnswer]) -> None:
-        self._before, self._answers, self._rest = before, answers, {one.row: one for one in rest}
+        self._before, self._answers = before, answers
         self._sample, known = before.hyper.problem.sample, before.evidence.identities
         new = sorted({str(one.group) for one in rest} - {*known})
         self._identities = [*known, *[None] * (len(before) - len(known)), *new]
         self._was = _labels(before)
         self._wanted = self._was.copy()
+        self.moved: dict[int, str] = {}  # the answered series that go with a new group
+        # A member that was only confirmed before a split goes with either part, like any other.
+        older = {row for group, row in answers.lumped if group in new}
+        rest = [
+            one
+            for one in rest
+            if one.row not in older or one.group != self._identities[self._was[one.row]]
+        ]
+        self._rest = {one.row: one for one in rest}
         self._is_said = np.isin(np.arange(len(self._was)), list(self._rest))
         self._is_free = before.hyper.included & ~self._is_said
         self._is_free[before.evidence.rows] = False
@@ -99,13 +126,12 @@ class Lessons:
         return starts.settle(np.argsort(order)[wanted[evidence.rows]], np.array(anchors, int))
 
     def _split_off(self, group: str, picks: np.ndarray) -> None:
-        before, was, n_picks = self._before, self._was, np.bincount(self._was[picks])
+        before, was = self._before, self._was
         lumped = [row for own, row in self._answers.lumped if own == group]
         is_open = self._is_free.copy()
         is_open[lumped] = ~self._is_said[lumped]
         is_open &= self._wanted < len(before)
-        least = min(c.PARENT_SHARE * len(picks), c.PARENT_PICKS, n_picks.max())
-        inside = is_open & np.isin(was, parents := np.flatnonzero(n_picks >= least))
+        inside = is_open & np.isin(was, parents := parents_of(was[picks]))
         if not len(others := self._sample(inside)[: c.SPLIT_SAMPLE]):
             return
         goes, is_fair = self._of_their_kind(_thinned(picks), others)
@@ -113,17 +139,15 @@ class Lessons:
             goes |= inside & np.isin(was, before.unasked)
         self._is_held[goes & is_open] = inside[goes & is_open]  # those of other groups may go too
         self._wanted[goes & inside] = self._identities.index(group)
-        self._due.update(row for row in lumped if goes[row] and inside[row])
+        self.moved |= {row: group for row in lumped if goes[row] and inside[row]}
+        self._due.update(self.moved.keys() - self._answers.corrected)
         for parent in parents.tolist():
             stays = others[(was[others] == parent) & ~goes[others] & self._is_free[others]]
             self._due.update(stays[: c.STAND_INS].tolist())
 
     def _of_their_kind(self, picks: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, bool]:
         """The mask of the series that go with the picks, and whether those are like any others."""
-        hyper, n = self._before.hyper, len(picks)
-        # The answers have weighed down the views that tell a lumped kind from its fellow.
-        prior = hyper.problem.prior_kernel(len(self._answers)).weights
-        kernel = replace(hyper.kernel, weights=(hyper.kernel.weights + prior) / 2)
+        kernel, n = splitting_kernel(self._before), len(picks)
         # How much nearer a series is to the picks than to the others, itself left out.
         n_picks = (n - np.isin(np.arange(len(self._was)), picks)).clip(1)
         lean = kernel.distances(others).mean(0) - kernel.distances(picks).sum(0) / n_picks
@@ -151,7 +175,10 @@ class Lessons:
         ]
         for first, *others in unnamed.values():
             pairs += [PairAnswer(first, row, True, True) for row in others]
-        worth, picked = dict.fromkeys(stand_ins, c.STAND_IN_WORTH), self._taught & answers.corrected
+        worth, picked = (
+            dict.fromkeys(stand_ins, c.STAND_IN_WORTH),
+            self._taught & answers.corrected - stand_ins,
+        )
         for column in {wanted[row] for row in picked}:
             rows = np.array(sorted(row for row in picked if wanted[row] == column))
             n_alike = (1 - before.hyper.kernel.distances(rows, rows)).clip(0).sum(1).clip(1)

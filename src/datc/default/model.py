@@ -10,12 +10,12 @@ from datc.answers.answer import Answers
 from datc.answers.constraints import Constraints
 from datc.default import constants as c
 from datc.default.calibration import Calibration
-from datc.default.corrections import before_corrections, corrected
+from datc.default.corrections import find_groups
 from datc.default.embedding import Embedding
 from datc.default.evidence import Evidence
 from datc.default.groups import Groups, Problem, chances, corners, log_odds
 from datc.default.network import KernelNetwork
-from datc.default.search import closed, followed, obeyed, refitted, search
+from datc.default.search import closed, followed, obeyed, refitted
 from datc.default.student import Student
 from datc.default.views.fitting import Views
 from datc.posterior.result import Posterior, locate_groups
@@ -31,8 +31,8 @@ def fit(
     Without `guess`, clusters of the data that no answer has touched are no groups.
     """
     if warm is None or (news := warm.leads_to(answers)) is None:
-        groups = corrected(search(problem, before_corrections(answers), guess), answers)
-        return Model(answers, groups, c.GROWTH * groups.evidence.n_answers + 1)
+        groups, moved = find_groups(problem, answers, guess)
+        return Model(answers, groups, c.GROWTH * groups.evidence.n_answers + 1, moved)
     if not len(news):
         return warm
     last = warm.groups.evidence
@@ -41,8 +41,10 @@ def fit(
     # Once the weights are fitted to a sample, a refit is not worth the wait for it.
     is_due = evidence.n_answers >= warm.refit_at and len(evidence) <= c.WEIGHED_ROWS
     if is_due or len(groups.regression.support) > c.MAX_SUPPORT + c.SPARE_SUPPORT:
-        return Model(answers, refitted(groups, guess), c.GROWTH * evidence.n_answers + 2)
-    return Model(answers, groups, warm.refit_at)
+        return Model(
+            answers, refitted(groups, guess), c.GROWTH * evidence.n_answers + 2, warm.moved
+        )
+    return Model(answers, groups, warm.refit_at, warm.moved)
 
 
 class Model(Posterior):
@@ -51,9 +53,12 @@ class Model(Posterior):
     Each series has the label of the nearest centre, unless the answers place it elsewhere.
     """
 
-    def __init__(self, answers: Answers, groups: Groups, refit_at: float) -> None:
+    def __init__(
+        self, answers: Answers, groups: Groups, refit_at: float, moved: dict[int, str]
+    ) -> None:
         self.answers, self.groups, self.problem = answers, groups, groups.hyper.problem
         self.refit_at = refit_at  # the number of answers at which a model that follows it refits
+        self.moved = moved  # the rows that went with a part that was split off after their answer
 
     def leads_to(self, answers: Answers) -> Answers | None:
         """The new answers among these, if they are few enough for a warm start."""
@@ -207,8 +212,9 @@ class Model(Posterior):
     @cached_property
     def _certain(self) -> dict[int, int]:
         """The cluster of each series that the person placed, whether it is learnt from or not."""
-        said, columns = self.answers.groups, self._columns
-        return {row: columns[group] for row, group, certain in said if certain and group in columns}
+        groups, columns = self.answers.groups, self._columns
+        said = {row: self.moved.get(row, group) for row, group, certain in groups if certain}
+        return {row: columns[group] for row, group in said.items() if group in columns}
 
     @cached_property
     def _answered(self) -> tuple[np.ndarray, np.ndarray]:

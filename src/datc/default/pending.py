@@ -20,4 +20,6 @@ def expecting(model: Model, pending: list[Rows]) -> Model:
         tuple(GroupAnswer(a, names[labels[a]]) for a, b in new if b is None),
     )
     later = Evidence(evidence.answers.followed_by(foreseen), evidence.worth)
-    return Model(model.answers.followed_by(foreseen), followed(groups, later), math.inf)
+    return Model(
+        model.answers.followed_by(foreseen), followed(groups, later), math.inf, model.moved
+    )

@@ -9,14 +9,18 @@ from importlib import import_module
 from operator import attrgetter
 from typing import Any
 
+import numpy as np
 from torch import Tensor, nn
 
 import datc
 from datc.active.encoders import ENCODERS, Multiscale
 from datc.active.reports import Answer, Doubt
 from datc.active.strategies import STRATEGIES
+from datc.answers import events
 from datc.answers.answer import PairAnswer
 from datc.answers.constraints import Constraints
+from datc.answers.heritage import Heritage
+from datc.answers.importing import AnswerList
 from datc.data.parameters import Options
 from datc.data.preparation import Preparation
 from datc.data.times import TimeAxes
@@ -55,6 +59,7 @@ PRIVATE_ATTRIBUTES = {
     "_smoothing": "smoothing",
     "_settled": "settled",
     "_correction": "correction",
+    "_heritage": "heritage",
 }
 
 
@@ -90,6 +95,31 @@ class Trained(Form):
         return module
 
 
+class Said(Form):
+    """The answers to questions, and the other events."""
+
+    def fields(self, instance: AnswerList) -> dict[str, Any]:
+        return {"items": list(instance), "steering": list(map(events.as_json, instance.steering))}
+
+    def build(self, fields: dict[str, Any]) -> AnswerList:
+        return AnswerList(fields["items"], map(events.from_json, fields["steering"]))
+
+
+class Carried(Form):
+    """Its series lie end to end in one array, as there may be thousands."""
+
+    def fields(self, instance: Heritage) -> dict[str, Any]:
+        series = instance.series
+        values = np.concatenate(series, axis=1) if series else np.empty((0, 0))
+        lengths = np.array([one.shape[1] for one in series], int)
+        return {"values": values, "lengths": lengths, **instance.as_json()}
+
+    def build(self, fields: dict[str, Any]) -> Heritage:
+        series = np.split(fields["values"], fields["lengths"].cumsum(), axis=1)[:-1]
+        plain = {name: fields[name] for name in fields.keys() - {"kind", "values", "lengths"}}
+        return Heritage.from_json(series, plain)
+
+
 def _view(
     layers: list[nn.Module],
     source: str,
@@ -109,6 +139,7 @@ FORMS = {
     # Plain results
     "preparation": Form(Preparation, "length normalize float_type centre spread channels"),
     "answer": Form(Answer, "a b same certain annotator settles"),
+    "answers": Said(AnswerList, ""),
     "doubt": Form(Doubt, "a b same chain"),
     "pair": Form(PairAnswer, "a b same certain"),
     "constraints": Form(Constraints, "answers transitivity n_clusters"),
@@ -116,6 +147,7 @@ FORMS = {
     "smoothing": Form(Smoothing, "pairs lag weight answered prior least"),
     "min_duration": Form(MinDuration, "steps rate"),
     "settled": Form(Settled, "digests peaks labels"),
+    "heritage": Carried(Heritage, ""),
     "segments": Form(Segments, "stretches ids times events"),
     "stretches": Form(Stretches, "owner first stop cluster confidence row"),
     "times": Form(TimeAxes, "starts lengths step unit seconds"),

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from datc.data.panel import Panel, row_chunks
+from datc.data.panel import Panel, peaks_of
 
 _WEIGHT = 0.99  # of what was said; the rest still tells which other cluster is the likeliest
 
@@ -19,12 +19,11 @@ class Settled(NamedTuple):
 
     @classmethod
     def of(cls, panel: Panel, rows: np.ndarray, labels: np.ndarray) -> Self:
-        peaks = np.array([np.fmax.reduce(panel[row], None) for row in rows], np.float32)
-        return cls(_digests(panel, rows), peaks, labels[rows])
+        return cls(_digests(panel, rows), peaks_of(panel[row] for row in rows), labels[rows])
 
     def find(self, panel: Panel) -> tuple[np.ndarray, np.ndarray]:
         """The rows that are among these series, and their labels."""
-        rows = np.flatnonzero(np.isin(_peaks(panel), self.peaks) & panel.usable)
+        rows = np.flatnonzero(np.isin(panel.peaks(), self.peaks) & panel.usable)
         known = dict(zip(self.digests.tolist(), self.labels.tolist(), strict=True))
         pairs = zip(rows.tolist(), _digests(panel, rows).tolist(), strict=True)
         found = np.array([(row, known[one]) for row, one in pairs if one in known], int)
@@ -44,11 +43,3 @@ def _digests(panel: Panel, rows: np.ndarray) -> np.ndarray:
     values = (np.nan_to_num(panel[row].astype("<f4"), nan=np.inf) for row in rows)
     digests = (hashlib.blake2b(one.tobytes(), digest_size=8).digest() for one in values)
     return np.frombuffer(b"".join(digests), "<i8").copy()
-
-
-def _peaks(panel: Panel) -> np.ndarray:
-    series = panel.series
-    if isinstance(series, list):
-        return np.array([np.fmax.reduce(one, None, initial=-np.inf) for one in series], np.float32)
-    blocks = (series[rows[0] : rows[-1] + 1] for rows in row_chunks(len(panel), series[0].size))
-    return np.concatenate([np.fmax.reduce(block, (1, 2)) for block in blocks]).astype(np.float32)

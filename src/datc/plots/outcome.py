@@ -1,6 +1,5 @@
 """What a model says of each series, whichever kind of model it is."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -54,8 +53,7 @@ class Applied:
         """The series that the model kept of each cluster, in the channels and units of these."""
         if not getattr(self._model, "representatives_", None):
             return None
-        with warnings.catch_warnings(action="ignore"):  # the prediction has said what it converts
-            return self._model.hand_on(self._taken(rows)).representatives
+        return self._model.converted(self._model.representatives_, self._taken(rows))
 
     def was_fitted_here(self, claimed: bool | None) -> bool:
         """As claimed or denied, or by the model's checksum, or else by its predictions."""
