@@ -154,7 +154,8 @@ def candidates(
         chances = _with_names(likeliest(row), standing, likeliest)
     else:
         chances = _from_posterior(row, snapshot())
-    hidden = {row, *standing.excluded, *pool.rows[~pool.in_X].tolist()}
+    carried = {one: at for at, one in enumerate(pool.rows[~pool.in_X].tolist())}
+    hidden = {row, *standing.excluded, *carried}
     listed = {group for group, _, _ in chances}
     members = defaultdict(list)
     for answer in standing.answers.groups:
@@ -169,6 +170,7 @@ def candidates(
             name=group and standing.name_of(group),
             examples=[one for one in rows if one not in hidden][:EXAMPLES],
             chance=float(chance),
+            earlier_examples=[carried[one] for one in rows if one in carried][:EXAMPLES],
         )
         for group, rows, chance in sorted(chances, key=lambda one: -one[2])
     ]
@@ -196,4 +198,8 @@ def _from_posterior(row: int, snapshot: Snapshot) -> Chances:
     else:
         labels, confidence = labelling.of_all(refresh=False)
         chances = {labels[row]: confidence[row]}
-    return [(one.id, one.examples, chances.get(one.cluster, 0)) for one in snapshot.groups()]
+    carried = labelling.pool.rows[~labelling.pool.in_X]
+    return [
+        (one.id, one.examples + carried[one.earlier_examples].tolist(), chances.get(one.cluster, 0))
+        for one in snapshot.groups()
+    ]

@@ -81,6 +81,11 @@ class BaseInterview:
         return self.panel.data
 
     @property
+    def earlier_series(self) -> Sequence[np.ndarray]:
+        """Those that an earlier model handed on, and that X lacks."""
+        return self._settings.carried
+
+    @property
     def n_queries(self) -> int:
         """The number of answers to questions, with checks, unsure ones and those from the log."""
         return len(self._record.standing.asked)
@@ -451,7 +456,7 @@ class BaseInterview:
         return self.snapshot().confidence()
 
     def unfamiliar(self) -> list[Any]:
-        """The ids of the series that are unlike all the others."""
+        """The ids of the series that are unlike all the others, or all that `start_from` knew."""
         return self.snapshot().unfamiliar()
 
     def cluster_of(self, member: Any) -> int:

@@ -1,6 +1,6 @@
 """What an interview tells its user. Series are named by id, unless a field says rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 
@@ -94,6 +94,10 @@ class Group:
     """True while the series outside the pool of a large X have not been labelled."""
     accuracy: float | None = None
     accuracy_interval: tuple[float, float] | None = None
+    earlier_examples: list[int] = field(default_factory=list)
+    """A few members that an earlier model handed on, as positions in `Interview.earlier_series`."""
+    is_new: bool = False
+    """Whether that model has no such group, and finds most of these members unfamiliar."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +109,7 @@ class Candidate:
     name: str | None
     examples: list[int]
     chance: float
+    earlier_examples: list[int] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,8 @@ class Snapshot:
 
     def __init__(self, shared: Shared, record: Record, labelling: Labelling) -> None:
         self._settings, self._accuracies, self._ids = shared.settings, shared.accuracies, record.ids
-        self._shared = shared
+        self._shared, self._strangers = shared, record.unfamiliar_rows
+        self._earlier_groups = record.heritage.groups if record.heritage else []
         self.standing, self.labelling = record.standing, labelling
         self._log_notice = record.notice()
         self._believed: Answers | None = None
@@ -86,7 +87,13 @@ class Snapshot:
         return [groups.get(one, largest) for one in self.labelling.of_rows(np.array(rows, int))]
 
     def unfamiliar(self) -> list[Any]:
-        return self._ids[self.labelling.unfamiliar()].tolist()
+        return self._ids[self.is_unfamiliar()].tolist()
+
+    def is_unfamiliar(self) -> np.ndarray:
+        """To this model, or to the one that it goes on from."""
+        mask = self.labelling.unfamiliar()
+        mask[self._strangers] = True
+        return mask & self.labelling.is_counted()
 
     def cluster_of(self, member: Any) -> int:
         row, pool = row_of(self._ids, member), self.labelling.pool
@@ -127,11 +134,15 @@ class Snapshot:
         in_pool = np.isin(rows, list(confirmed))
         n_confirmed, identities = Counter(confirmed.values()), self.identities()
         groups, accuracies = [], self.cluster_accuracy()
-        for cluster in np.unique(labels[labels >= 0]).tolist():
-            members = np.flatnonzero(labels == cluster)
+        carried, is_stranger = (
+            posterior.labels[~labelling.pool.in_X],
+            np.isin(rows, self._strangers),
+        )
+        for cluster in self._clusters():
+            members, earlier = np.flatnonzero(labels == cluster), np.flatnonzero(carried == cluster)
             order = np.lexsort((posterior.distances_to(cluster)[members], ~in_pool[members]))
             own = identities.get(cluster, [])
-            accuracy = accuracies[cluster] if accuracies else None
+            accuracy = accuracies[cluster] if accuracies and sizes[cluster] else None
             group = Group(
                 cluster=cluster,
                 name=self.name_of(own),
@@ -143,9 +154,19 @@ class Snapshot:
                 size_is_estimate=is_estimate,
                 accuracy=accuracy and accuracy.estimate,
                 accuracy_interval=accuracy and accuracy[1:],
+                earlier_examples=earlier[:EXAMPLES].tolist(),
+                is_new=bool(2 * is_stranger[members].sum() > len(members))
+                and not any(one in self._earlier_groups for one in own),
             )
             groups.append(group)
         return groups
+
+    def _clusters(self) -> list[int]:
+        """Those with a member, and an earlier model's groups that have none in X."""
+        labelling = self.labelling
+        labels, carried = labelling.pool_labels(), labelling.posterior.labels[~labelling.pool.in_X]
+        old = np.intersect1d(carried, list(labelling.posterior.clusters.values())).astype(int)
+        return np.union1d(labels[labels >= 0], old).tolist()
 
     def identities(self) -> dict[int, list[str]]:
         return self.labelling.identities(self.standing.names)
@@ -186,7 +207,7 @@ class Snapshot:
         """The cluster of a group given in any way; None if the group holds no series."""
         posterior, standing = self.labelling.posterior, self.standing
         if isinstance(group, Integral):
-            if group not in self.labelling.pool_labels() or group < 0:
+            if group not in self._clusters():
                 raise ValueError(f"There is no cluster {group}. See groups().")
             return int(group)
         if isinstance(group, Group | Candidate) and group.id is None:
@@ -231,14 +252,13 @@ class Snapshot:
 
     def progress(self) -> Progress:
         constraints, accuracy = self.constraints(), self.accuracy()
-        labels = self.labelling.pool_labels()
         n_checks, n_unsure_checks = self.standing.count_checks()
         if accuracy:
             self._accuracies[len(self.standing.asked)] = accuracy
         return Progress(
             n_queries=len(self.standing.asked),
             budget=self._settings.budget,
-            n_groups=len(np.unique(labels[labels >= 0])),
+            n_groups=len(self._clusters()),
             n_must_link=constraints.n_must_link,
             n_cannot_link=constraints.n_cannot_link,
             n_doubted=len(self._doubted()),

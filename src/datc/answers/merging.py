@@ -20,6 +20,8 @@ def merge_log(record: Record, path: str | os.PathLike) -> int:
         raise ValueError(
             f"The answer log {other.path} is about other data: none of its series is in X."
         )
+    if record.heritage is None and (heritage := other.heritage()):
+        record.inherit(heritage)
     before = record.standing
     record.add([_told_apart(one, record) for one in transactions])
     record.put(*_namesakes(before, record.standing))

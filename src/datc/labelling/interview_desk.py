@@ -50,7 +50,9 @@ class InterviewDesk(Desk):
         times: Any = None,
         title: str = "",
     ) -> None:
-        super().__init__(Catalogue.of(interview.panel, interview.ids, channels, times))
+        super().__init__(
+            Catalogue.of(interview.panel, interview.ids, channels, times, interview.earlier_series)
+        )
         interview.who = "person"
         self._interview, self._deliver, self._title = interview, deliver, title
         self._roster = Roster(interview)
@@ -292,7 +294,9 @@ class InterviewDesk(Desk):
         found = interview.candidates(id_at(interview.ids, rows[-1]))
         shown["question"] = catalogue.figures(rows)
         if len(rows) == 2:
-            if found and (others := [row for row in found[0].examples if row not in rows]):
+            if found and (
+                others := [row for row in catalogue.examples(found[0]) if row not in rows]
+            ):
                 members = catalogue.members(others[:_PEERS], _LONGEST_ID)
                 standing, group = interview.snapshot().standing, found[0].id
                 title = standing.titles[group] if group else ""
@@ -300,8 +304,8 @@ class InterviewDesk(Desk):
             return shown | {"asking": "pair"}
         listed, place = self._roster.candidates(found), {ref: at for at, ref in enumerate(order)}
         listed.sort(key=lambda one: place.get(one[0]["ref"], len(place)))
-        for rank, (label, examples) in enumerate(listed):
-            is_brief = rank >= _CANDIDATES_IN_FULL
+        for rank, (label, group) in enumerate(listed):
+            is_brief, examples = rank >= _CANDIDATES_IN_FULL, catalogue.examples(group)
             lanes = catalogue.sketches.group(examples, rows[0], is_brief)
             members = [] if is_brief else catalogue.members(examples[:_MEMBERS], _LONGEST_ID)
             shown["candidates"].append({**label, "lanes": lanes, "members": members})

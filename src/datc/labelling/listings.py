@@ -182,7 +182,7 @@ class Listings:
         if kind == "junk":
             return lambda state: np.array(sorted(state.snapshot.standing.excluded), int)
         if kind == "unfamiliar":
-            return lambda state: np.flatnonzero(state.snapshot.labelling.unfamiliar())
+            return lambda state: np.flatnonzero(state.snapshot.is_unfamiliar())
         raise ValueError(f"There is no list {kind!r}.")
 
 

@@ -83,16 +83,16 @@ class Roster:
     def at_hand(self, snapshot: "Snapshot") -> Labels:
         return self._labels(snapshot, snapshot.labelling.is_labelled)
 
-    def candidates(self, found: "Sequence[Candidate]") -> list[tuple[Json, list[int]]]:
-        """The label and the examples of each. Only those without an identity wait for the model."""
+    def candidates(self, found: "Sequence[Candidate]") -> "list[tuple[Json, Candidate]]":
+        """Each with its label. Only those without an identity wait for the model."""
         snapshot, listed = self._interview.snapshot(), {}
         for one in found:
             if one.id:
                 self._shown[one.id] = one
-                listed[one.id] = label_of(one.id, snapshot.standing), one.examples
+                listed[one.id] = label_of(one.id, snapshot.standing), one
             elif (cluster := (state := self.at_hand(snapshot)).cluster_of(one)) is not None:
                 label = state.labels[cluster]
-                listed.setdefault(label["ref"], (label, one.examples))
+                listed.setdefault(label["ref"], (label, one))
         return list(listed.values())
 
     def label_all(self) -> Job:

@@ -52,23 +52,31 @@ class Catalogue:
         units: Sequence[str | None] | None = None,
         windows: Windows | None = None,
         facts: Facts | None = None,
+        earlier: Sequence[np.ndarray] = (),
     ) -> None:
         self.facts = facts or Facts({})
         self._ids, self._n_series = ids, len(series)
         self._channels = _lane_names(len(series[0]), channels, units)
         self._signals = Signals(series, times, windows if times is None else None)
         self._spectra = Spectra.of(series, self._signals.clock.rate)
-        self.sketches = Sketches(series, self._channels, self._spectra)
+        self.sketches = Sketches(series, self._channels, self._spectra, earlier)
 
     @classmethod
-    def of(cls, panel: Panel, ids: Any, channels: Sequence[str] | None, times: Any) -> Self:
+    def of(
+        cls,
+        panel: Panel,
+        ids: Any,
+        channels: Sequence[str] | None,
+        times: Any,
+        earlier: Sequence[np.ndarray] = (),
+    ) -> Self:
         """What is not given is taken from the data."""
         channels = panel.channels if channels is None else channels
         if (data := panel.data) is None:
-            return cls(panel, ids, channels, times, facts=Facts.of(panel))
+            return cls(panel, ids, channels, times, facts=Facts.of(panel), earlier=earlier)
         if times is None and data.windows is None:
             times = data.times
-        return cls(panel, ids, channels, times, data.units, data.windows, Facts.of(panel))
+        return cls(panel, ids, channels, times, data.units, data.windows, Facts.of(panel), earlier)
 
     def __len__(self) -> int:
         return self._n_series
@@ -78,8 +86,12 @@ class Catalogue:
             raise ValueError(f"Give rows from 0 to {len(self) - 1}.")
         return list(rows)
 
+    def examples(self, group: Any) -> list[int]:
+        """The rows that show a group: its members here, and then an earlier model's."""
+        return group.examples + [len(self) + at for at in group.earlier_examples]
+
     def title(self, row: int) -> str:
-        return str(self._ids[row])
+        return str(self._ids[row]) if row < len(self) else "earlier example"
 
     def short_titles(self, rows: Sequence[int], most: int) -> list[str]:
         """What tells the ids apart, and the weekday of a series that lies within a day.
@@ -169,13 +181,13 @@ class Catalogue:
 
     def _event(self, row: int) -> int | None:
         """Its place in a sketch, which may show the neighbours too."""
-        event = self._signals.event(row)
+        event = self._signals.event(row) if row < len(self) else None
         return (
             None if event is None else round(SPAN * event / max(self._signals.length(row) - 1, 1))
         )
 
     def _weekday(self, row: int) -> str:
-        if not self._signals.clock.has_dates:
+        if not self._signals.clock.has_dates or row >= len(self):
             return ""
         first, last = self._signals.times(row, 0, self._signals.length(row))[[0, -1]]
         return weekday(first) if last - first <= np.timedelta64(1, "D") else ""

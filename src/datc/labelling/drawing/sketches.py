@@ -24,17 +24,25 @@ class Band(NamedTuple):
 
 
 class Sketches:
-    """They show a few channels, from `first_channel` on, and with `spectra` all that oscillate."""
+    """They show a few channels, from `first_channel` on, and with `spectra` all that oscillate.
 
-    def __init__(self, series: Any, names: list[str], spectra: Spectra | None) -> None:
-        self._series, self._names = series, names
+    The rows of the `earlier` series follow those of the others.
+    """
+
+    def __init__(
+        self, series: Any, names: list[str], spectra: Spectra | None, earlier: Sequence = ()
+    ) -> None:
+        self._names, n_series = names, len(series)
+        self._series = lambda row: series[row] if row < n_series else earlier[row - n_series]
         self.first_channel = 0
         self._stretched = lru_cache(maxsize=4096)(self._stretch)
         self._band = lru_cache(maxsize=1024)(self._find_band)
         self._overview = (
             None
             if spectra is None
-            else lru_cache(maxsize=1024)(lambda row: spectra.overview(series[row], _ROWS, _FRAMES))
+            else lru_cache(maxsize=1024)(
+                lambda row: spectra.overview(self._series(row), _ROWS, _FRAMES)
+            )
         )
 
     @property
@@ -57,7 +65,7 @@ class Sketches:
 
     def many(self, rows: Sequence[int], one_scale: bool = False) -> list[list[Lane]]:
         """The lanes of each series, on a scale of its own unless `one_scale`."""
-        shapes = [envelope(self._series[row][self.channels], _POINTS) for row in rows]
+        shapes = [envelope(self._series(row)[self.channels], _POINTS) for row in rows]
         names, hull = self.channel_names, _hull(shapes) if one_scale and rows else None
         drawn = (lanes({"member": one}, names, most_ticks=0, scaled_to=hull) for one in shapes)
         return [self._with_pictures(one, [row]) for one, row in zip(drawn, rows, strict=True)]
@@ -76,7 +84,7 @@ class Sketches:
         shapes = {"spread": band.spread, "middle": band.middle}
         if row is not None:
             low, high = _standardised(self._stretched(row, first), band.by_shape)
-            is_dense = self._series[row].shape[1] > 2 * _POINTS
+            is_dense = self._series(row).shape[1] > 2 * _POINTS
             shapes["a"] = _shape(low, high) if is_dense else _shape((low + high) / 2)
         names = self._names[first : first + (1 if brief else _CHANNELS)]
         return self._with_pictures(lanes(shapes, names, most_ticks=0), examples)
@@ -87,7 +95,7 @@ class Sketches:
         return drawn
 
     def _stretch(self, row: int, first_channel: int) -> np.ndarray:
-        return stretched(self._series[row][first_channel : first_channel + _CHANNELS], _POINTS)
+        return stretched(self._series(row)[first_channel : first_channel + _CHANNELS], _POINTS)
 
     def _find_band(self, rows: tuple[int, ...], first_channel: int) -> Band:
         examples = np.array([self._stretched(row, first_channel) for row in rows])

@@ -164,6 +164,8 @@ def _groups(dialogue: Dialogue, width: int, height: int) -> list[Text]:
 
 def _group(group: Json, name: Text, width: int) -> list[Text]:
     facts = [f"{size_of(group)} series, {group['n_confirmed']:,} confirmed"]
+    if group["is_new"]:
+        facts.append("a new kind")
     if accuracy := group["accuracy"]:
         weak = ": weak" if group["is_weak"] else ""
         facts.append(f"accuracy {accuracy['interval']}{weak}")

@@ -15,8 +15,11 @@ export const groupKey = (group) =>
 export const groupTitle = ({ title, name }) =>
   h(`span.group-title${name ? "" : ".unnamed"}`, { title }, title);
 
-/** @param {Label} group */
-export const groupChip = (group) => h("span.chip", {}, groupKey(group), groupTitle(group));
+const newMark = () => h("span.new-kind", { title: "Unlike what the earlier model knew" }, "new");
+
+/** @param {Label & { is_new?: boolean }} group */
+export const groupChip = (group) =>
+  h("span.chip", {}, groupKey(group), groupTitle(group), group.is_new && newMark());
 
 /** Key bindings by which each group's key calls `choose` with it. */
 export const groupKeys = (groups, choose) =>

@@ -56,6 +56,7 @@ interface Group extends Label {
   n_confirmed: number;
   accuracy: Accuracy | null;
   is_weak: boolean;
+  is_new: boolean;
   lanes: Lane[];
 }
 
