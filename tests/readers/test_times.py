@@ -136,3 +136,13 @@ def test_calendar_windows(read):
         read(daily, window="1h")
     with pytest.raises(ValueError, match="needs dates"):
         read(table([0, 1, 2]), window="1D")
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["%c", "%a %b %d %H:%M:%S UTC %Y", "%a, %d %b %Y %H:%M:%S GMT", "%A, %B %d, %Y %H:%M"],
+)
+def test_a_weekday_may_lead_and_the_year_may_come_last(read, form):
+    times = pd.date_range("2023-05-08 10:00", periods=60, freq="h")
+    data = read(pd.DataFrame({"when": [t.strftime(form) for t in times], "v": 1.5}).to_csv())
+    assert data.times[0].tolist() == times.to_pydatetime().tolist()

@@ -20,6 +20,7 @@ _GAP = re.compile(
 )
 MONTH = r"(?:(?:jan|feb)(?:r?uary)?|march|april|june|july|august|(?:sept|nov|dec)ember|october"
 MONTH += r"|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)"
+WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?"
 COMPACT_DAY = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
 # {a} and {b} are the day and the month, in an order that the column decides.
 DATES = (
@@ -43,6 +44,8 @@ _RANGE = re.compile(
     r"|(.{0,11}?\d\d?:\d\d)[-–](?:.{8,11})?\d\d?:\d\d"
     r"|(\d.{15,40}?)(?: ?\[[\w/+-]+\]| \(?[A-Z]{2,3}T\)?)"
 )
+_WEEKDAY = re.compile(rf"^{WEEKDAY},? +(?=.*\d\D+\d{{4}}|\d{{4}}\D\d)", re.I)
+_YEAR_LAST = re.compile(rf"^({MONTH}) +(\d\d?) (\d\d?:\S+) (?:[a-z]{{3,4}} )?(\d{{4}})$", re.I)
 _NUMBER = re.compile(
     r"[-+−]?(\d+|\d*[.,]\d+|\d+\.|\d{1,3}([.,'’\s])\d{3}(\2\d{3})*((?!\2)[.,]\d+)?)(e[-+]?\d+)?",
     re.I,
@@ -90,7 +93,9 @@ def kinds_in(cells: Sequence[str]) -> Counter[Kind]:
 
 
 def start_of(cell: str) -> str:
-    """The start of a range of times or of a quarter, a time less its zone's name, or the cell."""
+    """The start of a range of times or of a quarter, or a time less its weekday and zone's name."""
+    if cell[:1].isalpha():
+        cell = _YEAR_LAST.sub(r"\2 \1 \4 \3", _WEEKDAY.sub("", cell))
     if "Q" in cell and (quarter := re.fullmatch(r"(\d{4})[- ]?Q([1-4])", cell)):
         return f"{quarter[1]}-{3 * int(quarter[2]) - 2:02}"
     return match[match.lastindex or 0] if (match := _RANGE.fullmatch(cell)) else cell

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from datc._support.wording import quoted
 from datc.readers.cells import (
     MONTH,
+    WEEKDAY,
     Kind,
     is_even,
     is_unix,
@@ -21,12 +22,13 @@ from datc.readers.cells import (
 )
 
 # What a series may come from. Of two such columns, that of the earlier line is the source.
-SOURCES = (
+_SOURCES = (
     r"source|subj(ect)?|participant|patient|person|volunteer|user|speaker|athlete|animal|cow",
     r"machine|meter|device|turbine|engine|vehicle|asset|household|customer|client|sensor",
     r"site|station|plant|building|store",
 )
 _NUMBERED = r" ?(id|number|num|no|name)?"
+SOURCES = [re.compile(f"({names}){_NUMBERED}") for names in _SOURCES]
 # In the order in which they are tried. A "code" is often an id, but as often a tariff or a state.
 _ROLES = {
     "index": r"|index|row|record|unnamed 0|index level 0|n?seq(uence)?( n[a-z]*)?"
@@ -62,11 +64,12 @@ PLACES = r"lat(itude)?|long?|longitude|elev(ation)?|alt(itude)?"
 FACTS = PLACES + r"|age|sex|weight|height|fs|gain"
 FACTS += r"|(.* )?(rated|rating|nominal|capacity|installed|version|firmware|sampl\w+ rate)( .*)?"
 # Labels if they keep for many readings. An "activity" may as well count movements.
-LABELS = (
+_LABELS = (
     r"(is |sleep )?(activity|gesture|anomal(y|ous)|outlier|fault|attack|stage|exercise|posture"
     r"|behaviou?r|annotation|ground truth|gt|eye ?detection)s?( (id|name|code|type))?",
     r"(re)?stim(ulus)?|(change ?point|event|marker|trigger)s?( (id|name|code|type|channel)| ?\d)?",
 )
+LABELS = [*map(re.compile, _LABELS)]
 _CLOCK_NAME = r".*(time|stamp|clock|elapsed).*|(.* )?(ts|unix|utc|(m|u|micro|milli|nano)?s(ec.*)?"
 _CLOCK_NAME += r"|millis|micros|nanos|ns|ticks)|temps|tiempo|tempo|tid"
 _SENSORS = r"(.* )?(ch|chan|channel|e[emcxko]g|acc\w*|gyr\w*|mag|axis|lead) ?\d*( .*)?"
@@ -86,6 +89,7 @@ _GLUED = re.compile(r"-?\d+([.,]\d+)?[,;|\t]\D*")  # a reading, another separato
 _MEASURED = re.compile(r"(T|(?i:(second|minute|hour|day)s))( \(.*)?")
 
 
+@lru_cache(2**14)
 def words(name: str) -> str:
     """``meterID``, ``Meter_Id`` and ``meter id (new)`` are all ``meter id``."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z])|[(\[].*", " ", name[:200])
@@ -98,11 +102,11 @@ def role_of(name: str) -> str | None:
 
 def source_rank(name: str) -> int:
     """Its place in `SOURCES`, or their number if it is not named like a source."""
-    return _rank([f"({names}){_NUMBERED}" for names in SOURCES], words(name))
+    return _rank(SOURCES, name)
 
 
-def _rank(patterns: Sequence[str], name: str) -> int:
-    return [*(bool(re.fullmatch(pattern, name)) for pattern in patterns), True].index(True)
+def _rank(patterns: Sequence[re.Pattern[str]], name: str) -> int:
+    return next((i for i, one in enumerate(patterns) if one.fullmatch(words(name))), len(patterns))
 
 
 def seconds_in(name: str, otherwise: float = 1.0) -> float:
@@ -142,8 +146,7 @@ def counted_in(name: str) -> str | None:
 
 def are_periods(names: Sequence[str]) -> bool:
     """Whether the names are those of a clock or a calendar: h0, Jan or 2020Q1."""
-    period = rf"({_CALENDAR}) ?\d+|{MONTH}|(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?"
-    period += r"|(.*\D)?(19|20)\d\d(\D.*)?"
+    period = rf"({_CALENDAR}) ?\d+|{MONTH}|{WEEKDAY}|(.*\D)?(19|20)\d\d(\D.*)?"
     return all(re.fullmatch(period, words(name)) for name in names)
 
 
@@ -180,7 +183,7 @@ class Column:
         if is_measured or (self.role in ("field", "remark") and self.kind is Kind.NUMBER):
             self.role = None
         self.is_source = source_rank(name) < len(SOURCES)
-        self.label_rank = _rank(LABELS, words(name))
+        self.label_rank = _rank(LABELS, name)
         self.may_be_label = self.label_rank < len(LABELS)
 
     @property
@@ -193,7 +196,9 @@ class Column:
 
     @cached_property
     def is_fractional(self) -> bool:
-        return self.kind is Kind.NUMBER and bool((self.numbers % 1).any())
+        # The first cell mostly tells, which spares the reading of the others.
+        is_number, first = self.kind is Kind.NUMBER, numbers_in(self.cells[:1])
+        return is_number and bool((first % 1).any() or (self.numbers % 1).any())
 
     @property
     def is_whole(self) -> bool:
@@ -208,8 +213,9 @@ class Column:
     @cached_property
     def _starts_rising(self) -> bool:
         """A quick look, which spares a wide table the reading of all its numbers."""
-        rises = np.diff(numbers_in(self.cells[:17])) if self.kind is Kind.NUMBER else np.empty(0)
-        return bool(np.count_nonzero(rises >= 0) >= 15)
+        return self.kind is Kind.NUMBER and all(
+            np.count_nonzero(np.diff(numbers_in(self.cells[:n])) >= 0) >= n - 2 for n in (6, 17)
+        )
 
     @property
     def is_counter(self) -> bool:

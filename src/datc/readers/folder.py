@@ -36,15 +36,15 @@ _ABOUT = re.compile(r"(?i)(read.?me|licen[cs]e|sha\d*sums|changes)\b.*")
 
 
 def read_folder(folder: Path, options: ReadOptions, notes: list[str]) -> SeriesData:
-    files = {file: file.relative_to(folder).as_posix() for file in _series_files(folder, notes)}
+    depth = len(folder.parts)
+    files = {file: "/".join(file.parts[depth:]) for file in _series_files(folder, notes)}
     if (suffix := format_suffix(next(iter(files)))) in (*_SIGNALS, *CONTAINERS):
         records = _read_records(files, suffix, options, notes)
         files = {file: files[file] for file in records}
         options.value_columns = options.for_arrays("value_columns")
         wanted = options.value_columns if suffix in _SIGNALS else None  # the others have chosen
-        data = join(
-            dict(zip(_ids([*files.values()]), records.values(), strict=True)), wanted, notes
-        )
+        by_id = dict(zip(_ids([*files.values()]), records.values(), strict=True))
+        data = join(by_id, wanted, notes)
     else:
         data = _read_tables(list(files), list(files.values()), options, notes)
     names = files.values()
@@ -96,25 +96,23 @@ def _read_tables(
 
 def _series_files(folder: Path, notes: list[str]) -> list[Path]:
     """The files of the commonest format, here and one level down, in natural order."""
-    entries = (path for pattern in ("*", "*/*") for path in folder.glob(pattern))
+    entries = (path for pattern in ("[!.~]*", "[!.~]*/[!.~]*") for path in folder.glob(pattern))
     found = list(islice(entries, MAX_FILES + 1))
     check_limit(len(found), MAX_FILES, "It is", "files", "Join them in one table.")
-    shown = (p for p in found if not re.search(r"(^|/)[.~]", p.relative_to(folder).as_posix()))
-    visible = [path for path in shown if path.is_file()]
-    if (suffix := _commonest_format(visible)) is None:
+    suffixes = {path: format_suffix(path) for path in found if path.is_file()}
+    if (suffix := _commonest_format(suffixes)) is None:
         raise ValueError(f"It has no files of series. They must end in {', '.join(_SUFFIXES)}.")
-    if suffix == ".hea":
-        visible = [p for p in visible if p.suffix not in (".dat", ".mat", *ANNOTATORS)]
-    if others := sorted(quoted(path.name) for path in visible if format_suffix(path) != suffix):
+    used = (suffix, ".dat", ".mat", *ANNOTATORS) if suffix == ".hea" else (suffix,)
+    if others := sorted(quoted(path.name) for path, own in suffixes.items() if own not in used):
         notes.append(f"left out file {listed(others)}")
-    files = [path for path in visible if format_suffix(path) == suffix]
+    files = [path for path, own in suffixes.items() if own == suffix]
     return sorted(files, key=lambda p: (re.sub(r"\d+", lambda n: n[0].zfill(20), str(p)), p))
 
 
-def _commonest_format(files: list[Path]) -> str | None:
+def _commonest_format(suffixes: dict[Path, str]) -> str | None:
     """Files about a signal, such as its labels or a WFDB record's samples, do not count."""
-    suffixes = {path: format_suffix(path) for path in files}
-    signals = {recording_key(path.name) for path in files if suffixes[path] in _SIGNALS}
+    is_mixed = len(set(suffixes.values())) > 1
+    signals = {recording_key(p.name) for p, own in suffixes.items() if is_mixed and own in _SIGNALS}
     parts = (".dat", ".mat") if ".hea" in suffixes.values() else ()
     counts = Counter(
         suffix

@@ -190,11 +190,8 @@ class Loader:
         for index in np.flatnonzero(~is_plain):
             codes, distinct = pd.factorize(block.iloc[:, index].to_numpy(object))
             cells, gaps = [str(cell).strip() for cell in distinct], self.options.gap_words
-            cells = (
-                [split_unit(c)[0] if split_unit(c)[1].lower() in gaps else c for c in cells]
-                if gaps
-                else cells
-            )
+            if gaps:
+                cells = [split_unit(c)[0] if split_unit(c)[1].lower() in gaps else c for c in cells]
             self._find_decimal(cells := ["" if cell.lower() in gaps else cell for cell in cells])
             numbers = [parse_number(c, self.decimal or ".", columns[index].unit) for c in cells]
             values[:, index] = np.append(numbers, np.nan)[codes]

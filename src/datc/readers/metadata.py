@@ -42,10 +42,8 @@ def add_sources(data: SeriesData, ids: list[str], options: ReadOptions, notes: l
     facts = data.metadata.drop(columns=ids, errors="ignore")
     named = [name for name in facts if source_rank(name) < len(SOURCES)]
     named.sort(key=lambda name: (facts[name].nunique() in (1, len(facts)), source_rank(name)))
-    for name in [
-        *(name for name in data.metadata if name == options.found.get("source_column")),
-        *named,
-    ][:1]:
+    chosen = [name for name in data.metadata if name == options.found.get("source_column")]
+    for name in (chosen + named)[:1]:
         data.sources, options.found["source_column"] = data.metadata[name].to_numpy(object), name
         notes.append(f"sources from column {quoted(name)}")
     data.metadata = facts.apply(_typed) if len(facts.columns) else None

@@ -67,9 +67,8 @@ def place(
     names = ids.categories.to_numpy(object, copy=True)
     data = SeriesData(X, names, readings.names, times=axes, units=readings.units)
     data.metadata, data.label_name = readings.metadata, readings.label_name
-    for row in (
-        [] if readings.labels is None else _add_labels(data, readings.labels, ids, slots, values)
-    ):
+    labels = readings.labels
+    for row in [] if labels is None else _add_labels(data, labels, ids, slots, values):
         where = readings.locate(row)[0].partition(",")[0].lower()
         change = f"series {quoted(ids[row])} changes its label in {where}"
         if options.label_column is not None and not options.cuts:

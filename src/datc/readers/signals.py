@@ -175,6 +175,10 @@ def _sounds_alike(records: dict[Path, Record], notes: list[str]) -> dict[Path, R
     [(rate, _)] = Counter(first.rate or 1 for first in firsts.values()).most_common(1)
     is_mixed = len({len(record.channels) for record in records.values()}) > 1
 
+    is_resampled = any(first.rate != rate for first in firsts.values())
+    notes += ["mixed down to one channel"] * is_mixed
+    notes += [f"resampled to {rate:g} steps a second"] * is_resampled
+
     def mixed(channels: list[Channel]) -> Channel:
         return channels[0]._replace(values=lambda: np.mean([c.values() for c in channels], axis=0))
 
@@ -186,11 +190,7 @@ def _sounds_alike(records: dict[Path, Record], notes: list[str]) -> dict[Path, R
         n_steps = math.ceil(own.n_steps * rate / (own.rate or 1))
         return Channel(None, rate, n_steps, lambda: resample_poly(own.values(), rate, own.rate))
 
-    notes += ["mixed down to one channel"] * is_mixed
-    notes += [f"resampled to {rate:g} steps a second"] * any(
-        c.rate != rate for c in firsts.values()
-    )
-    for path, record in records.items():
+    for path, record in records.items() if is_mixed or is_resampled else ():
         channels = {"value": mixed([*record.channels.values()])} if is_mixed else record.channels
         records[path] = replace(record, channels={n: resampled(c) for n, c in channels.items()})
     return records

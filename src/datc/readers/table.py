@@ -152,10 +152,8 @@ class _Body:
         kinds = [kind_of(cell) for cell in row[:_TELLING_COLUMNS] if cell]
         if len(kinds) == 1 and re.fullmatch(r"\W{8,}|(start|rate) \d.*", row[0]):
             return True
-        if (
-            2 * len(kinds) < len(self.filled)
-            and [k for k, _ in self.pairs(row)].count(Kind.WORD) > 1
-        ):
+        is_short = 2 * len(kinds) < len(self.filled)
+        if is_short and sum(found is Kind.WORD for found, _ in self.pairs(row)) > 1:
             return True
         if Kind.WORD not in kinds or sum(kind in _DATA for kind in kinds) >= 2:
             return False
@@ -190,14 +188,9 @@ def _row_of_names(rows: list[Row], body: _Body) -> int | None:
         if body.is_words(row):
             names_time = any(role_of(cell) == "time" for cell in body.cells(row, *_TIMES))
             is_as_wide = len(row) - row.count("") <= min(len(body.kinds), len(body.filled) + 3)
-            score: tuple[int, ...] = (
-                row[0][:1] != "#",
-                names_time,
-                is_as_wide,
-                _names_keys(row),
-                len(set(row)),
-            )
-            score += (position * (len(body.kinds) == 1 and skipped_to > 0),)
+            is_plain = row[0][:1] != "#"
+            lateness = position if len(body.kinds) == 1 and skipped_to else 0
+            score = is_plain, names_time, is_as_wide, _names_keys(row), len(set(row)), lateness
             scores, is_run = (scores if is_run else {}) | {position: score}, True
             continue
         is_run, pairs = False, body.pairs(row)
@@ -259,7 +252,8 @@ def _lacks_corner(names: Row, below: list[Row]) -> bool:
 
 
 def _names_keys(row: Row) -> bool:
-    return any(role_of(cell) in ("id", "code", "time", "label") for cell in row[:5] + row[-2:])
+    lettered = (cell for cell in row[:5] + row[-2:] if cell.lower().islower())
+    return any(role_of(cell) in ("id", "code", "time", "label") for cell in lettered)
 
 
 def _is_header(row: Row, below: list[Row], body: _Body) -> bool:

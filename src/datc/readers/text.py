@@ -6,6 +6,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from os.path import splitext
 from pathlib import Path
 from typing import IO, Any
 
@@ -22,15 +23,13 @@ from datc.readers.table import RawTable, Row
 
 _BLOCK = 2**22
 _SEPARATORS = "\t;|, "  # a comma may be a decimal mark and a space part of a date: they come last
-_NO_TABLES = {
-    r"\s*[\[{]\s*[\[{\"]": "JSON",
-    r"(?!<\w+>[,;\t])\s*<[?!a-zA-Z]\w*[\s>]": "XML or HTML",
-}
+_NOT_READ = "It is {}, in a format that is not read. Save it as CSV, Excel, Parquet, .npy or .mat, "
+_NOT_READ += "with the suffix of that format."
 
 
 def format_suffix(path: Path) -> str:
     """The lower-case suffix, under any ``.gz``."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    return splitext(path.name.lower().removesuffix(".gz"))[1]
 
 
 class TextFile:
@@ -63,17 +62,13 @@ class TextFile:
         self.has_single_quotes = bool(re.match(r"('[^'\n]*'[,;\t])+'[^'\n]*'\n", start))
         ends = re.match(r".*([;,])\n(?:.*\1\n){2}", start)
         self.end_mark = ends[1] if ends else ""
-        kinds = [kind for pattern, kind in _NO_TABLES.items() if re.match(pattern, start)]
         controls = set(re.findall(r"[\0-\x08\x0e-\x1a]", start))  # text may have a stray one
         if len(controls) > 3 or start.count("\0") > 2 + len(start) / 25 or start[:4] == "%PDF":
-            kinds = [f"a binary {format_suffix(path)}".strip() + " file"]
-        if kinds == ["JSON"]:
+            raise ValueError(_NOT_READ.format(f"a binary {format_suffix(path)}".strip() + " file"))
+        if re.match(r"\s*[\[{]\s*[\[{\"]", start):
             raise ValueError("It is JSON. Save it uncompressed, with the suffix .json.")
-        if kinds:
-            raise ValueError(
-                f"It is {kinds[0]}, in a format that is not read. "
-                "Save it as CSV, Excel, Parquet, .npy or .mat, with the suffix of that format."
-            )
+        if re.match(r"(?!<\w+>[,;\t])\s*<[?!a-zA-Z]\w*[\s>]", start):
+            raise ValueError(_NOT_READ.format("XML or HTML"))
 
     def open(self, errors: str = "strict") -> IO[str]:
         try:

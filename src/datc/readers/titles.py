@@ -37,11 +37,8 @@ def as_titles(rows: list[list[str]]) -> list[list[str]]:
     starts, rates = (np.unique(numbers_in(row[:100])) for row in rows[:2])
     dates = {cell for cell in rows[0] if cell}
     is_date = len(dates) == 1 and kind_of(rows[0][0]) is Kind.DATE and ":" in rows[0][0]
-    if (
-        len(rates) == 1
-        and 0 < rates[0] <= 1e5
-        and (is_date or (len(starts) == 1 and is_unix(starts)))
-    ):
+    is_start = is_date or (len(starts) == 1 and is_unix(starts))
+    if is_start and len(rates) == 1 and 0 < rates[0] <= 1e5:
         return [[f"start {rows[0][0] if is_date else starts[0]}"], [f"rate {rates[0]}"]]
     return []
 
