@@ -213,7 +213,8 @@ def test_known_stretches_and_label_steps_in_python():
 
 def test_the_time_between_events_of_one_kind_is_another(windows):
     events = pd.DataFrame({"start": [4, 10.5, 16], "end": [6, 12.5, 18], "name": "apnea"})
-    assert known_rows(windows, events) == {"apnea": [2, 5, 8], "unmarked": [3, 4, 7]}
+    with pytest.warns(UserWarning, match="taken to mark every event"):  # as they look no different
+        assert known_rows(windows, events) == {"apnea": [2, 5, 8], "unmarked": [3, 4, 7]}
     with pytest.warns(UserWarning, match="everything may get that name"):
         assert known_rows(windows, events[:1]) == {"apnea": [2]}
 

@@ -117,7 +117,8 @@ class TimeAxes:
         micro = self.step
         if not isinstance(self.unit, str):
             # Plain numbers may count anything, unless they have a unit or come from a rate.
-            if self.seconds == 1 and (self.step >= self.unit or self.starts.any()):
+            has_no_unit = self.seconds == 1 and not self.is_elapsed
+            if has_no_unit and (self.step >= self.unit or self.starts.any()):
                 return f"{self.step / self.unit:g}"
             micro = float(f"{self.step / self.unit * self.seconds * 1e6:.6g}")
         if micro < 1e6:

@@ -14,6 +14,17 @@ from datc.data.series import SeriesData, Windows
 _FEWEST_GAPS = 2
 _LEAST_BETWEEN = 0.25  # of the windows; fewer are the pauses and changes within a scoring
 _SAMPLE, _N_FOLDS, _N_BANDS = 3000, 3, 6
+# Examples of people's activities reach 0.5, and activities that are marked throughout 0.9.
+_RECOGNISED = 0.7
+_AS_EXAMPLES = (
+    "The time between the known stretches looks much like them, so they are taken as examples, and "
+    "all time may get their names. If they mark every event, add one stretch around them all with "
+    'a name such as "normal".'
+)
+_AS_EVENTS = (
+    "The known stretches are taken to mark every event, though the time between them looks much "
+    "like them. If they are only examples, add some of the other kinds."
+)
 
 
 def between_events(data: SeriesData, names: np.ndarray, placed: pd.DataFrame) -> np.ndarray:
@@ -28,21 +39,15 @@ def between_events(data: SeriesData, names: np.ndarray, placed: pd.DataFrame) ->
     gaps_before = np.cumsum(np.diff(is_between[rows].astype(int), prepend=0) < 0)
     if gaps_before[-1] < _FEWEST_GAPS:
         return rows[:0]
-    if len(set(names[is_named])) == 1:  # nobody gives examples of one kind alone
-        return np.flatnonzero(is_between)
-    if is_between[rows].mean() < _LEAST_BETWEEN:
+    is_one_kind = len(set(names[is_named])) == 1  # examples of one kind alone would teach nothing
+    if not is_one_kind and is_between[rows].mean() < _LEAST_BETWEEN:
         return rows[:0]
     sample = np.random.default_rng(0).permutation(len(rows))[:_SAMPLE]
     features = np.array([_features(data.X[row]) for row in rows[sample]])
     if _can_be_told_apart(features, is_named[rows[sample]], gaps_before[sample] % _N_FOLDS):
         return np.flatnonzero(is_between)
-    warnings.warn(
-        "The time between the known stretches looks like them, so they are taken as examples, and "
-        "all time may get their names. If they mark every event, add one stretch around them all "
-        'with a name such as "normal".',
-        stacklevel=4,
-    )
-    return rows[:0]
+    warnings.warn(_AS_EVENTS if is_one_kind else _AS_EXAMPLES, stacklevel=4)
+    return np.flatnonzero(is_between & is_one_kind)
 
 
 def _clear_of(windows: Windows, placed: pd.DataFrame) -> np.ndarray:
@@ -79,4 +84,4 @@ def _can_be_told_apart(features: np.ndarray, is_named: np.ndarray, folds: np.nda
     features = (features - features.mean(axis=0)) / (features.std(axis=0) + np.finfo(float).tiny)
     forest = RandomForestClassifier(30, random_state=0)
     is_right = cross_val_predict(forest, features, is_named, cv=PredefinedSplit(folds)) == is_named
-    return bool(min(is_right[is_named].mean(), is_right[~is_named].mean()) > 0.5)
+    return bool(min(is_right[is_named].mean(), is_right[~is_named].mean()) > _RECOGNISED)
