@@ -70,9 +70,10 @@ def test_no_answer_replaces_another_persons(tmp_path, question, names):
     for interview, asked, verdict in zip(people, questions, verdicts, strict=True):
         interview.tell(asked, verdict)
     people[0].export_answers(tmp_path / "answers.csv")
-    imported = start("cy", None, question, two)
-    imported.import_answers(tmp_path / "answers.csv")
-    for interview in *people, imported, start(None, tmp_path / "log.db", question, two):
+    imported = [start("cy", None, question, two) for _ in range(2)]
+    imported[0].import_answers(tmp_path / "answers.csv")
+    imported[1].import_answers(people[0].answers())
+    for interview in *people, *imported, start(None, tmp_path / "log.db", question, two):
         found = [(one.annotator, one.same) for one in interview.answers()]
         assert found == list(zip(names, verdicts, strict=True))
 

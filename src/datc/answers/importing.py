@@ -75,8 +75,9 @@ def _from_triple(triple: Any, ids: pd.Index, importer: str) -> Event:
     }
     if b is None:
         return events.Group(series=(row_of(ids, a),), group=check_name(said), repeat=_NEXT, **how)
-    rows = row_of(ids, a), row_of(ids, b)
-    return events.Pair(series=rows, same=check_verdict(said), **how)
+    # A model may hold two answers about one pair. In a list that a person wrote, that is a slip.
+    rows, repeat = (row_of(ids, a), row_of(ids, b)), _NEXT * hasattr(triple, "annotator")
+    return events.Pair(series=rows, same=check_verdict(said), repeat=repeat, **how)
 
 
 def _one_by_one(event: Event) -> list[Event]:
