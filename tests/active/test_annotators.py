@@ -172,9 +172,9 @@ def test_copies_get_different_questions_and_merge_once(tmp_path, question):
 
 def test_groups_that_two_copies_gave_one_name_become_one(tmp_path):
     ann, bo = (start(name, tmp_path / f"{name}.db") for name in NAMES[:2])
-    for interview, row in (ann, 0), (bo, 3):
+    for interview, row, name in (ann, 0, "slow"), (bo, 3, "Slow"):
         interview.assign([row], interview.new_group())
-        interview.name_group(row, "slow")
+        interview.name_group(row, name)
     ann.import_answers(tmp_path / "bo.db")
     assert {0, 3} <= set(ann.members("slow"))
     with pytest.raises(ValueError, match="other data"):

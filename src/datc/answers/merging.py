@@ -7,6 +7,7 @@ from dataclasses import replace
 from datc.answers import events
 from datc.answers.events import Event, Transaction
 from datc.answers.log import AnswerLog
+from datc.answers.oracles import name_key
 from datc.answers.record import Record
 from datc.answers.standing import Standing, identity_for
 
@@ -40,12 +41,12 @@ def _namesakes(before: Standing, after: Standing) -> list[Event]:
     named = defaultdict(list)
     for group in after.numbers:
         if name := after.names.get(group):
-            named[name].append(group)
+            named[name_key(name)].append(group)
     return [
-        events.Merge(group=first, other=group, other_name=name)
-        for name, (first, *others) in named.items()
+        events.Merge(group=first, other=group, other_name=after.names[group])
+        for first, *others in named.values()
         for group in others
-        if (before.names.get(first), before.names.get(group)) != (name, name)
+        if any(before.names.get(one) != after.names[one] for one in (first, group))
     ]
 
 
