@@ -304,8 +304,8 @@ class InterviewDesk(Desk):
             return shown | {"asking": "pair"}
         listed, place = self._roster.candidates(found), {ref: at for at, ref in enumerate(order)}
         listed.sort(key=lambda one: place.get(one[0]["ref"], len(place)))
-        for rank, (label, group) in enumerate(listed):
-            is_brief, examples = rank >= _CANDIDATES_IN_FULL, catalogue.examples(group)
+        for rank, (label, one) in enumerate(listed):
+            is_brief, examples = rank >= _CANDIDATES_IN_FULL, catalogue.examples(one)
             lanes = catalogue.sketches.group(examples, rows[0], is_brief)
             members = [] if is_brief else catalogue.members(examples[:_MEMBERS], _LONGEST_ID)
             shown["candidates"].append({**label, "lanes": lanes, "members": members})
