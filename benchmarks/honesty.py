@@ -151,18 +151,22 @@ def stops(given: argparse.Namespace, targets: Targets) -> pd.DataFrame:
 
 
 def terms(given: argparse.Namespace, targets: Targets) -> None:
-    """A logistic regression of the share of right labels, for both kinds of question."""
+    """A logistic regression of the share of right labels, by names and by pairs."""
     seen, shares = [], []
     for case, seed in each_case(given):
         if case.is_held_out:
             continue
         told = len(set(case.y) - {-1}) if seed % 2 else "auto"
-        for trial in Trial(case, seed, "group"), Trial(case, seed, "pair", n_clusters=told):
+        trials = [Trial(case, seed, "group"), Trial(case, seed, "pair", n_clusters=told)]
+        if seed % 2:  # kinds that no view can tell apart
+            luck = np.random.default_rng(seed).integers(2, size=len(case.y))
+            trials.append(Trial(case._replace(y=luck), seed, "group"))
+        for trial in trials:
             for count in sorted({2, 5, 10, 20, 30, case.budget}):
                 trial.answer_up_to(count)
                 snapshot = trial.interview.snapshot()
                 model, is_open = snapshot.labelling.posterior, snapshot.checking.placed.is_open
-                if len(model.centres) > 1 and (is_open := is_open & (case.y >= 0)).any():
+                if len(model.centres) > 1 and (is_open := is_open & (trial.y >= 0)).any():
                     seen.append(model.calibration.terms)
                     shares.append(trial.is_right()[is_open].mean())
     X, y = np.array(seen), np.array(shares)

@@ -181,7 +181,9 @@ def test_any_actions_leave_sound_labels(seed, n_clusters):
     model = interview.finish()
     assert set(np.flatnonzero(model.labels_ < 0)) == set(interview.excluded())
     assert adjusted_rand_score(model.labels_, interview.labels()) == 1
-    np.testing.assert_allclose(model.predict_proba(X).sum(1), 1, atol=1e-5)
+    is_junk = (X[:, None] == X[interview.excluded()]).all(2).any(1)  # copies of it too
+    totals = model.predict_proba(X).sum(1)
+    np.testing.assert_allclose(totals[~is_junk], 1, atol=1e-5)
 
 
 def test_true_answers_never_warn_of_more_kinds_than_there_are():

@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import datc
+from datc.plots import Grouping
 
 STEPS = np.linspace(0, 1, 48)
 
@@ -59,12 +60,14 @@ def test_the_fitted_sources_are_known_by_name_in_any_batch(model, tmp_path):
     z = loaded.transform(X, sources=SOURCES)
     nearest = np.linalg.norm(z[:, None] - loaded.cluster_centers_, axis=2).argmin(1)
     assert np.mean(nearest == model.labels_) > 0.99
+    assert asking().fit_transform(X, y, sources=SOURCES) == pytest.approx(z)
 
 
 def test_a_new_source_is_set_against_its_own_usual_series(model):
     new, kinds, sources = subjects(4, seed=1)
     assert share_right(model, model.predict(new, sources=sources), kinds) > 0.95
     assert share_right(model, model.predict(new), kinds) > 0.5
+    assert share_right(model, Grouping(model, new, sources=sources).nearest, kinds) > 0.95
 
 
 @pytest.mark.parametrize("rows", [np.arange(0, 180, 3), np.r_[0, 1, 3, 45, 46, 48]])

@@ -46,9 +46,11 @@ class Calibration:
 def _terms(groups: Groups, rows: np.ndarray) -> tuple[float, ...]:
     """Those of `ACCURACY_TERMS`. By the answers alone, as clustering makes any boundary clear."""
     scores, evidence = groups.scores[rows], groups.evidence
-    clearness = (
-        logit(min(chances(scores, sharpness, 0).max(1).mean(), 0.99))
-        for sharpness in (c.SHARPNESS, groups.fit_sharpness(c.LEAST_ATYPICAL))
-    )
+    clear = min(chances(scores, c.SHARPNESS, 0).max(1).mean(), 0.99)
+    tested = np.flatnonzero(groups.is_tested)
+    n_foretold = groups.membership[tested, groups.left_out[tested].argmax(1)].sum()
+    by_luck = 1 / max(len(groups), 2)
+    skill = (n_foretold - by_luck * len(tested)) / (1 - by_luck) / (len(tested) + c.FEW_ANSWERS)
     errors = math.log(groups.hyper.error_rate / c.ERROR_RATE)
-    return 1, *clearness, scores.max(1).mean(), errors, len(evidence.a) / max(evidence.n_answers, 1)
+    of_pairs = len(evidence.a) / max(evidence.n_answers, 1)
+    return 1, logit(clear), skill, scores.max(1).mean(), errors, of_pairs

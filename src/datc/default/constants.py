@@ -89,11 +89,10 @@ LEAST_SPREAD = 0.4  # of a new source's embedding, against a fitted one's, for i
 
 # Confidence (7)
 # The log odds of a right label are a regression on six terms: 1; the log odds of the mean
-# confidence by equation 2, at the usual sharpness and at the fitted one; the mean best score; the
-# logarithm of the fitted error rate over its prior; and the share of the answers that are pairs.
+# confidence by equation 2; how much better than luck the answers foretell each other; the mean best
+# score; the logarithm of the fitted error rate over its prior; and the share of pair answers.
 # `python benchmarks/honesty.py DATA terms` fits it.
-ACCURACY_TERMS = -0.9, 0.78, 0.07, 1.13, -0.76, 0.27
-LEAST_ATYPICAL = 0.02  # so few series may be atypical that surprises must lower the sharpness
+ACCURACY_TERMS = -1.09, 0.59, -0.69, 2.36, -0.97, 0.41
 ATYPICAL_ERRORS = 0.2  # the share of the errors that falls on series far from any boundary
 PLACED_ERRORS = 0.4  # the error of a series that pairs place, against that of one not asked about
 CREDIT = 6.0  # as how many checks the model's own estimate counts, after many answers
@@ -104,6 +103,7 @@ CALIBRATED_VALUES = 2**16  # of the scores, to which the sharpness is fitted
 # Which series to ask about
 DOUBT_DECAY = 4.5  # with the margin between a series' two best groups
 LEAST_DOUBT = 0.04  # or a region that is confidently wrong would never be asked about
+LEAST_DOUBT_IF_HARD = 0.15  # for group questions, it follows the mean doubt up to this
 CLEAR = 0.05  # the mean doubt below which the boundaries count as real
 LEAST_DOUBT_IF_CLEAR = 0.004
 RARITY, LEAST_SIZE = 0.6, 10  # the power of a group's size by which its doubt is then divided

@@ -67,7 +67,7 @@ class Questions:
         # Where most series are clear, the few doubtful ones are a rare kind's edge, which the
         # others must not swamp. Among overlapping windows they only lie across a change.
         seeks_rare = self._is_clear and self._overlapping is None
-        doubt = self._rare_doubt if seeks_rare else self._doubt + c.LEAST_DOUBT
+        doubt = self._rare_doubt if seeks_rare else self._doubt + self._least_doubt
         doubt = worth_showing * doubt
         probes, weights = _draw_by(doubt, np.random.default_rng([self._problem.seed, n_answers]))
         most = np.argpartition(-doubt, min(c.PROBES // 2, len(doubt) - 1))[: c.PROBES // 2]
@@ -78,6 +78,10 @@ class Questions:
         worth = settled / (variance + regression.kernel.noise)
         worth *= doubt[candidates] ** (2 if seeks_rare else 1)
         yield from candidates[(-worth).argsort(stable=True)].tolist()
+
+    @property
+    def _least_doubt(self) -> float:
+        return c.LEAST_DOUBT
 
     @property
     def _is_clear(self) -> bool:
@@ -191,6 +195,13 @@ class GroupQuestions(Questions):
         yield from self._second_looks()
         yield from self._new(self._most_informative(fresh))
         yield from self._new(evidence.rows[groups.membership.max(1).argsort(stable=True)].tolist())
+
+    @property
+    def _least_doubt(self) -> float:
+        """Where many series are in doubt, the sure ones may be wrong too, and a name is cheap."""
+        if self._overlapping is not None:
+            return c.LEAST_DOUBT
+        return float(self._doubt.mean().clip(c.LEAST_DOUBT, c.LEAST_DOUBT_IF_HARD))
 
     def _beside_a_surprise(self) -> Iterator[int]:
         """If the last answer is doubted, its series' nearest neighbour shows who is right."""

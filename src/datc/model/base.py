@@ -91,6 +91,10 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         """Fit, and return `labels_`. Unlike scikit-learn's own, this passes `y` on to `fit`."""
         return self.fit(X, y, **fit_params).labels_
 
+    def fit_transform(self, X: Any, y: Any = None, **fit_params: Any) -> np.ndarray:
+        """Fit, and return the embedding. Unlike scikit-learn's own, this keeps the `sources`."""
+        return self.fit(X, y, **fit_params).transform(X, fit_params.get("sources"))
+
     def predict(self, X: Any, sources: Any = None) -> np.ndarray:
         """The nearest cluster of each series, of shape (n_series,). X may have new lengths.
 

@@ -77,7 +77,7 @@ class Grouping:
     ) -> None:
         self.model, self.panel, self._given_ids = model, check_panel(X), sample_ids
         self.data = self.panel.data
-        sources = self.data.sources if sources is None and self.data else sources
+        given, sources = sources, self.data.sources if sources is None and self.data else sources
         self.sources = None if sources is None else np.asarray(sources, object)
         if self.sources is not None and self.sources.shape != (len(self.panel),):
             raise ValueError(
@@ -85,7 +85,7 @@ class Grouping:
             )
         self._applied = applied = Applied(model, X, self.panel)
         self.fitted_here = applied.was_fitted_here(fitted_here)
-        found = applied.fitted() if self.fitted_here else applied.predicted(assessment)
+        found = applied.fitted() if self.fitted_here else applied.predicted(assessment, given)
         self.nearest, self.confidence, self.off = found.nearest, found.confidence, found.off or {}
         self.knows_unfamiliar = found.unfamiliar is not None
         nothing = np.zeros(len(self.panel), bool)

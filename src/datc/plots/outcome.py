@@ -79,10 +79,10 @@ class Applied:
             return self._from_probabilities(model.labels_)
         return Outcome(model.labels_, model.confidence_, getattr(model, "unfamiliar_", None))
 
-    def predicted(self, assessment: Any = None) -> Outcome:
+    def predicted(self, assessment: Any = None, sources: Any = None) -> Outcome:
         if not self._is_ours:
             return self._from_probabilities(None)
-        found = self._model.assess(self._X) if assessment is None else assessment
+        found = self._model.assess(self._X, sources) if assessment is None else assessment
         if len(found.labels) != len(self._panel):
             raise ValueError(
                 f"assessment is of {len(found.labels)} series, and X has {len(self._panel)}. "

@@ -40,6 +40,7 @@ FAR_TRUST = 0.7  # of all codes of how far out together, against all the others
 CENTRED_FROM, CENTRED_TRUST = 2, 2.0  # the trust from which a view is centred too, and the factor
 SOURCE_TRUST = 4.0  # of the source itself
 _COVARYING = range(3, 33)  # channels
+_STEPS_A_CHANNEL = 8  # with fewer, a covariance matrix is mostly noise
 _CHANNEL_GROUPS = 16
 _FILTERS = 96  # in each bank
 
@@ -90,7 +91,7 @@ def plan_views(inputs: Inputs, run: Run) -> Iterator[Plan]:
         yield Plan("warps in units", front("units", WarpDistances.draw(units)), 2)
         yield Plan("values in units", front("units", Outline(steps)), 0.5)
     yield Plan("quantiles", front("units", Quantiles()), 1, standardise=True)
-    if n_channels in _COVARYING:
+    if n_channels in _COVARYING and inputs.length >= _STEPS_A_CHANNEL * n_channels:
         yield Plan("covariation", front("data", Covariation()), 2.5)
     if oscillates(shape):
         bands = band_energies(sample)
