@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain, takewhile
+from itertools import chain
 from numbers import Integral
 from typing import Any
 
@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from datc.active import agreement
+from datc.active.agenda import Agenda
 from datc.active.asking import Asker, candidates
-from datc.active.checks import SCREEN, draw_checks, in_drawn_order
+from datc.active.checks import SCREEN
 from datc.active.history import action_report, answer_report
 from datc.active.labelling import Labelling, Shared
 from datc.active.pool import Pools, Settings
@@ -33,7 +34,6 @@ from datc.posterior.result import Accuracy
 
 MAX_BATCH = 1000
 _MAX_FIRST = 200
-_LOOKS_APART = 5  # answers between two looks at whether the target is reached
 
 
 class BaseInterview:
@@ -66,8 +66,7 @@ class BaseInterview:
                 self._shared.accuracies[int(name.split()[1])] = Accuracy(*value)
         self._snapshot: Snapshot | None = None
         self._repeats_excluded: dict[tuple, int] = {}  # of questions that ended as junk, for undo
-        self._open_checks: set[Rows] = set()  # drawn, and not yet answered
-        self._due_checks: list[Rows] = []  # those of them that `ask` gives
+        self._agenda = Agenda(self._shared, record, self._asker.claims, self._checked)
         self._is_batch = False  # whether the last call asked for several questions
 
     @property
@@ -93,19 +92,17 @@ class BaseInterview:
     @property
     def n_questions(self) -> int:
         """`n_queries` without the checks."""
-        return self.n_queries - self._record.standing.count_checks()[0]
+        return self._agenda.n_questions
 
     @property
     def question_budget(self) -> int | None:
         """The most that `n_questions` may reach. Only with a target do checks use the budget."""
-        if self.budget is None or self._settings.target_accuracy is None:
-            return self.budget
-        return max(self.budget - self.n_queries, 0) + self.n_questions
+        return self._agenda.question_budget(self.budget)
 
     @property
     def n_due_checks(self) -> int:
         """How many checks `ask` is about to give."""
-        return sum(map(self._is_open_check, self._due_checks))
+        return len(self._agenda.due)
 
     @property
     def n_unplaced(self) -> int:
@@ -193,16 +190,16 @@ class BaseInterview:
             )
         self._record.catch_up()
         self._is_batch = count > 1
-        self._due_checks = [rows for rows in self._due_checks if self._is_open_check(rows)]
-        if not self._due_checks:
-            n_left, n_checks = self._plan()
+        agenda = self._agenda
+        if not agenda.due:
+            n_left, n_checks = agenda.plan(self.budget, self.snapshot, self._is_batch)
             self.ask_checks(n_checks)
-            may_ask = n_left > 0 and not self._due_checks
+            may_ask = n_left > 0 and not agenda.due
             if may_ask and (asked := self._asker.ask(self.question, min(count, n_left))):
                 return [self._question_about(rows, is_check=False) for rows in asked]
-        if not self._due_checks:
-            self.ask_checks(self._n_final_checks())
-        return [self._question_about(rows, is_check=True) for rows in self._due_checks[:count]]
+        if not agenda.due:
+            self.ask_checks(agenda.n_final_checks)
+        return [self._question_about(rows, is_check=True) for rows in agenda.due[:count]]
 
     def checks(self, count: int = SCREEN) -> list[Question]:
         """Questions about series drawn at random from those that no answer has placed.
@@ -210,18 +207,18 @@ class BaseInterview:
         Their answers measure the accuracy, and are then learnt from. Answer them all, in any
         order. Each call draws further ones, and fewer if the series run out.
         """
-        drawn = self._draw_checks(count, list(self._open_checks))
+        drawn = self._agenda.draw(self.question, count, list(self._agenda.open))
         return [self._question_about(rows, is_check=True) for rows in drawn]
 
     def open_checks(self, count: int = SCREEN) -> list[Question]:
         """Like `checks`, but the same series come back until they are answered."""
         self._record.catch_up()
-        return [self._question_about(rows, is_check=True) for rows in self._waiting_checks(count)]
+        waiting = self._agenda.waiting(self.question, count)
+        return [self._question_about(rows, is_check=True) for rows in waiting]
 
     def ask_checks(self, count: int = SCREEN) -> None:
         """Let `ask` give so many of the open checks next. With 0, it goes back to questions."""
-        self._due_checks = []
-        self._due_checks = self._waiting_checks(count)
+        self._agenda.make_due(self.question, count)
 
     def proposed(self, questions: Iterable[Question]) -> list[Group]:
         """The group that the model has for the first series of each question."""
@@ -254,7 +251,7 @@ class BaseInterview:
         The series of the checks in `junk` are excluded with it.
         """
         given, n_series = {one.rows: said for one, said in answers}, int(self.panel.usable.sum())
-        if not given.keys() <= self._open_checks:
+        if not given.keys() <= self._agenda.open:
             raise ValueError(
                 "This is not an open check: it was answered already, or is from another "
                 "interview. Call checks() for more, or correct() to change an answer."
@@ -264,7 +261,7 @@ class BaseInterview:
         left_out = tuple(one.rows[0] for one in junk)
         first = [self._exclusion(left_out, left_out)] if left_out else []
         self._record.put(*first, *dict.fromkeys(chain.from_iterable(said)))
-        self._open_checks -= given.keys()
+        self._agenda.open -= given.keys()
 
     def candidates(self, question: Any) -> list[Candidate]:
         """The groups that a question's series, or the series with an id, may be in, best first."""
@@ -346,9 +343,7 @@ class BaseInterview:
         if not isinstance(said, events.Pair | events.Group) or said.settles:
             return action
         if said.drawn_from:
-            checks = [as_question(one.series) for one in last.events if one.drawn_from]
-            self._open_checks.update(checks)
-            self._due_checks = checks + self._due_checks
+            self._agenda.reopen([as_question(one.series) for one in last.events if one.drawn_from])
         else:
             self._asker.reopen(as_question(said.series), said.repeat, self._is_batch)
         return answer_report(said, standing, self.ids)
@@ -521,64 +516,9 @@ class BaseInterview:
         self._record.catch_up()
         return Steering(self._record.standing, self.snapshot, self._record.annotator)
 
-    def _plan(self) -> tuple[int, int]:
-        """For how many questions the budget and the target leave room, and for how many checks."""
-        budget, n_questions = self.question_budget, self.n_questions
-        n_left = len(self.ids) if budget is None else budget - n_questions
-        if self._settings.target_accuracy is None or n_left <= 0:
-            return n_left, 0
-        # A look takes a fit, so there are about ten while the answers double.
-        spacing = _LOOKS_APART * 2 ** (self.n_queries // (20 * _LOOKS_APART)).bit_length()
-        if n_questions % spacing and not (self._n_last_checks() or self._is_batch):
-            return n_left, 0
-        checking = self.snapshot().checking
-        return n_left * (not checking.is_enough), min(SCREEN, n_left) * checking.should_check
-
-    def _draw_checks(self, count: int, own: list[Rows]) -> list[Rows]:
-        """About other series than those of `own`."""
-        if not isinstance(count, Integral) or count < 0:
-            raise ValueError(f"The number of checks must be 0 or more, not {count!r}.")
-        if not count:
-            return []
-        # A learner that does not get the checks goes on training, and they must test its result.
-        snapshot = self.snapshot() if self._settings.learns_from_checks else self.finished()
-        given = self._shared, snapshot.labelling, self.question
-
-        def draw(others: list[Rows] | None) -> list[Rows]:
-            taken = {rows[0] for rows in (*own, *(others or ()))}
-            return draw_checks(*given, count, taken, self._record.annotator)
-
-        drawn = self._asker.claims.take("checks", own, draw)
-        self._open_checks.update(drawn)
-        return drawn
-
-    def _waiting_checks(self, count: int) -> list[Rows]:
-        """A series that was assigned since it was drawn stays, or that would hide an error.
-
-        Pairs are drawn again, as the second series must be of the first one's present group.
-        """
-        if due := [rows for rows in self._due_checks if self._is_open_check(rows)]:
-            return due[:count]
-        kept = []
-        if count and self.question == "group":
-            paired = {row for row, _ in self._record.standing.answers.checks}
-            single = (rows for rows in self._open_checks if rows[1] is None)
-            left = (rows for rows in single if rows[0] not in paired and self._is_open_check(rows))
-            kept = in_drawn_order(self._shared, left, self._record.annotator)[: max(count, 0)]
-        return kept + self._draw_checks(count - len(kept), kept)
-
-    def _n_final_checks(self) -> int:
-        return max(self._settings.n_checks - self._n_last_checks(), 0)
-
-    def _n_last_checks(self) -> int:
-        """Those since the last other answer."""
-        latest = (step.event for step in reversed(self._record.standing.asked.values()))
-        return sum(1 for _ in takewhile(lambda one: one.drawn_from, latest))
-
-    def _is_open_check(self, rows: Rows) -> bool:
-        standing, series = self._record.standing, series_of(rows)
-        is_settled = standing.answers_about(series) or standing.excluded.keys() & series
-        return rows in self._open_checks and not is_settled
+    def _checked(self) -> Labelling:
+        """A learner that does not get the checks goes on training, and they test its result."""
+        return (self.snapshot() if self._settings.learns_from_checks else self.finished()).labelling
 
     def _question_about(self, rows: Rows, is_check: bool) -> Question:
         a, b = rows
