@@ -4,6 +4,7 @@ import threading
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 from samples import answer, ari, default, published, waves
 
 from datc import Interview
@@ -262,3 +263,14 @@ def test_series_data_goes_straight_in():
     assert {one.a for one in model.answers_} <= set(ids) - {"day 4"}
     with pytest.raises(ValueError, match="'day 4' has too few values"):
         Interview(default(), data).assign("day 4", "slow")
+
+
+def test_a_saved_model_holds_no_series_that_was_marked_as_junk(tmp_path):
+    X = np.random.default_rng(0).normal(size=(50, 24)).cumsum(1)
+    interview = Interview(default(), X)
+    interview.exclude(range(10))
+    interview.finish().save(tmp_path / "model.datc")
+    tensors = load_file(tmp_path / "model.datc").values()
+    held = np.concatenate([one.reshape(-1, 24) for one in tensors if one.shape[-1:] == (24,)])
+    likeness = np.nan_to_num(np.corrcoef(X, held[held.std(1) > 0])[:50, 50:]).max(1)
+    assert likeness[:10].max() < 0.999 < np.median(likeness[10:])

@@ -26,6 +26,7 @@ class Task:
     transitivity: bool
     run: Run
     uniform: np.ndarray  # mask of the rows that were drawn without bias; the rest are odd ones
+    junk: tuple[int, ...] = ()  # rows whose values the network must not hold
 
 
 class Learner(Protocol):
@@ -33,6 +34,8 @@ class Learner(Protocol):
 
     It may also have `including(extra: Inputs) -> Learner`, the same with more rows after the pool.
     Without that, an answer about a series outside the pool means pretraining again.
+    If its network holds the values of some series, it lists them as `kept_rows`, and is pretrained
+    again when one of them is excluded.
     """
 
     def look(self, answers: Answers) -> Posterior:

@@ -102,14 +102,17 @@ class Pools:
         self._lock = threading.Lock()
         self._base: Pool | None = None
         # The last two, as another thread may still be at work on the one before.
-        self._extended = lru_cache(2)(self._extend)
+        self._extended, self._cleared = lru_cache(2)(self._extend), lru_cache(2)(self._clear)
 
     def covering(self, answers: Answers) -> Pool:
         with self._lock:
             if self._base is None:
                 self._base = self._pretrain(*self._draw())
-            extra = self._outside(self._settings.taught(answers))
-            return self._extended(self._base, extra) if extra else self._base
+            base, extra = self._base, self._outside(self._settings.taught(answers))
+            kept = getattr(base.learner, "kept_rows", ())
+            if junk := tuple(int(at) for at in kept if base.rows[at] in answers.excluded):
+                base = self._cleared(base, junk)
+            return self._extended(base, extra) if extra else base
 
     def question_rng(self) -> np.random.Generator:
         """A stream of its own, so that the questions drawn do not change the training."""
@@ -155,7 +158,10 @@ class Pools:
         learner = base.learner.including(self._inputs(np.array(extra)))
         return Pool(rows, uniform, self._settings, learner, base.run)
 
-    def _pretrain(self, rows: np.ndarray, uniform: np.ndarray) -> Pool:
+    def _clear(self, base: Pool, junk: tuple[int, ...]) -> Pool:
+        return self._pretrain(base.rows, base.uniform, junk)
+
+    def _pretrain(self, rows: np.ndarray, uniform: np.ndarray, junk: tuple[int, ...] = ()) -> Pool:
         settings = self._settings
         run = replace(settings.run, rng=copy.deepcopy(self._rng), history=[])
         task = Task(
@@ -166,6 +172,7 @@ class Pools:
             settings.strategy.transitivity,
             run,
             uniform,
+            junk,
         )
         return Pool(rows, uniform, settings, settings.encoder.pretrain(task), run)
 

@@ -12,7 +12,7 @@ from datc.answers.answer import Answers
 from datc.data.parameters import COUNT, POSITIVE_COUNT, Options
 from datc.default.groups import Problem, first_copies
 from datc.default.model import Model, fit
-from datc.default.views.fitting import Views, fit_views
+from datc.default.views.fitting import Plan, Views, draw_sample, fit_views, plan_views
 from datc.default.views.own import name_views, plan_encoder, plan_own
 from datc.networks.clustering import ClusterNetwork
 from datc.training.inputs import Inputs
@@ -66,20 +66,23 @@ class Multiscale(Options):
                 )
 
     def pretrain(self, task: Task) -> "ViewLearner":
-        views, original = self._fit_views(task.inputs, task.run), _first_copies(task.inputs)
-        given = task.uniform, original, task.loss, task.transitivity, self.steps
-        return ViewLearner(
-            views, Problem(views, task.n_clusters, task.run.seed(), *given), task.run
-        )
+        inputs, run, plans = task.inputs, task.run, self._plan_own(task.inputs, task.run)
+        drawn = rows = np.zeros(0, int)
+        if self.built_in:
+            drawn, rows = draw_sample(inputs, run, task.junk)
+            plans = [*plan_views(inputs, rows, run.rng), *plans]
+        views = fit_views(inputs, run, plans)
+        given = task.uniform, _first_copies(inputs), task.loss, task.transitivity, self.steps
+        return ViewLearner(views, Problem(views, task.n_clusters, run.seed(), *given), run, drawn)
 
-    def _fit_views(self, inputs: Inputs, run: Run) -> Views:
-        own = [
+    def _plan_own(self, inputs: Inputs, run: Run) -> list[Plan]:
+        plans = (
             plan_encoder(name, view.pretrain_encoder(inputs, run), inputs.n_channels)
             if isinstance(view, ConvLSTM)
             else plan_own(name, view, inputs, run)
             for name, view in self._named_views().items()
-        ]
-        return fit_views(inputs, run, own, self.built_in)
+        )
+        return [plan._replace(is_own=True) for plan in plans]
 
     def _named_views(self) -> dict[str, Any]:
         return {
@@ -91,7 +94,8 @@ class Multiscale(Options):
 class ViewLearner:
     """Fits the default model to each set of answers. The views stay as they are."""
 
-    def __init__(self, views: Views, problem: Problem, run: Run) -> None:
+    def __init__(self, views: Views, problem: Problem, run: Run, kept_rows: np.ndarray) -> None:
+        self.kept_rows = kept_rows
         self._views, self._problem, self._run = views, problem, run
         self._fit = lru_cache(2)(lambda answers: fit(problem, answers))
         self._warm: Model | None = None
@@ -102,7 +106,7 @@ class ViewLearner:
         uniform = np.pad(base.uniform, (0, len(extra)))
         original = np.append(base.original, len(base.original) + _first_copies(extra))
         problem = replace(base, views=views, uniform=uniform, original=original, n_added=len(extra))
-        return ViewLearner(views, problem, self._run)
+        return ViewLearner(views, problem, self._run, self.kept_rows)
 
     def look(self, answers: Answers) -> Model:
         return self._fit(answers)

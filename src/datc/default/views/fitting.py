@@ -1,6 +1,6 @@
 """The views of one fit: which the series call for, fitted to the pool once and then frozen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import pairwise
@@ -53,14 +53,25 @@ class Plan(NamedTuple):
     whitening: float = 0.4
     size: int = CODE_SIZE
     far: bool = False
+    is_own: bool = False  # the user's
 
 
-def plan_views(inputs: Inputs, run: Run) -> Iterator[Plan]:
-    """The built-in views that these series call for, with their fronts drawn."""
-    n_channels, rng = inputs.n_channels, run.rng
-    sample = inputs.batch(
-        run.sample(len(inputs), max(8, min(64, 2**24 // inputs.length // n_channels)))
-    )
+def draw_sample(inputs: Inputs, run: Run, junk: Collection[int]) -> tuple[np.ndarray, np.ndarray]:
+    """The rows from which the fronts take their landmarks: as drawn, and with junk replaced.
+
+    A model holds those series almost whole. Others of the sample stand in, so little else changes.
+    """
+    size = max(8, min(64, 2**24 // inputs.length // inputs.n_channels))
+    drawn = run.sample(len(inputs), size)
+    rows, is_junk = drawn.copy(), np.isin(drawn, list(junk))
+    if not is_junk.all():
+        rows[is_junk] = np.resize(drawn[~is_junk][::-1], is_junk.sum())
+    return drawn, rows
+
+
+def plan_views(inputs: Inputs, rows: np.ndarray, rng: np.random.Generator) -> Iterator[Plan]:
+    """The built-in views that these series call for, with their fronts drawn from some rows."""
+    n_channels, sample = inputs.n_channels, inputs.batch(rows)
     numbers = dict(zip(_NUMBERS, inputs.map_each(_numbers), strict=True))
     steps = min(256, max(4096 // n_channels, 8))
 
@@ -239,9 +250,8 @@ class Views(Codes):
         return Familiarity.fit(self.summary, traces, by_view[kept].tolist(), self.spans, index)
 
 
-def fit_views(inputs: Inputs, run: Run, own: Sequence[Plan] = (), built_in: bool = True) -> Views:
-    """Draw the fronts, and fit each view's bottleneck and graph to the pool."""
-    plans = [*(plan_views(inputs, run) if built_in else []), *own]
+def fit_views(inputs: Inputs, run: Run, plans: Sequence[Plan]) -> Views:
+    """Fit each view's bottleneck and graph to the pool."""
     fronts = [plan.front for plan in plans]
     *features, numbers, outline, correlations, values, source = inputs.map_each(
         lambda batch: [*run_fronts(fronts, batch), *summarise(batch), batch.source], run.track
@@ -255,7 +265,7 @@ def fit_views(inputs: Inputs, run: Run, own: Sequence[Plan] = (), built_in: bool
         bottleneck, far = fit_bottlenecks(
             part, run, plan.standardise, plan.whitening, plan.size, plan.far
         )
-        of_shape = plan.front.source in ("shape", "bands") or plan in own
+        of_shape = plan.front.source in ("shape", "bands") or plan.is_own
         role = Role(plan.name, plan.trust or narrow_trust, len(views), of_shape and plan.trust > 0)
         graph, found = None, {role: bottleneck(part)}
         if plan.trust:
