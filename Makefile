@@ -3,10 +3,13 @@ PYTHON ?= python3
 # The release that the manual's figures were measured with. Other systems take the newest they have.
 TORCH ?= torch==2.13.0; sys_platform == 'linux'
 OLDEST ?= .venv-oldest
-TESTS ?= -n auto --dist worksteal
+# One worker more than cores, as the tests of the page and the commands often wait.
+WORKERS ?= $(shell $(PYTHON) -c "import os; print(os.cpu_count() + 1)")
+TESTS ?= -n $(WORKERS) --dist worksteal
+CHOSEN ?= not slow
 BIN := .venv/bin
 
-.PHONY: demo test test-oldest docs benchmark
+.PHONY: demo test test-all test-oldest docs benchmark
 
 demo: .venv/.runs
 	$(BIN)/datc demo
@@ -17,7 +20,11 @@ test: .venv/.develops node_modules/.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	npm run --silent check
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q $(TESTS)
+	$(BIN)/python -m compileall -q src  # or every process that a test starts would do it
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -m "$(CHOSEN)" $(TESTS)
+
+test-all:
+	$(MAKE) test CHOSEN=
 
 test-oldest: $(OLDEST)/.tests
 	OMP_NUM_THREADS=1 $(OLDEST)/bin/pytest -q $(TESTS)

@@ -5,7 +5,6 @@ Meta and fake tensors hold no values, so they cannot run a fit that branches on 
 
 import torch
 from torch.overrides import TorchFunctionMode
-from torch.utils._pytree import tree_leaves, tree_map
 
 GPU = torch.device("cuda")
 _TAKE_CPU_TENSORS = {
@@ -22,8 +21,20 @@ def _on_gpu(tensor):
     return not tensor.is_sparse and getattr(tensor.untyped_storage(), "on_gpu", False)
 
 
+def _leaves(values):
+    """Many times as fast as torch's own tree_leaves, and called for every operation."""
+    if isinstance(values, dict | list | tuple):
+        parts = values.values() if isinstance(values, dict) else values
+        return [leaf for part in parts for leaf in _leaves(part)]
+    return [values]
+
+
 def _tensors(values):
-    return [one for one in tree_leaves(values) if isinstance(one, torch.Tensor)]
+    return [one for one in _leaves(values) if isinstance(one, torch.Tensor)]
+
+
+def _on_cpu(value):
+    return torch.device("cpu") if isinstance(value, torch.device) else value
 
 
 class PretendedGPU(TorchFunctionMode):
@@ -50,12 +61,9 @@ class PretendedGPU(TorchFunctionMode):
             strays = [] if name != "__getitem__" or _on_gpu(args[0]) else strays
         if there and strays and name != "to":
             raise RuntimeError(f"{name} got tensors on both devices.")
-        named = [d for d in tree_leaves((args, kwargs)) if isinstance(d, torch.device)]
+        named = [d for d in _leaves((args, kwargs)) if isinstance(d, torch.device)]
         wanted = named[0].type == "cuda" if named else there and name != "cpu"
-        args, kwargs = tree_map(
-            lambda v: torch.device("cpu") if isinstance(v, torch.device) else v, (args, kwargs)
-        )
-        result = function(*args, **kwargs)
+        result = function(*map(_on_cpu, args), **{key: _on_cpu(v) for key, v in kwargs.items()})
         if name in ("to", "cpu", "as_tensor") and wanted != _on_gpu(result):
             result = result.clone()
         for tensor in _tensors(result):

@@ -42,6 +42,7 @@ def test_the_class_passes_sktimes_checks_around_the_default_model_and_dec():
     assert_passes(SktimeClusterer)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", [method for method in METHODS if method is not DEC])
 def test_passes_sktimes_checks_around_each_other_baseline(method):
     assert_passes(SktimeClusterer(tiny(method, 2, pretrain_steps=1, steps=1)))

@@ -61,13 +61,13 @@ def describe_unfamiliar(n_unfamiliar: int, n_series: int, n_off: dict[str, int])
 def share_as_strange(strangeness: np.ndarray, fitted: np.ndarray) -> np.ndarray:
     """For each strangeness, the share of the fitted ones that reach it; NaN counts as none.
 
-    It falls evenly between two of them, and quickly to 0 beyond them all, which keeps the order.
+    It falls a little between two of them, and quickly to 0 beyond them all, to keep the order.
     """
     fitted, reached = np.sort(fitted[~np.isnan(fitted)]), strangeness * (1 - _ROUNDING)
-    values, n_below = np.unique(fitted, return_index=True)
-    counts = np.interp(reached, values, len(fitted) - n_below)
+    counts = len(fitted) - np.searchsorted(fitted, reached)
     beyond = (fitted[-1] / np.maximum(reached, fitted[-1] + 1e-6)) ** 8
-    return np.where(reached > fitted[-1], beyond, counts) / len(fitted)
+    within = counts - _ROUNDING * reached / (fitted[-1] + 1e-6)
+    return np.where(counts > 0, within, beyond * (1 - _ROUNDING)) / len(fitted)
 
 
 def unfamiliar_confidence(n_clusters: int) -> float:

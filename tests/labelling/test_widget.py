@@ -37,7 +37,7 @@ OFFLINE = [
 PATHS = {"jupyterlab": "doc/tree", "notebook": "notebooks"}
 
 
-@pytest.fixture(params=PATHS)
+@pytest.fixture(params=["jupyterlab", pytest.param("notebook", marks=pytest.mark.slow)])
 def notebook_address(request, tmp_path):
     """Of a server that keeps all its files in the test's folder."""
     token = secrets.token_hex()

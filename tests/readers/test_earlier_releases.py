@@ -24,6 +24,7 @@ def logged(tmp_path):
         (log := AnswerLog(tmp_path / "old.db")).open([])
         log.put_note("reading", options)
         with closing(sqlite3.connect(log)) as db:
+            db.execute("DROP TABLE IF EXISTS carried")
             db.execute("PRAGMA user_version = 2")
         return json.loads(json.dumps(log.reading()))
 

@@ -12,16 +12,15 @@ from datc.answers.claims import Claims
 from datc.answers.record import Record
 
 _LOOKS_APART = 5  # answers between two looks at whether the target is reached
+Tested = Callable[[], Labelling]  # gives what new checks are to test
 
 
 class Agenda:
-    """`checked` gives the labelling that new checks are to test."""
+    """It does not hold its interview, whose claims must end as soon as it is dropped."""
 
-    def __init__(
-        self, shared: Shared, record: Record, claims: Claims, checked: Callable[[], Labelling]
-    ) -> None:
+    def __init__(self, shared: Shared, record: Record, claims: Claims) -> None:
         self._shared, self._settings, self._record = shared, shared.settings, record
-        self._claims, self._checked = claims, checked
+        self._claims = claims
         self.open: set[Rows] = set()  # the checks that were drawn, and not yet answered
         self._due: list[Rows] = []
 
@@ -60,13 +59,13 @@ class Agenda:
         checking = snapshot().checking
         return n_left * (not checking.is_enough), min(SCREEN, n_left) * checking.should_check
 
-    def draw(self, question: str, count: int, own: list[Rows]) -> list[Rows]:
+    def draw(self, tested: Tested, question: str, count: int, own: list[Rows]) -> list[Rows]:
         """Checks about other series than those of `own`."""
         if not isinstance(count, Integral) or count < 0:
             raise ValueError(f"The number of checks must be 0 or more, not {count!r}.")
         if not count:
             return []
-        given = self._shared, self._checked(), question
+        given = self._shared, tested(), question
 
         def draw(others: list[Rows] | None) -> list[Rows]:
             taken = {rows[0] for rows in (*own, *(others or ()))}
@@ -76,7 +75,7 @@ class Agenda:
         self.open.update(drawn)
         return drawn
 
-    def waiting(self, question: str, count: int) -> list[Rows]:
+    def waiting(self, tested: Tested, question: str, count: int) -> list[Rows]:
         """A series that was assigned since it was drawn stays, or that would hide an error.
 
         Pairs are drawn again, as the second series must be of the first one's present group.
@@ -89,11 +88,11 @@ class Agenda:
             single = (rows for rows in self.open if rows[1] is None)
             left = (rows for rows in single if rows[0] not in paired and self._is_open(rows))
             kept = in_drawn_order(self._shared, left, self._record.annotator)[: max(count, 0)]
-        return kept + self.draw(question, count - len(kept), kept)
+        return kept + self.draw(tested, question, count - len(kept), kept)
 
-    def make_due(self, question: str, count: int) -> None:
+    def make_due(self, tested: Tested, question: str, count: int) -> None:
         self._due = []
-        self._due = self.waiting(question, count)
+        self._due = self.waiting(tested, question, count)
 
     def reopen(self, checks: list[Rows]) -> None:
         """Their answers were taken back."""

@@ -66,7 +66,7 @@ class BaseInterview:
                 self._shared.accuracies[int(name.split()[1])] = Accuracy(*value)
         self._snapshot: Snapshot | None = None
         self._repeats_excluded: dict[tuple, int] = {}  # of questions that ended as junk, for undo
-        self._agenda = Agenda(self._shared, record, self._asker.claims, self._checked)
+        self._agenda = Agenda(self._shared, record, self._asker.claims)
         self._is_batch = False  # whether the last call asked for several questions
 
     @property
@@ -207,18 +207,18 @@ class BaseInterview:
         Their answers measure the accuracy, and are then learnt from. Answer them all, in any
         order. Each call draws further ones, and fewer if the series run out.
         """
-        drawn = self._agenda.draw(self.question, count, list(self._agenda.open))
+        drawn = self._agenda.draw(self._tested, self.question, count, list(self._agenda.open))
         return [self._question_about(rows, is_check=True) for rows in drawn]
 
     def open_checks(self, count: int = SCREEN) -> list[Question]:
         """Like `checks`, but the same series come back until they are answered."""
         self._record.catch_up()
-        waiting = self._agenda.waiting(self.question, count)
+        waiting = self._agenda.waiting(self._tested, self.question, count)
         return [self._question_about(rows, is_check=True) for rows in waiting]
 
     def ask_checks(self, count: int = SCREEN) -> None:
         """Let `ask` give so many of the open checks next. With 0, it goes back to questions."""
-        self._agenda.make_due(self.question, count)
+        self._agenda.make_due(self._tested, self.question, count)
 
     def proposed(self, questions: Iterable[Question]) -> list[Group]:
         """The group that the model has for the first series of each question."""
@@ -516,7 +516,7 @@ class BaseInterview:
         self._record.catch_up()
         return Steering(self._record.standing, self.snapshot, self._record.annotator)
 
-    def _checked(self) -> Labelling:
+    def _tested(self) -> Labelling:
         """A learner that does not get the checks goes on training, and they test its result."""
         return (self.snapshot() if self._settings.learns_from_checks else self.finished()).labelling
 
