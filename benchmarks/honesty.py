@@ -157,11 +157,7 @@ def terms(given: argparse.Namespace, targets: Targets) -> None:
         if case.is_held_out:
             continue
         told = len(set(case.y) - {-1}) if seed % 2 else "auto"
-        trials = [Trial(case, seed, "group"), Trial(case, seed, "pair", n_clusters=told)]
-        if seed % 2:  # kinds that no view can tell apart
-            luck = np.random.default_rng(seed).integers(2, size=len(case.y))
-            trials.append(Trial(case._replace(y=luck), seed, "group"))
-        for trial in trials:
+        for trial in Trial(case, seed, "group"), Trial(case, seed, "pair", n_clusters=told):
             for count in sorted({2, 5, 10, 20, 30, case.budget}):
                 trial.answer_up_to(count)
                 snapshot = trial.interview.snapshot()

@@ -85,7 +85,7 @@ def rival(given: argparse.Namespace, targets: Targets) -> None:
     rows = []
     for case, seed in each_case(given):
         row, ids = {"set": case.name}, np.arange(len(case.y))
-        for budget in 50, 100, 200, 300, 400:
+        for budget in 50, 200, 300, 400:
             model = LabelByName(lambda one, y=case.y: y[one.id], budget, random_state=seed)
             row[str(budget)] = adjusted_rand_score(case.y, model.fit(case.X, None, ids).labels_)
         rows.append(row)

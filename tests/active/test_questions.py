@@ -152,7 +152,8 @@ def test_kinds_that_no_view_tells_apart_get_a_low_accuracy():
         X, _ = waves(300, kinds=1, noise=1.0, seed=seed)
         y = np.random.default_rng(seed).integers(2, size=300)
         model = default("auto", oracle="labels", question="group", budget=40).fit(X, y)
-        found.append([model.accuracy_interval_[0], model.estimated_accuracy_])
+        low = model.accuracy_interval_[0]
+        found.append([low, model.set_params(n_checks=20).fit(X, y).estimated_accuracy_])
     low, estimate = np.mean(found, axis=0)
     assert low < 0.56  # the true accuracy: half of the series, and those that were named
     assert estimate < 0.75

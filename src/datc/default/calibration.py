@@ -47,10 +47,6 @@ def _terms(groups: Groups, rows: np.ndarray) -> tuple[float, ...]:
     """Those of `ACCURACY_TERMS`. By the answers alone, as clustering makes any boundary clear."""
     scores, evidence = groups.scores[rows], groups.evidence
     clear = min(chances(scores, c.SHARPNESS, 0).max(1).mean(), 0.99)
-    tested = np.flatnonzero(groups.is_tested)
-    n_foretold = groups.membership[tested, groups.left_out[tested].argmax(1)].sum()
-    by_luck = 1 / max(len(groups), 2)
-    skill = (n_foretold - by_luck * len(tested)) / (1 - by_luck) / (len(tested) + c.FEW_ANSWERS)
     errors = math.log(groups.hyper.error_rate / c.ERROR_RATE)
     of_pairs = len(evidence.a) / max(evidence.n_answers, 1)
-    return 1, logit(clear), skill, scores.max(1).mean(), errors, of_pairs
+    return 1, logit(clear), scores.max(1).mean(), errors, of_pairs

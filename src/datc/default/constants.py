@@ -88,11 +88,11 @@ SOURCE_SAMPLE = 300  # series by which a new source's usual one is found
 LEAST_SPREAD = 0.4  # of a new source's embedding, against a fitted one's, for it to be centred
 
 # Confidence (7)
-# The log odds of a right label are a regression on six terms: 1; the log odds of the mean
-# confidence by equation 2; how much better than luck the answers foretell each other; the mean best
-# score; the logarithm of the fitted error rate over its prior; and the share of pair answers.
-# `python benchmarks/honesty.py DATA terms` fits it.
-ACCURACY_TERMS = -1.09, 0.59, -0.69, 2.36, -0.97, 0.41
+# The log odds of a right label are a regression on five terms: 1; the log odds of the mean
+# confidence by equation 2; the mean best score; the logarithm of the fitted error rate over its
+# prior; and the share of the answers that are pairs.
+# Fitted by `python benchmarks/honesty.py DATA terms --seeds 2 --folders ucr15 uea10 many6 beats`.
+ACCURACY_TERMS = -0.48, 0.88, 0.93, -0.41, -0.07
 ATYPICAL_ERRORS = 0.2  # the share of the errors that falls on series far from any boundary
 PLACED_ERRORS = 0.4  # the error of a series that pairs place, against that of one not asked about
 CREDIT = 6.0  # as how many checks the model's own estimate counts, after many answers
