@@ -1,4 +1,9 @@
-"""Group time series the way you mean, from a few answers."""
+"""Group time series and long recordings the way you mean, from a few answers.
+
+datc asks which group a few series are in, labels the rest, and measures how accurate that is. The
+model then labels new data, and flags series that are unlike any it knows. Start with
+`DeepActiveTimeSeriesClustering`; `read_series` reads a file for it.
+"""
 
 from datc._support.lazy import resolve_lazily
 

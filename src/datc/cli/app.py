@@ -35,7 +35,10 @@ def _overview(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
 ) -> None:
-    """Group time series the way you mean, from a few answers.
+    """Group time series and long recordings the way you mean, from a few answers.
+
+    datc asks which group a few series are in, labels the rest, and measures how accurate that is.
+    The saved model then labels new data. For a command's options, run datc COMMAND --help.
 
     \b
     Examples:

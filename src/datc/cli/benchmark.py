@@ -18,8 +18,8 @@ Data = Annotated[
     list[str],
     typer.Argument(
         metavar="DATA...",
-        help="Labelled files, folders of them, UCR or UEA names, or the suites bundled (five sets "
-        "that need no download), ucr18 and uea10.",
+        help="Files with true labels, folders of them, names of UCR or UEA data sets, or a suite: "
+        "bundled (five sets that need no download), ucr18 or uea10.",
     ),
 ]
 Methods = Annotated[
@@ -27,13 +27,18 @@ Methods = Annotated[
     _comparing(
         "M...",
         "datc, by-name, paper, rand, adc, dec, idec, dtc, dtcr, sdcn, mdtc, autocb, kmeans, or a "
-        "scikit-learn or sktime clusterer; also 'Label=name(parameter=value, other=a|b)'. "
-        "By default datc paper dec kmeans.",
+        "scikit-learn or sktime clusterer. To set parameters, write 'name(parameter=value)'; a|b "
+        "tries both values, and 'Label=name(...)' sets the name in the tables. "
+        "By default: datc paper dec kmeans.",
     ),
 ]
 Budgets = Annotated[
     list[str] | None,
-    _comparing("B...", "Questions: 30, 10% of the series, or 'max(30, 10%)'. By default 10%."),
+    _comparing(
+        "B...",
+        "Numbers of questions, each a count (30), a share of the series (10%) or "
+        "'max(30, 10%)'. By default 10%.",
+    ),
 ]
 
 
@@ -62,34 +67,43 @@ def benchmark(
     seeds: Annotated[int, _comparing("N", "Repeat each run with this many seeds.", min=1)] = 3,
     question: Annotated[
         Literal["group", "pair"] | None,
-        _comparing("KIND", "What datc asks: pair (the default), or group, as by-name does."),
+        _comparing(
+            "KIND", "What datc asks: pair (the default) or group. by-name always asks group."
+        ),
     ] = None,
     protocol: Annotated[
-        str, _comparing("P", "pooled (fit and score all series) or train-test.")
+        str,
+        _comparing("P", "pooled (fit and score all series) or train-test (score held-out series)."),
     ] = "pooled",
-    wrong: Annotated[float, _comparing("SHARE", "Of the answers, such as 0.1.")] = 0.0,
-    unsure: Annotated[float, _comparing("SHARE", "Of the answers.")] = 0.0,
+    wrong: Annotated[
+        float, _comparing("SHARE", "The share of answers that are wrong, such as 0.1.")
+    ] = 0.0,
+    unsure: Annotated[float, _comparing("SHARE", 'The share of answers that are "unsure".')] = 0.0,
     score: Annotated[
-        str, _comparing("S", "What is shown and drawn: ri, ari, nmi, acc, f1, majority_f1 or auc.")
+        str,
+        _comparing("S", "The score to print and plot: ri, ari, nmi, acc, f1, majority_f1 or auc."),
     ] = "ri",
     out: Annotated[
-        Path, _running("DIR", "For the tables, the figures and the runs, which are reused.")
+        Path, _running("DIR", "The folder for tables and figures. Runs saved in it are reused.")
     ] = Path("benchmark"),
-    fresh: Annotated[bool, _running(None, "Run again what --out has already.", "--fresh")] = False,
+    fresh: Annotated[
+        bool, _running(None, "Repeat the runs that are already saved in --out.", "--fresh")
+    ] = False,
     jobs: Jobs = 1,
     scheduler: Scheduler = None,
     device: Device = "auto",
     reading: Reading,
 ) -> None:
-    """Compare clustering methods on labelled data, with tables and figures for a paper.
+    """Compare clustering methods on data with true labels.
 
-    Each run is kept as it ends, so the same command goes on after an interruption.
+    It writes tables and figures for a paper. Each run is saved as it ends, so after an interruption
+    the same command goes on where it stopped.
 
     \b
     Examples:
       datc benchmark GunPoint
       datc benchmark bundled --methods datc dec dtc TimeSeriesKMeans --jobs 4
-      datc benchmark gestures.csv --label-column kind --budgets 0 10 20 40
+      datc benchmark gestures.csv --label-column class --budgets 0 10 20 40
       datc benchmark OSULeaf --question group --methods datc by-name --budgets 10 20 40 80
       datc benchmark BasicMotions --methods 'mdtc(attention=none|se|cbam|mcbam)'
     """

@@ -13,21 +13,23 @@ OracleColumn = Annotated[
     in_panel(
         "Clustering",
         "NAME",
-        "Answer the questions from this column of labels, by default for 10% of the series.",
+        "Simulate a person: answer from this column of true labels. Unless you give --budget, "
+        "there is one question for every ten series.",
     ),
 ]
 
 
 def cluster(job: FitJob, oracle_column: OracleColumn = None) -> None:
-    """Cluster the series of a file, and write a label for each.
+    """Group the series of a file without asking you anything.
 
-    It asks you nothing: answers come from a log that datc label kept, or from a column.
+    It writes a label for each series. To guide it, give it the answers that datc label saved
+    (--answers), or a column of true labels (--oracle-column).
 
     \b
     Examples:
       datc cluster meters.csv --report report.html
       datc cluster meters.csv --window 1D -k 4 --save model.datc
-      datc cluster gestures.csv --oracle-column kind --question group --budget 30
+      datc cluster gestures.csv --oracle-column class --question group --budget 30
     """
     if oracle_column is None:
         _check_answers(job)

@@ -15,7 +15,7 @@ _N_STRANGERS = 20
 
 Csv = Annotated[
     Path | None,
-    in_panel("Writing", "FILE", "Write the series as a table, to try the other commands on."),
+    in_panel("Writing", "FILE", "Write the demo's data as CSV, to try the other commands on."),
 ]
 
 
@@ -28,7 +28,7 @@ def demo(
     seed: Seed = 0,
     device: Device = "auto",
 ) -> None:
-    """Cluster a real data set with and without answers, and compare.
+    """Group a real data set with and without answers, and compare.
 
     \b
     Examples:

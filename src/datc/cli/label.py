@@ -22,18 +22,30 @@ Port = Annotated[
     int | None,
     _asking("P", "The page's port on 127.0.0.1; by default a free one.", min=0, max=65535),
 ]
-NoBrowser = Annotated[bool, _asking(None, "Only print the page's address.", "--no-browser")]
-Checks = Annotated[int, _asking("N", "Check N random series once --budget is spent.", min=0)]
+NoBrowser = Annotated[
+    bool, _asking(None, "Print the page's address, but do not open a browser.", "--no-browser")
+]
+Checks = Annotated[
+    int,
+    _asking(
+        "N", "After --budget questions, ask about N random series to measure the accuracy.", min=0
+    ),
+]
 TargetAccuracy = Annotated[
-    float | None, _asking("SHARE", "Ask and check until this share, such as 0.95, is shown right.")
+    float | None,
+    _asking("SHARE", "Go on until random checks show at least this accuracy, such as 0.95."),
 ]
 Annotators = Annotated[
     list[str] | None,
-    _asking("NAME", "Who answers. Repeat it to give each person an address.", "--annotator"),
+    _asking(
+        "NAME",
+        "The name of who answers. Repeat it to give each person their own page.",
+        "--annotator",
+    ),
 ]
 Copies = Annotated[
     list[Path] | None,
-    _asking("LOG", "Take in the answers of a colleague's log. It may be repeated.", "--merge"),
+    _asking("LOG", "Add the answers from a colleague's answer log. It may be repeated.", "--merge"),
 ]
 _MOST_PAGES = 12  # each has a model of its own
 
@@ -49,11 +61,12 @@ def label(
     copies: Copies = None,
     job: FitJob,
 ) -> None:
-    """Say which group a few series are in, and correct the groups until they are right.
+    """Say which group a few series are in, and datc labels the rest.
 
-    Each answer is saved at once, by default for meters.csv in meters.answers.db, and the same
-    command resumes. Finish writes the labels and, by default named after them, the model and the
-    report: labels.csv, labels-model.datc and labels-report.html.
+    It opens a page in your browser, where you answer questions and correct the groups. Each answer
+    is saved at once in an answer log: for meters.csv, in meters.answers.db. To resume, run the same
+    command again. When you press Finish, it writes labels.csv, the model labels-model.datc and the
+    report labels-report.html.
 
     \b
     Examples:

@@ -69,33 +69,51 @@ _reading = partial(in_panel, "Reading the file (detected unless given)")
 _cutting = partial(in_panel, "Cutting recordings")
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help=FORMATS)]
-Save = Annotated[Path | None, _writing("Keep the model, for datc predict.")]
-Report = Annotated[Path | None, _writing("Draw the clusters on one HTML page.")]
+Save = Annotated[Path | None, _writing("Save the model, for datc predict.")]
+Report = Annotated[Path | None, _writing("Write an HTML report with plots of the groups.")]
 Answers = Annotated[
-    Path | None, _fitting("LOG", "The answer log. Its answers are used, and new ones are added.")
+    Path | None, _fitting("LOG", "The answer log: the file in which datc label saves your answers.")
 ]
 Earlier = Annotated[
     Path | None,
-    _fitting("MODEL", "Go on from its groups and names; series unlike them come first.", "--from"),
+    _fitting(
+        "MODEL",
+        "Start from this model's groups, names and answers. Series that it finds unfamiliar "
+        "are asked about first.",
+        "--from",
+    ),
 ]
 Known = Annotated[
     Path | None,
-    _fitting("FILE", "Stretches whose names you know: a table, annotations, or FILE for its own."),
+    _fitting(
+        "FILE",
+        "Stretches that you have already labelled, as a table or an annotation file. To use "
+        "the input file's own labels, name that file.",
+    ),
 ]
 Budget = Annotated[
     float | None,
-    _fitting("B", "The most answers to ask for: a number, or a share such as 10%.", parser=_budget),
+    _fitting(
+        "B",
+        "The most questions to ask: a number, or a share of the series, such as 10%.",
+        parser=_budget,
+    ),
 ]
-Seed = Annotated[int, _fitting("S", "The same seed gives the same result.", min=0, max=2**32 - 1)]
-Device = Annotated[str, _fitting("D", "auto, cpu, cuda or cuda:N.")]
-Jobs = Annotated[int, in_panel("Running", "N", "Worker processes of one thread; -1 for all cores.")]
-Scheduler = Annotated[str | None, in_panel("Running", "ADDRESS", "Run on this Dask cluster.")]
+Seed = Annotated[
+    int,
+    _fitting("S", "The random seed. The same seed gives the same result.", min=0, max=2**32 - 1),
+]
+Device = Annotated[str, _fitting("D", "Where to compute: auto, cpu, cuda or cuda:N.")]
+Jobs = Annotated[int, in_panel("Running", "N", "The number of worker processes; -1 for all cores.")]
+Scheduler = Annotated[
+    str | None, in_panel("Running", "ADDRESS", "Run on the Dask cluster with this address.")
+]
 Question = Annotated[
     Literal["group", "pair"] | None,
-    _fitting("KIND", 'group ("which group is this?") or pair ("same kind or not?").'),
+    _fitting("KIND", 'Ask "which group is this?" (group) or "do these two go together?" (pair).'),
 ]
 Redetect = Annotated[
-    bool, _reading(None, "Set aside the options that the model or the log recalls.", "--redetect")
+    bool, _reading(None, "Ignore the reading options stored in the model or the log.", "--redetect")
 ]
 
 
@@ -104,18 +122,21 @@ class Outputs:
     """Where the results go. An older file there is kept under another name."""
 
     out: Annotated[
-        Path, _writing("The CSV table of id, cluster and confidence.", callback=_csv_path)
+        Path, _writing("Write each series' group and confidence here, as CSV.", callback=_csv_path)
     ] = Path("labels.csv")
     segments: Annotated[
         Path | None,
         _writing(
-            "The stretches or events: .csv, .edf, .ann (WFDB) or .json (Label Studio).",
+            "Write a recording's labelled stretches of time, or its events, as .csv, .edf, .ann "
+            "(WFDB) or .json (Label Studio).",
             callback=_segments_path,
         ),
     ] = None
     steps: Annotated[
         Path | None,
-        _writing("The CSV table of each reading's time and cluster.", callback=_csv_path),
+        _writing(
+            "Write the time and group of each reading of a recording, as CSV.", callback=_csv_path
+        ),
     ] = None
     report: Report = None
 
@@ -129,16 +150,24 @@ class Fitting:
     """The settings of the model."""
 
     n_clusters: Annotated[
-        Any, _fitting("N", "The number of clusters, or auto.", "--clusters", "-k", parser=_clusters)
+        Any,
+        _fitting(
+            "N", "The number of groups, or auto to find it.", "--clusters", "-k", parser=_clusters
+        ),
     ] = "auto"
     budget: Budget = None
     question: Question = None
     normalize: Annotated[
         bool | None,
-        _fitting(None, "By default, level and scale count only if the answers say so."),
+        _fitting(
+            None,
+            "Z-normalise each series (the default). Level and scale then count only if your "
+            "answers depend on them.",
+        ),
     ] = None
     min_duration: Annotated[
-        str | None, _fitting("SPAN", "With windows, the shortest stretch: steps, 5s, 10min.")
+        str | None,
+        _fitting("SPAN", "With --window: the shortest stretch, in steps or as a duration like 5s."),
     ] = None
     seed: Seed = 0
     device: Device = "auto"
@@ -165,61 +194,99 @@ class Reading:
 
     window: Annotated[
         str | None,
-        _cutting("SPAN", "A window's length: steps, 2s, 6h, 1D, 1W, 1M. With --at, BEFORE,AFTER."),
+        _cutting(
+            "SPAN",
+            "Cut into windows of this length: steps, or a duration like 2s, 6h, 1D, 1W or 1M. "
+            "Around events, the lengths before and after, such as 90,162.",
+        ),
     ] = None
     stride: Annotated[
-        str | None, _cutting("SPAN", "From one window's start to the next; by default its length.")
+        str | None,
+        _cutting("SPAN", "Start a new window this often. By default, windows do not overlap."),
     ] = None
     at: Annotated[
         str | None,
         _cutting(
-            "EVENTS", "peaks or annotations (a window around each), or cycles (a machine's runs)."
+            "EVENTS",
+            "Cut a window around each event (peaks or annotations), or cut out each run of a "
+            "machine (cycles).",
         ),
     ] = None
-    rate: Annotated[float | None, _cutting("HZ", "Steps a second, if the file has no times.")] = (
-        None
-    )
+    rate: Annotated[
+        float | None, _cutting("HZ", "The sampling rate, if the file has no times.")
+    ] = None
     min_coverage: Annotated[
         float | None,
-        _cutting("SHARE", "Skip a window with under this share of the fullest's values (0.5)."),
+        _cutting(
+            "SHARE",
+            "Skip a window that has fewer values than this share of the fullest window; by "
+            "default 0.5.",
+        ),
     ] = None
     layout: Annotated[
         str | None,
-        _reading("KIND", "rows or columns (a series in each), or long (a reading a row)."),
+        _reading(
+            "KIND",
+            "rows (one series in each row), columns (one in each column) or long (one reading "
+            "in each row).",
+        ),
     ] = None
     id_column: Annotated[
-        str | None, _reading("NAME", "The ids. Columns go by name or position, several as a,b.")
+        str | None,
+        _reading(
+            "NAME",
+            "The column of series ids. Give any column by name or position, and several as a,b.",
+        ),
     ] = None
-    time_column: Annotated[str | None, _reading("NAME", "The times.")] = None
-    value_columns: Annotated[str | None, _reading("NAMES", "The values.")] = None
+    time_column: Annotated[str | None, _reading("NAME", "The column of times.")] = None
+    value_columns: Annotated[str | None, _reading("NAMES", "The columns of values.")] = None
     label_column: Annotated[
-        str | None, _reading("NAME", "Labels, which are kept out of the values.")
+        str | None, _reading("NAME", "The column of true labels, which is not used as values.")
     ] = None
     source_column: Annotated[
-        str | None, _reading("NAME", "The subject, machine or meter that each series came from.")
+        str | None, _reading("NAME", "The column with each series' subject, machine or meter.")
     ] = None
     missing: Annotated[
-        str | None, _reading("TEXT", "What stands for a gap, such as -1,off. none keeps -9999.")
+        str | None,
+        _reading(
+            "TEXT",
+            "Further codes for a missing value, such as -1,off. With none, even codes such as "
+            "-9999 are kept as values.",
+        ),
     ] = None
-    step: Annotated[str | None, _reading("SPAN", "The time grid's spacing, such as 15min.")] = None
+    step: Annotated[
+        str | None,
+        _reading("SPAN", "The sampling interval, such as 15min. Readings within one are averaged."),
+    ] = None
     align: Annotated[
-        str | None, _reading("HOW", "time (one axis), start (each its own) or order (no spacing).")
+        str | None,
+        _reading(
+            "HOW",
+            "Line the series up by time (one shared time axis), start (each from its own start) "
+            "or order (ignore the spacing of the readings).",
+        ),
     ] = None
     repeats: Annotated[
         str | None, _reading("mean", "Average readings with the same id and time.")
     ] = None
     day_first: Annotated[bool | None, _reading(None, "Whether 01/02/2024 is in February.")] = None
     timezone: Annotated[
-        str | None, _reading("ZONE", "The zone whose days apply, such as Europe/Paris.")
+        str | None, _reading("ZONE", "The time zone in which to cut days, such as Europe/Paris.")
     ] = None
-    sheet: Annotated[str | None, _reading("NAME", "A workbook's sheet, or its position.")] = None
+    sheet: Annotated[
+        str | None, _reading("NAME", "The sheet of a workbook, by name or position.")
+    ] = None
     header: Annotated[bool | None, _reading(None, "Whether the first row names the columns.")] = (
         None
     )
     skip_rows: Annotated[int | None, _reading("N", "The number of rows above the table.")] = None
-    separator: Annotated[str | None, _reading("CHAR", "One character, tab or space.")] = None
+    separator: Annotated[
+        str | None, _reading("CHAR", "The column separator: a character, or the word tab or space.")
+    ] = None
     decimal: Annotated[str | None, _reading("CHAR", "The decimal mark: . or ,")] = None
-    encoding: Annotated[str | None, _reading("NAME", "Such as utf-8 or cp1252.")] = None
+    encoding: Annotated[
+        str | None, _reading("NAME", "The text encoding, such as utf-8 or cp1252.")
+    ] = None
 
     @property
     def given(self) -> dict[str, Any]:

@@ -12,7 +12,9 @@ from datc.cli.terminal import note, say
 
 
 def predict(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file written by --save.")],
+    model: Annotated[
+        Path, typer.Argument(metavar="MODEL", help="A model from datc label or --save.")
+    ],
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help=FORMATS)],
     *,
     outputs: Outputs,
@@ -22,9 +24,10 @@ def predict(
     reading: Reading,
     redetect: Redetect = False,
 ) -> None:
-    """Put the series of one or more files into the clusters of a saved model.
+    """Label the series of new files with a saved model.
 
-    Each file is read and cut as the model's was. A series that is unlike any group gets no cluster.
+    Each file is read and cut into windows in the same way as the file that the model was fitted
+    on. A series that is unlike any of the model's groups gets no group.
 
     \b
     Examples:
