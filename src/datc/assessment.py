@@ -1,11 +1,16 @@
 """What a fitted model says of new series: their clusters, and which it does not know."""
 
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
+import torch
+from torch import Tensor
 
 ASPECTS = ("level", "scale", "length", "shape")  # the columns of a network's strangeness
 _ROUNDING = 1e-4  # so that a fitted series counts itself as at least as strange
+
+Array = TypeVar("Array", np.ndarray, Tensor)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +43,7 @@ class Assessment:
         return describe_unfamiliar(n_unfamiliar, int((self.labels >= 0).sum()), count_off(self.off))
 
 
-def is_off(strangeness: np.ndarray) -> np.ndarray:
+def is_off(strangeness: Array) -> Array:
     """Strangeness is measured in units of the limit beyond which a series is unfamiliar."""
     return strangeness > 1
 
@@ -58,16 +63,17 @@ def describe_unfamiliar(n_unfamiliar: int, n_series: int, n_off: dict[str, int])
     )
 
 
-def share_as_strange(strangeness: np.ndarray, fitted: np.ndarray) -> np.ndarray:
+def share_as_strange(strangeness: Tensor, fitted: Tensor) -> Tensor:
     """For each strangeness, the share of the fitted ones that reach it; NaN counts as none.
 
     It falls a little between two of them, and quickly to 0 beyond them all, to keep the order.
     """
-    fitted, reached = np.sort(fitted[~np.isnan(fitted)]), strangeness * (1 - _ROUNDING)
-    counts = len(fitted) - np.searchsorted(fitted, reached)
-    beyond = (fitted[-1] / np.maximum(reached, fitted[-1] + 1e-6)) ** 8
-    within = counts - _ROUNDING * reached / (fitted[-1] + 1e-6)
-    return np.where(counts > 0, within, beyond * (1 - _ROUNDING)) / len(fitted)
+    total, fitted = (~fitted.isnan()).sum(), fitted.nan_to_num(-1).sort().values
+    reached, top = strangeness * (1 - _ROUNDING), fitted[-1]
+    counts = fitted.shape[0] - torch.searchsorted(fitted, reached)
+    beyond = (top / reached.maximum(top + 1e-6)) ** 8
+    within = counts - _ROUNDING * reached / (top + 1e-6)
+    return within.where(counts > 0, beyond * (1 - _ROUNDING)) / total
 
 
 def unfamiliar_confidence(n_clusters: int) -> float:
@@ -75,19 +81,21 @@ def unfamiliar_confidence(n_clusters: int) -> float:
     return 1 / max(n_clusters, 2)
 
 
-def recalibrated(
-    chances: np.ndarray, is_best: np.ndarray | bool, n_clusters: int, correction: float
-) -> np.ndarray:
-    """Moved so far towards certainty, or if the correction is negative, towards a guess.
+def recalibrated(chances: Array, certain: Any, n_clusters: int, correction: float) -> Array:
+    """Moved so far towards the `certain` ones, or if the correction is negative, towards a guess.
 
     The order of a series' clusters stays, and so does that of the series.
     """
-    goal = is_best if correction > 0 else unfamiliar_confidence(n_clusters)
-    return (chances + abs(correction) * (goal - chances)).astype(chances.dtype)
+    goal = certain if correction > 0 else unfamiliar_confidence(n_clusters)
+    return chances + abs(correction) * (goal - chances)
 
 
-def flattened(chances: np.ndarray) -> np.ndarray:
-    """Equal chances, but for the last bit, which keeps `argmax` at the nearest cluster."""
-    flat = np.full_like(chances, 1 / chances.shape[1])
-    flat[np.arange(len(flat)), chances.argmax(1)] = np.nextafter(flat[:, 0], 1)
-    return flat
+def is_best(chances: Tensor) -> Tensor:
+    """1 for each series' likeliest cluster, and 0 for the others."""
+    clusters = torch.arange(chances.shape[1], device=chances.device)
+    return (chances.argmax(1, keepdim=True) == clusters).to(chances.dtype)
+
+
+def flattened(chances: Tensor) -> Tensor:
+    """Equal chances, but for the last bits, which keep `argmax` at the nearest cluster."""
+    return (1 + 2 * torch.finfo(chances.dtype).eps * is_best(chances)) / chances.shape[1]

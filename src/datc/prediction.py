@@ -10,11 +10,19 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from datc.assessment import ASPECTS, Assessment, is_off, share_as_strange, unfamiliar_confidence
+from datc.assessment import (
+    ASPECTS,
+    Assessment,
+    is_best,
+    is_off,
+    recalibrated,
+    share_as_strange,
+    unfamiliar_confidence,
+)
 from datc.data.panel import Panel
-from datc.data.preparation import Preparation
 from datc.networks.clustering import Batch, ClusterNetwork
 from datc.training.inference import Reader, infer
+from datc.training.preparation import Preparation
 from datc.training.run import Run, Tracker
 
 Parts = Iterator[list[np.ndarray]]  # what a reader gave for each run of series
@@ -71,9 +79,8 @@ def to_assessment(network: ClusterNetwork, panel: Panel, parts: Parts) -> Assess
     off, fitted = blanked(is_off(strangeness), panel, False), network.pool_strangeness
     score = np.full(len(panel), np.nan)
     if fitted is not None:
-        score = blanked(
-            share_as_strange(strangeness.max(1), fitted.numpy(force=True)), panel, np.nan
-        )
+        worst = torch.from_numpy(strangeness.max(1)).double()
+        score = blanked(share_as_strange(worst, fitted.cpu().double()).numpy(), panel, np.nan)
     return Assessment(
         blanked(labels, panel, -1),
         blanked(confidence, panel, 0),
@@ -81,6 +88,11 @@ def to_assessment(network: ClusterNetwork, panel: Panel, parts: Parts) -> Assess
         score,
         dict(zip(ASPECTS, off.T, strict=True)),
     )
+
+
+def corrected(chances: Tensor, correction: float) -> Tensor:
+    """A network's chances, as the checks have changed them."""
+    return recalibrated(chances, is_best(chances), chances.shape[1], correction)
 
 
 def blanked(results: np.ndarray, panel: Panel, blank: float) -> np.ndarray:

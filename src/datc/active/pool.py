@@ -12,11 +12,11 @@ import numpy as np
 from datc.active.learner import Encoder, Learner, Strategy, Task
 from datc.answers.answer import Answers
 from datc.data.panel import Panel, check_panel
-from datc.data.pool import draw_pool
-from datc.data.preparation import Preparation
 from datc.posterior.result import Posterior
 from datc.training.inputs import Inputs
 from datc.training.losses import PublishedLoss
+from datc.training.pool import draw_pool
+from datc.training.preparation import Preparation
 from datc.training.run import Run
 from datc.windows.lasting import MinDuration
 
@@ -126,7 +126,9 @@ class Pools:
         settings = self._settings
         size = max(settings.encoder.pool_size, settings.n_clusters or 1)
         self._rng = copy.deepcopy(settings.run.rng)
-        rows, uniform = draw_pool(settings.panel, settings.preparation, size, self._rng)
+        rows, uniform = draw_pool(
+            settings.panel, settings.preparation, size, self._rng, settings.run.device
+        )
         self._question_seed = replace(settings.run, rng=self._rng).seed()
         # First, as the default model numbers its groups by their first series: the old order stays.
         carried = np.array(settings.carried_rows, int)

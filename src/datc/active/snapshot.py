@@ -63,7 +63,7 @@ class Snapshot:
         if correction := self.correction(refresh):
             is_open = self.checking.placed.is_open & (labels >= 0)
             confidence = np.where(
-                is_open, recalibrated(confidence, True, n_clusters, correction), confidence
+                is_open, recalibrated(confidence, 1, n_clusters, correction), confidence
             )
         if not self.labelling.is_labelled:  # what is unfamiliar takes the network to tell
             return confidence

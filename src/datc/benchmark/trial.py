@@ -37,9 +37,9 @@ from datc.benchmark.methods import asking_part
 from datc.benchmark.scores import score
 from datc.benchmark.store import Row
 from datc.data.panel import Panel
-from datc.data.preparation import Preparation
 from datc.estimator import DeepActiveTimeSeriesClustering
 from datc.model.base import SeriesClusterer
+from datc.training.preparation import Preparation, on_grid
 
 _SAMPLE_SECONDS = 0.05
 
@@ -183,7 +183,7 @@ def _feeder(estimator: Any, fitted: Panel) -> Callable[[Panel], Any]:
         if (panel.lengths == preparation.length).all() and not panel.has_gaps.any():
             X = np.asarray(panel.series, dtype=float)[:, :, : preparation.length]
         else:
-            X = preparation(panel)[0] * preparation.spread + preparation.centre
+            X = on_grid(panel, preparation.length).numpy()
         return X if is_sktime else X.reshape(len(X), -1)
 
     return on_one_grid

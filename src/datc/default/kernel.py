@@ -29,7 +29,7 @@ def likeness(weights: Sequence[float], rows: Tensor, columns: Sequence[Tensor]) 
     """
     # exp2 is several times as fast as exp on a CPU.
     scaled = (rows * math.log2(math.e)).split([code.shape[1] for code in columns], dim=1)
-    total = rows.new_full((len(rows), len(columns[0])), -sum(weights) / (math.e - 1))
+    total = rows.new_full((rows.shape[0], columns[0].shape[0]), -sum(weights) / (math.e - 1))
     for weight, left, right in zip(weights, scaled, columns, strict=True):
         if weight:
             total.add_(F.linear(left, right).exp2_(), alpha=weight / (math.e - 1))

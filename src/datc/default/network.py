@@ -15,6 +15,7 @@ from datc.default.student import SourceHead
 from datc.default.views.familiarity import Familiarity
 from datc.default.views.view import View, run_fronts, run_views, trace_views
 from datc.networks.clustering import Batch, ClusterNetwork
+from datc.networks.tracing import is_traced
 from datc.training.inference import Reader
 
 
@@ -91,7 +92,7 @@ class KernelNetwork(ClusterNetwork):
         codes = run_views(self._views, features)
         kernel = self._kernel(codes)
         z = kernel @ self.coefficients
-        if self.by_source is None or (source < 0).all():
+        if self.by_source is None or is_traced() or (source < 0).all():
             return z
         return self.by_source(codes, kernel, z, source)
 

@@ -19,21 +19,22 @@ from torch import Tensor
 
 from datc._support.wording import listed, quoted, spell
 from datc.answers.standing import MAX_GROUPS
-from datc.assessment import Assessment, flattened, is_off, recalibrated
+from datc.assessment import Assessment, flattened, is_off
 from datc.data.panel import Panel, check_panel, warn_if_one_recording, with_sources
 from datc.data.parameters import Options, one_of
-from datc.data.preparation import Preparation
 from datc.data.series import SeriesData
 from datc.default.network import KernelNetwork
 from datc.default.views.own import check_unchanged, name_views
 from datc.model import file as model_file
 from datc.model.forms import PRIVATE_ATTRIBUTES
 from datc.model.matching import match, reading_of
-from datc.model.settled import Settled, obey
+from datc.model.settled import Settled, obeying
+from datc.model.standalone import StandaloneModel
 from datc.networks.clustering import ClusterNetwork
 from datc.prediction import (
     Parts,
     blanked,
+    corrected,
     frozen,
     infer_by_source,
     read_chances,
@@ -43,6 +44,7 @@ from datc.prediction import (
     to_assessment,
 )
 from datc.training.inference import Reader
+from datc.training.preparation import Preparation
 from datc.training.run import Listener, Run, Tracker, make_rng, resolve_device
 from datc.windows.lasting import MinDuration
 from datc.windows.segments import NO_WINDOWS, Segments, windows_of
@@ -117,7 +119,7 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         chances, unfamiliar = chances.astype(panel.float_type), is_off(strangeness).max(1)
         _warn_of_unlike_sources(panel, unfamiliar)
         chances /= chances.sum(1, keepdims=True)  # they may have been computed in a narrower type
-        chances[unfamiliar] = flattened(chances[unfamiliar])
+        chances[unfamiliar] = flattened(torch.from_numpy(chances[unfamiliar])).numpy()
         return blanked(chances, panel, np.nan)
 
     def predict_segments(self, X: Any) -> pd.DataFrame:
@@ -240,6 +242,36 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
             if callable(value) or isinstance(value, np.random.RandomState):
                 setattr(portable, name, None)
         model_file.write(path, portable, self._fitted_state())
+
+    def to_torch(self) -> StandaloneModel:
+        """The model as a torch module, from raw series of shape (n_series, channels, steps).
+
+        `module(X)` gives `(label, probabilities, score, unfamiliar)`, as `predict`,
+        `predict_proba`, `score_samples` and `is_unfamiliar` do for an array without sources.
+        `torch.export` takes the module. A view that is a Python function is refused.
+        """
+        check_is_fitted(self)
+        found, reading = self._preparation, self.reading_ or {}
+        metadata = {
+            "names": [self._names().get(cluster) for cluster in range(self.n_clusters_)],
+            "channels": reading.get("channels") or found.channels,
+            "units": reading.get("units"),
+            "length": found.length,
+            "step": reading.get("step"),
+            "reading": reading.get("options"),
+        }
+        parts = self._network, found, self._clusters, self._settled, self._correction
+        return StandaloneModel(*parts, copy.deepcopy(metadata))
+
+    def export_onnx(self, path: str | os.PathLike) -> None:
+        """Write `to_torch()` as one ONNX file, atomically. It needs `pip install "datc[onnx]"`.
+
+        The input is "X", and the outputs are "label", "probabilities", "score" and "unfamiliar".
+        The module's `metadata` are in the file's, each as JSON.
+        """
+        from datc.model import onnx_file  # slow to import
+
+        onnx_file.write(self.to_torch(), path)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -370,15 +402,14 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
             return panel, ([self._recalibrated(chances), *rest] for chances, *rest in parts)
         results = list(map(np.concatenate, zip(*parts, strict=True)))
         results[0] = self._recalibrated(smoothing(results[0], panel) if smoothing else results[0])
-        obey(results, rows[labels >= 0], labels[labels >= 0])
+        given = results[0][rows], results[-1][rows], labels
+        for result, obeyed in zip(results, obeying(*map(torch.tensor, given)), strict=False):
+            result[rows] = obeyed.numpy()
         unlabelled = np.union1d(panel.unusable, rows[labels < 0])
         return replace(panel, unusable=unlabelled), iter([results])
 
     def _recalibrated(self, chances: np.ndarray) -> np.ndarray:
-        if not self._correction:
-            return chances
-        is_best = chances.argmax(1, keepdims=True) == np.arange(self.n_clusters_)
-        return recalibrated(chances, is_best, self.n_clusters_, self._correction)
+        return corrected(torch.from_numpy(chances), self._correction).numpy()
 
     def _infer(self, panel: Panel, preparation: Preparation, read: Reader) -> Parts:
         track = Tracker(self.verbose)

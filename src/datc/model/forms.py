@@ -22,7 +22,6 @@ from datc.answers.constraints import Constraints
 from datc.answers.heritage import Heritage
 from datc.answers.importing import AnswerList
 from datc.data.parameters import Options
-from datc.data.preparation import Preparation
 from datc.data.times import TimeAxes
 from datc.default.network import KernelNetwork
 from datc.default.student import SourceHead
@@ -44,6 +43,7 @@ from datc.networks.dilated_gru import DilatedGRUEncoder
 from datc.networks.dtc import DTCEncoder, DTCNetwork
 from datc.networks.mdtc import MDTCDecoder, MDTCEncoder, MDTCNetwork
 from datc.posterior.result import Accuracy
+from datc.training.preparation import Preparation
 from datc.windows.intervals import plain_span
 from datc.windows.lasting import MinDuration
 from datc.windows.segments import Segments, Stretches
@@ -146,7 +146,7 @@ FORMS = {
     "accuracy": Form(Accuracy, "estimate low high"),
     "smoothing": Form(Smoothing, "pairs lag weight answered prior least"),
     "min_duration": Form(MinDuration, "steps rate"),
-    "settled": Form(Settled, "digests peaks labels"),
+    "settled": Form(Settled, "fingerprints peaks labels"),
     "heritage": Carried(Heritage, ""),
     "segments": Form(Segments, "stretches ids times events"),
     "stretches": Form(Stretches, "owner first stop cluster confidence row"),

@@ -10,10 +10,10 @@ import pandas as pd
 
 from datc._support.wording import counted, listed, quoted, spell
 from datc.data.panel import Panel
-from datc.data.preparation import Preparation
 from datc.data.series import SeriesData, stack
 from datc.data.times import TimeAxes
 from datc.data.window_array import padded
+from datc.training.preparation import Preparation
 from datc.windows.intervals import are_cycles
 
 _SAME = 0.02  # steps and durations this close are taken as equal

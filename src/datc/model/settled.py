@@ -1,45 +1,66 @@
 """The series that answers placed or excluded, which a model knows again by their values."""
 
-import hashlib
 from typing import NamedTuple, Self
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from datc.data.panel import Panel, peaks_of
 
 _WEIGHT = 0.99  # of what was said; the rest still tells which other cluster is the likeliest
+_ROUNDING = 1e-12  # of a sum in float64, against the size of its terms
 
 
 class Settled(NamedTuple):
     """Each array has an entry for each of those series."""
 
-    digests: np.ndarray
-    peaks: np.ndarray  # quick to compare, so that few new series need a digest
+    fingerprints: np.ndarray
+    peaks: np.ndarray  # quick to compare, so that few new series need a fingerprint
     labels: np.ndarray  # -1 for one that is excluded
 
     @classmethod
     def of(cls, panel: Panel, rows: np.ndarray, labels: np.ndarray) -> Self:
-        return cls(_digests(panel, rows), peaks_of(panel[row] for row in rows), labels[rows])
+        peaks = peaks_of(panel[row] for row in rows)
+        return cls(_fingerprints(panel, rows).numpy(), peaks, labels[rows])
 
     def find(self, panel: Panel) -> tuple[np.ndarray, np.ndarray]:
         """The rows that are among these series, and their labels."""
         rows = np.flatnonzero(np.isin(panel.peaks(), self.peaks) & panel.usable)
-        known = dict(zip(self.digests.tolist(), self.labels.tolist(), strict=True))
-        pairs = zip(rows.tolist(), _digests(panel, rows).tolist(), strict=True)
-        found = np.array([(row, known[one]) for row, one in pairs if one in known], int)
-        return found.reshape(-1, 2)[:, 0], found.reshape(-1, 2)[:, 1]
+        if not len(rows):
+            return rows, rows
+        known, parts = torch.tensor(self.fingerprints), _fingerprints(panel, rows).split(256)
+        places = torch.cat([place_among(part, known) for part in parts]).numpy()
+        return rows[places >= 0], self.labels[places[places >= 0]]
 
 
-def obey(results: list[np.ndarray], rows: np.ndarray, labels: np.ndarray) -> None:
-    """Change the chances, and any strangeness after them, so that the rows get these labels."""
-    chances, *strangeness = results
-    chances[rows] *= 1 - _WEIGHT
-    chances[rows, labels] += _WEIGHT
-    for one in strangeness:
-        one[rows] = one[rows].clip(max=1)
+def fingerprint(series: Tensor) -> Tensor:
+    """Of shape (n, 3): two sums of the values under irregular weights, and the terms' size.
+
+    Unlike a hash, an exported model can work it out. NaN at the end does not change it.
+    """
+    values = series.float().double().nan_to_num(0, 0, 0).mT.flatten(1)
+    angles = torch.arange(values.shape[1], device=values.device).double() + 1
+    sums = values @ torch.stack([angles.sin(), angles.cos()], 1)
+    return torch.cat([sums, values.abs().sum(1, keepdim=True)], 1)
 
 
-def _digests(panel: Panel, rows: np.ndarray) -> np.ndarray:
-    values = (np.nan_to_num(panel[row].astype("<f4"), nan=np.inf) for row in rows)
-    digests = (hashlib.blake2b(one.tobytes(), digest_size=8).digest() for one in values)
-    return np.frombuffer(b"".join(digests), "<i8").copy()
+def place_among(fingerprints: Tensor, known: Tensor) -> Tensor:
+    """The row of each among the known ones, or -1."""
+    gaps, places = (fingerprints[:, None] - known).abs().amax(2).min(1)
+    return places.where(gaps <= _ROUNDING * fingerprints[:, 2], -1)
+
+
+def obeying(chances: Tensor, strangeness: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+    """Changed so that the series get these labels. One whose label is -1 stays as it is."""
+    is_said = labels[:, None] == torch.arange(chances.shape[1], device=labels.device)
+    is_open = labels[:, None] < 0
+    return (
+        chances.where(is_open, (1 - _WEIGHT) * chances + _WEIGHT * is_said.to(chances.dtype)),
+        strangeness.where(is_open, strangeness.clamp(max=1)),
+    )
+
+
+def _fingerprints(panel: Panel, rows: np.ndarray) -> Tensor:
+    series = (torch.from_numpy(panel[row].astype(np.float32)) for row in rows)
+    return torch.cat([fingerprint(one[None]) for one in series])

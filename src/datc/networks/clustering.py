@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from datc.networks.tracing import pieces
+
 _CHUNK_PAIRS = 2**22
 
 
@@ -45,7 +47,7 @@ class ClusterNetwork(nn.Module):
     def with_strangeness(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """z, and how strange level, scale, length and shape are: above 1 is unfamiliar."""
         z = self(batch)
-        return z, z.new_zeros(len(z), 4)
+        return z, z.new_zeros(z.shape[0], 4)
 
     @property
     def pool_strangeness(self) -> Tensor | None:
@@ -68,7 +70,7 @@ class ClusterNetwork(nn.Module):
 def nearest_voters(points: Tensor, electorate: Tensor, n_voters: int) -> Tensor:
     """For each point the rows of its nearest voters by cosine distance, nearest first."""
     directions = F.normalize(electorate).T
-    chunks = points.split(max(1, _CHUNK_PAIRS // len(electorate)))
+    chunks = pieces(points, max(1, _CHUNK_PAIRS // len(electorate)))
     return torch.cat([(chunk @ directions).topk(n_voters).indices for chunk in chunks])
 
 
@@ -80,7 +82,7 @@ def tally(ballots: Tensor, n_clusters: int) -> Tensor:
     n_voters = ballots.shape[1]
     nearness = torch.arange(n_voters, 0, -1, device=ballots.device, dtype=torch.float64)
     nearness = (nearness / (1000 * n_voters)).expand_as(ballots)
-    none = nearness.new_zeros(len(ballots), n_clusters)
+    none = nearness.new_zeros(ballots.shape[0], n_clusters)
     votes = none.scatter_add(1, ballots, torch.ones_like(nearness))
     return votes + none.scatter_reduce(1, ballots, nearness, "amax")
 

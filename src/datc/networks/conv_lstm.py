@@ -37,7 +37,7 @@ class ConvLSTMEncoder(nn.Module):
         rows = windows.unflatten(2, (-1, 4)).permute(2, 0, 3, 4, 1)
         for convolution, norm in zip(self.convolutions, self.norms, strict=True):
             rows = F.leaky_relu_(_convolve(rows, convolution, norm))
-        states, _ = self.lstm(rows.view(-1, len(x), 128))
+        states, _ = self.lstm(rows.view(-1, x.shape[0], 128))
         return self.read_out(F.leaky_relu(states).transpose(0, 1).flatten(1)) * self.scale
 
 

@@ -11,11 +11,11 @@ import torch
 from torch import Tensor, nn
 
 from datc.data.panel import Panel, check_panel
-from datc.data.preparation import Preparation
 from datc.networks.clustering import Batch
 from datc.plots.curves import sample_evenly
 from datc.training.inputs import Inputs
 from datc.training.loop import Adam, Terms, train
+from datc.training.preparation import Preparation
 from datc.training.run import Run, Tracker, make_rng
 
 _MAX_LENGTH = 512

@@ -15,9 +15,9 @@ from threadpoolctl import ThreadpoolController
 from torch import Tensor, nn
 
 from datc.data.panel import Panel, row_chunks
-from datc.data.preparation import Preparation
 from datc.networks.clustering import Batch
 from datc.training.inputs import Inputs
+from datc.training.preparation import Preparation
 from datc.training.run import Tracker, resolve_device
 
 Result = TypeVar("Result")

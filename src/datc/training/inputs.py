@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from datc.data.panel import Panel, row_chunks
-from datc.data.preparation import Preparation
 from datc.networks.clustering import Batch
+from datc.training.preparation import Preparation
 from datc.training.run import Tracker
 
 _KEPT_VALUES = 2**26  # up to here, prepared series stay on the device between steps
@@ -41,8 +41,8 @@ class Inputs:
             return Batch(*(part[index] for part in self._kept))
         panel = self.panel.take(rows)
         source = np.full(len(rows), -1) if panel.sources is None else panel.sources.numbers
-        parts = *self.preparation(panel), source
-        return Batch(*(torch.from_numpy(part).to(self.device) for part in parts))
+        parts = *self.preparation(panel, self.device), torch.from_numpy(source).to(self.device)
+        return Batch(*parts)
 
     def map(self, function: Callable[[Batch], Tensor]) -> Tensor:
         """The function's rows for all series, without gradient."""

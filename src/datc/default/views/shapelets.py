@@ -44,7 +44,7 @@ class ShapeletBank(nn.Module):
     def _nearest(self, windows: Sliding) -> Tensor:
         # A shapelet sums to zero, so its product with a window is that with the centred window.
         products = windows.products(self.shapelets)
-        norms, padded = (part.view(len(products), -1, 1) for part in _centred(windows.taps)[1:])
+        norms, padded = (part.view(-1, products.shape[1], 1) for part in _centred(windows.taps)[1:])
         return products.mul_(-2 / padded).add_((norms / padded).square_()).amin(1)
 
 

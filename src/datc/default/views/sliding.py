@@ -9,6 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from datc.networks.tracing import pieces
+
 _MAX_CHANNELS = 12  # that one bank of filters reads, so that its cost does not grow with more
 _ENOUGH_POSITIONS = 256
 _POSITIONS_AT_ONCE = 2**14
@@ -19,7 +21,7 @@ def shortened(signal: Tensor, steps: int) -> Tensor:
     """Averaged down to at most this many steps."""
     if signal.shape[2] <= steps:
         return signal
-    factor, rest = divmod(signal.shape[2], steps)
+    factor, rest = divmod(int(signal.shape[2]), steps)
     return F.adaptive_avg_pool1d(signal, steps) if rest else coarsened(signal, factor)
 
 
@@ -96,9 +98,9 @@ class Sliding:
         steps = (at_once - 1) * self.stride + self._span
         starts = range(0, self.n_positions * self.stride, at_once * self.stride)
         pooled = []
-        for series in self.signal.split(max(1, at_once // self.n_positions)):
-            pieces = (replace(self, signal=series[..., start : start + steps]) for start in starts)
-            pooled.append(reduce(join, map(pool, pieces)))
+        for series in pieces(self.signal, max(1, at_once // self.n_positions)):
+            parts = (replace(self, signal=series[..., start : start + steps]) for start in starts)
+            pooled.append(reduce(join, map(pool, parts)))
         return torch.cat(pooled)
 
     @property

@@ -13,6 +13,7 @@ from torch.nn import functional as F
 
 from datc.default.views.bands import band_energies
 from datc.networks.clustering import Batch
+from datc.networks.tracing import is_traced
 from datc.training.run import Run
 
 CODE_SIZE = 32
@@ -112,6 +113,8 @@ def largest_products(
 
     `hidden` gives, for a run of the vectors, a mask of the products that come last.
     """
+    if is_traced():
+        return (vectors @ known.T).topk(count)
     at_once = (2**19 if vectors.device.type == "cpu" else 2**26) // len(known) + 1
     found = []
     for start in range(0, len(vectors), at_once):
