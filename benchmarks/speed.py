@@ -1,16 +1,22 @@
 """The targets of speed and memory, each a ratio to a baseline run beside it where there is one.
 
-    python benchmarks/speed.py [start latency one_thread two_threads growth extremes million]
+    python benchmarks/speed.py [start latency one_thread two_threads growth answers busy
+                                extremes million]
 
 The exit status is 1 if a target is missed.
 """
 
+import os
+import subprocess
 import sys
 import tempfile
 import time
 import timeit
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from support import (
@@ -112,6 +118,71 @@ def growth(targets: Targets) -> None:
         targets.check(what, after / before, 12)
 
 
+def _cpu_seconds(function: Callable[[], object]) -> float:
+    """Of all threads, and of the processes that it waits for."""
+    before = time.process_time() + sum(os.times()[2:4])
+    function()
+    return time.process_time() + sum(os.times()[2:4]) - before
+
+
+def _answers_seconds(question: str) -> list[float]:
+    X, y = make_series(5000, 128)
+    warm_up(question=question)
+    models = (default_model(n, n_clusters="auto", question=question) for n in (200, 2000))
+    return [_cpu_seconds(partial(model.fit, X, y)) for model in models]
+
+
+def answers(targets: Targets) -> None:
+    for question in "group", "pair":
+        few, many = in_fresh_process(_answers_seconds, question)[0]
+        what = f"fit, 5,000 series: 2,000 {question} answers ({many:.1f} s) / 200 ({few:.1f} s)"
+        targets.check(what, many / few, 20)
+
+
+def _tasks_seconds() -> dict[str, float]:
+    from datc import DeepActiveTimeSeriesClustering, Interview
+    from datc.baselines import DEC, Schedule
+
+    X, y = make_series(10_000, 128)
+    few, some = (X[:200], y[:200]), (X[:2000], y[:2000])
+    large, interview = default_model(100), Interview(default_model(100), some[0])
+    brief = {"encoder__pretrain_steps": 20, "encoder__steps": 20, "random_state": 0}
+    paper = DeepActiveTimeSeriesClustering.paper(5, oracle="labels", verbose=False, **brief)
+    dec = DEC(5, schedule=Schedule(pretrain_steps=20, steps=20), random_state=0, verbose=False)
+    warm_up()
+    interview.ask()
+    with tempfile.TemporaryDirectory() as folder:
+        np.save(path := Path(folder, "X.npy"), some[0])
+        command = "cluster", path, "--out", Path(folder, "labels.csv")
+        tasks: dict[str, Callable[[], object]] = {
+            "5 fits, 200 series": lambda: [default_model(20).fit(*few) for _ in range(5)],
+            "fit, 10,000 series": partial(large.fit, X, y),
+            "100 times tell and ask": partial(answer_waits, interview, some[1]),
+            "assess, 10,000 series": partial(large.assess, X),
+            "20 times predict, 200 series": lambda: [large.predict(few[0]) for _ in range(20)],
+            "paper, 40 steps": partial(paper.fit, *few),
+            "DEC, 40 steps": partial(dec.fit, few[0]),
+            "datc cluster, 2,000 series": partial(python_seconds, "-m", "datc", *command),
+        }
+        return {what: _cpu_seconds(task) for what, task in tasks.items()}
+
+
+def busy(targets: Targets) -> None:
+    unset = {name: value for name, value in os.environ.items() if "_NUM_THREADS" not in name}
+    found = []
+    with ExitStack() as stack:
+        for _ in range(os.cpu_count() or 1):
+            rival = stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: 0"]))
+            stack.callback(rival.kill)
+        for environment in unset, unset | {"OMP_NUM_THREADS": "1"}:
+            with mock.patch.dict(os.environ, environment, clear=True):
+                found.append(in_fresh_process(_tasks_seconds)[0])
+    for what, default in found[0].items():
+        one = found[1][what]
+        what = f"busy cores, {what}: default threads ({default:.2f} s) / one ({one:.2f} s)"
+        targets.check(what, default / one, 1.5)
+
+
 def extremes(targets: Targets) -> None:
     for size in (200, 100_000, 1), (500, 256, 100):
         taken, peak = in_fresh_process(_fit_seconds, *size, 50)
@@ -153,7 +224,17 @@ def million(targets: Targets) -> None:
 if __name__ == "__main__":
     parts = {
         part.__name__: part
-        for part in (start, latency, one_thread, two_threads, growth, extremes, million)
+        for part in (
+            start,
+            latency,
+            one_thread,
+            two_threads,
+            growth,
+            answers,
+            busy,
+            extremes,
+            million,
+        )
     }
     targets = Targets()
     for name in sys.argv[1:] or parts:

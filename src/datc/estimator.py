@@ -45,6 +45,7 @@ from datc.model.base import SeriesClusterer
 from datc.model.settled import Settled
 from datc.training.losses import PublishedLoss
 from datc.training.run import Listener
+from datc.training.threads import one_thread
 from datc.windows.intervals import plain_span
 from datc.windows.known import KnownStretches, with_stretches
 from datc.windows.lasting import MinDuration
@@ -298,7 +299,8 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
                     ConvergenceWarning,
                     stacklevel=2,
                 )
-            return self._adopt(settings, record, final)
+            with one_thread():
+                return self._adopt(settings, record, final)
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters. A nested one also works while its encoder or strategy is a name."""
@@ -346,7 +348,8 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         """A fitted copy, from the interview that `begin` was called for."""
         fitted = copy.copy(self)
         fitted._is_clone = False
-        return fitted._adopt(settings, record, final)
+        with one_thread():
+            return fitted._adopt(settings, record, final)
 
     def _adopt(self, settings: Settings, record: Record, final: Snapshot) -> Self:
         """Set the fitted attributes."""

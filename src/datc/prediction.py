@@ -24,6 +24,7 @@ from datc.networks.clustering import Batch, ClusterNetwork
 from datc.training.inference import Reader, infer
 from datc.training.preparation import Preparation
 from datc.training.run import Run, Tracker
+from datc.training.threads import on_one_thread
 
 Parts = Iterator[list[np.ndarray]]  # what a reader gave for each run of series
 
@@ -43,6 +44,7 @@ def chances_with(
     return infer_by_source(frozen(network), read, panel, preparation, run.device, run.track)
 
 
+@on_one_thread
 def infer_by_source(
     network: ClusterNetwork,
     read: Reader,

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-import threading
 
 import joblib
 import numpy as np
@@ -11,7 +10,7 @@ from pretended_gpu import PretendedGPU
 from samples import default, waves
 from threadpoolctl import ThreadpoolController
 
-from datc.training import inference
+from datc.training import inference, threads
 
 X, y = waves(60, 64)
 
@@ -53,21 +52,13 @@ def test_workers_get_the_network_on_the_cpu(small_tasks, monkeypatch):
 
 
 def test_thread_limits_are_restored_where_they_are_the_whole_processs(model, monkeypatch):
-    (library, *_), limit, users = (
-        ThreadpoolController().select(user_api="openmp").lib_controllers,
-        [2],
-        set(),
-    )
-
-    def set_limit(self, count):
-        users.add(threading.get_ident())
-        limit[0] = count
-
-    monkeypatch.setattr(type(library), "get_num_threads", lambda self: limit[0])
-    monkeypatch.setattr(type(library), "set_num_threads", set_limit)
+    library, limits = ThreadpoolController().select(user_api="openmp").lib_controllers[0], [2]
+    monkeypatch.setattr(type(library), "get_num_threads", lambda self: limits[-1])
+    monkeypatch.setattr(type(library), "set_num_threads", lambda self, n: limits.append(n))
     monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
-    inference.map_rows(len, 10, 1)
-    assert (limit, len(users) > 1) == ([2], True)
+    monkeypatch.setattr(threads, "_THREAD_VALUES", 1)
+    model.predict(X)
+    assert (min(limits), limits[-1]) == (1, 2)
 
 
 def test_float64_series_get_the_labels_of_float32_and_keep_their_type(model):

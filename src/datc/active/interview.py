@@ -31,11 +31,13 @@ from datc.answers.standing import Step, new_identity
 from datc.data.panel import Panel, id_at, row_of, rows_of
 from datc.data.series import SeriesData
 from datc.posterior.result import Accuracy
+from datc.training.threads import all_on_one_thread
 
 MAX_BATCH = 1000
 _MAX_FIRST = 200
 
 
+@all_on_one_thread
 class BaseInterview:
     """All of `datc.Interview` but `finish`: it takes settings, and ends in a snapshot.
 

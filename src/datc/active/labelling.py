@@ -16,6 +16,7 @@ from datc.data.panel import Panel, check_panel
 from datc.networks.clustering import ClusterNetwork
 from datc.posterior.result import Accuracy, Posterior
 from datc.prediction import assess_with, chances_with
+from datc.training.threads import all_on_one_thread
 from datc.windows.smoothing import Smoothing, do_overlap, regular_windows
 
 _REACH, _MOST_STRETCHES = 16, 200  # windows on either side of one, and of how many answered ones
@@ -39,6 +40,7 @@ class Shared:
     verdicts: dict[Any, Any] = field(default_factory=dict)  # of each round of checks
 
 
+@all_on_one_thread
 class Labelling:
     """The posterior labels the pool, and its network the rest. Any thread may use it."""
 

@@ -22,6 +22,7 @@ from datc.answers.record import Record
 from datc.assessment import recalibrated, unfamiliar_confidence
 from datc.data.panel import row_of
 from datc.posterior.result import Accuracy
+from datc.training.threads import all_on_one_thread
 from datc.windows.segments import segment_table
 
 EXAMPLES = 15
@@ -36,6 +37,7 @@ class Look(NamedTuple):
     colour: str
 
 
+@all_on_one_thread
 class Snapshot:
     """Read-only, worked out on first use, and safe to use while another thread goes on asking.
 

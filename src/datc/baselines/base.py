@@ -15,6 +15,7 @@ from datc.model.base import SeriesClusterer
 from datc.prediction import assess_with
 from datc.training.inputs import Inputs
 from datc.training.run import Run
+from datc.training.threads import training_threads
 
 MAX_LENGTH = 20_000
 MAX_VALUES = 500_000  # channels × length
@@ -91,7 +92,10 @@ class Baseline(SeriesClusterer, ABC):
             against the step. It cannot affect the result. Where only a sample is trained on, the
             other series have the label -1.
         """
-        panel, run = self._start(X)
+        return self._fit(*self._start(X), callback)
+
+    @training_threads()
+    def _fit(self, panel: Panel, run: Run, callback: Callback | None) -> Self:
         pool, job = self._job(panel, run)
 
         def spread(labels: np.ndarray) -> np.ndarray:

@@ -19,6 +19,7 @@ from datc.default.search import closed, followed, obeyed, refitted
 from datc.default.student import Student
 from datc.default.views.fitting import Views
 from datc.posterior.result import Posterior, locate_groups
+from datc.training.threads import all_on_one_thread
 
 
 def fit(
@@ -47,6 +48,7 @@ def fit(
     return Model(answers, groups, warm.refit_at, warm.moved)
 
 
+@all_on_one_thread
 class Model(Posterior):
     """A posterior whose parts are worked out on first use. Threads may share it.
 

@@ -23,6 +23,7 @@ from datc.plots.panels import (
     plain,
     set_title,
 )
+from datc.training.threads import on_one_thread
 
 _ANSWER_STYLES: dict[bool | None, tuple[str, dict[str, Any]]] = {
     True: ("answered same", {"color": INK, "linewidth": 0.9, "alpha": 0.7}),
@@ -79,6 +80,7 @@ def plot_embedding(grouping: Grouping, *, method: str = "auto", ax: Target = Non
     return panel
 
 
+@on_one_thread
 def _pca(z: np.ndarray, dimensions: int = 2) -> np.ndarray:
     points = np.zeros((len(z), dimensions))
     if np.ptp(z, axis=0).any():
@@ -87,6 +89,7 @@ def _pca(z: np.ndarray, dimensions: int = 2) -> np.ndarray:
     return points
 
 
+@on_one_thread
 def _tsne(grouping: Grouping) -> tuple[np.ndarray, np.ndarray]:
     """Its time grows faster than the sample, so it takes a smaller one, by places in that."""
     rng = np.random.default_rng(0)

@@ -17,6 +17,7 @@ from datc.training.inputs import Inputs
 from datc.training.loop import Adam, Terms, train
 from datc.training.preparation import Preparation
 from datc.training.run import Run, Tracker, make_rng
+from datc.training.threads import on_one_thread
 
 _MAX_LENGTH = 512
 _MAX_SERIES = 3000
@@ -66,6 +67,7 @@ class Heatmap:
     steps: int = 100
     random_state: int | np.random.RandomState | None = 0
 
+    @on_one_thread
     def fit(self, X: Any, labels: Any) -> Self:
         """Train on at most 3,000 of the series, drawn evenly from the clusters.
 
@@ -94,6 +96,7 @@ class Heatmap:
         self._assess(inputs, codes, held_out)
         return self
 
+    @on_one_thread
     def maps(self, X: Any, labels: Any) -> list[np.ndarray]:
         """For each series, the evidence for its label at each of its steps, from 0 to 1.
 

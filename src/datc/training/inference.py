@@ -3,15 +3,12 @@
 import copy
 import math
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
 from joblib import Parallel, delayed, effective_n_jobs
 from joblib.parallel import get_active_backend
-from threadpoolctl import ThreadpoolController
 from torch import Tensor, nn
 
 from datc.data.panel import Panel, row_chunks
@@ -19,13 +16,11 @@ from datc.networks.clustering import Batch
 from datc.training.inputs import Inputs
 from datc.training.preparation import Preparation
 from datc.training.run import Tracker, resolve_device
+from datc.training.threads import n_workers, on_one_thread, spread
 
-Result = TypeVar("Result")
 Reader = Callable[[Any, Batch], Sequence[Tensor]]
 
 _TASK_VALUES = 2**20
-_THREAD_VALUES = 2**15  # less is not worth a thread
-_MAX_WORKERS = 4  # they take turns at Python's lock between operations
 
 
 def infer(
@@ -72,6 +67,7 @@ def _infer_in_worker(
     return _infer_part(network, read, panel, preparation, device)
 
 
+@on_one_thread
 def _infer_part(
     network: nn.Module, read: Reader, panel: Panel, preparation: Preparation, device: torch.device
 ) -> list[np.ndarray]:
@@ -79,8 +75,8 @@ def _infer_part(
         inputs = Inputs(panel.take(rows), preparation, device, keep=False)
         return inputs.map_each(lambda batch: read(network, batch))
 
-    least = _THREAD_VALUES // preparation.values_per_series(panel)
-    runs = map_rows(run, len(panel), least if device.type == "cpu" else len(panel))
+    count = min(n_workers(device, len(panel) * preparation.values_per_series(panel)), len(panel))
+    runs = spread(run, np.array_split(np.arange(len(panel)), count), count)
     results = [torch.cat(parts).numpy(force=True) for parts in zip(*runs, strict=True)]
     if not np.isfinite(results[0]).all():
         raise FloatingPointError(
@@ -88,31 +84,3 @@ def _infer_part(
             "others, or lower the learning rate."
         )
     return results
-
-
-def map_rows(function: Callable[[np.ndarray], Result], n: int, least: int) -> list[Result]:
-    """The function's results for runs of rows that cover n, each at least `least` long.
-
-    Sharing torch's threads between the runs beats sharing each small operation.
-    """
-    threads = torch.get_num_threads()
-    workers = min(threads, _MAX_WORKERS, n // max(least, 1))
-    if workers < 2:
-        return [function(np.arange(n))]
-    share = (_openmp(), threads // workers)
-    with (
-        _openmp().limit(limits=None),  # restores the limits, which on Windows are the process's
-        ThreadPoolExecutor(workers, initializer=_take_share, initargs=share) as pool,
-    ):
-        return list(pool.map(function, np.array_split(np.arange(n), workers)))
-
-
-@cache
-def _openmp() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="openmp")
-
-
-def _take_share(openmp: ThreadpoolController, threads: int) -> None:
-    """OpenMP's limit holds for this thread alone, where torch's would change the user's too."""
-    torch.get_num_threads()  # its first call in a thread resets that limit
-    openmp.limit(limits=threads)

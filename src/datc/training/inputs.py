@@ -10,6 +10,7 @@ from datc.data.panel import Panel, row_chunks
 from datc.networks.clustering import Batch
 from datc.training.preparation import Preparation
 from datc.training.run import Tracker
+from datc.training.threads import on_one_thread, training_threads
 
 _KEPT_VALUES = 2**26  # up to here, prepared series stay on the device between steps
 _LEAST_VALUES = 256  # however short a series is, its features take room
@@ -44,10 +45,12 @@ class Inputs:
         parts = *self.preparation(panel, self.device), torch.from_numpy(source).to(self.device)
         return Batch(*parts)
 
+    @training_threads()
     def map(self, function: Callable[[Batch], Tensor]) -> Tensor:
         """The function's rows for all series, without gradient."""
         return self.map_each(lambda batch: [function(batch)])[0]
 
+    @on_one_thread
     @torch.no_grad()
     def map_each(
         self, function: Callable[[Batch], Sequence[Tensor]], track: Tracker | None = None

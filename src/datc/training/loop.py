@@ -11,6 +11,7 @@ from torch.optim.adam import adam as update
 
 from datc.training.inputs import Inputs
 from datc.training.run import Run
+from datc.training.threads import training_threads
 
 Terms = dict[str, Tensor]
 
@@ -84,7 +85,7 @@ def train(
     `ramp` share of the steps, and fall over the last.
     """
     unread: dict[int, Terms] = {}
-    with torch.enable_grad():
+    with torch.enable_grad(), training_threads():
         for done, step in enumerate(run.track(steps, phase.capitalize(), len(steps))):
             terms = objective(step)
             if terms is None:

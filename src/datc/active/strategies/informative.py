@@ -16,7 +16,7 @@ from datc.default.model import Model, fit
 from datc.default.pending import expecting
 from datc.default.questions import GroupQuestions, PairQuestions
 from datc.default.views.fitting import Codes, Role
-from datc.default.views.view import fit_bottlenecks, fit_graph
+from datc.default.views.view import draw_graph_start, fit_bottlenecks, fit_graph
 from datc.training.losses import PublishedLoss
 from datc.training.run import Run
 
@@ -69,6 +69,7 @@ def _models(inquiry: Inquiry, guess: bool) -> Iterator[Model]:
 def _problem_on(z: torch.Tensor, inquiry: Inquiry) -> Problem:
     run = Run(z.device, z.dtype, inquiry.rng)
     code = fit_bottlenecks(z, run, standardise=False, whitening=0.4)[0](z)
-    codes = Codes([code, fit_graph(code, run)[1]], [Role("z", 1), Role("z", 1, is_graph=True)])
+    placed = fit_graph(code, draw_graph_start(len(z), run))[1]
+    codes = Codes([code, placed], [Role("z", 1), Role("z", 1, is_graph=True)])
     given = np.ones(len(z), bool), first_copies(z.numpy()), PublishedLoss(0, 1), True, 0
     return Problem(codes, inquiry.n_clusters, run.seed(), *given)

@@ -23,6 +23,7 @@ from datc.default.views.view import (
     Front,
     Trace,
     View,
+    draw_graph_start,
     fit_bottlenecks,
     fit_graph,
     read_signal,
@@ -33,6 +34,7 @@ from datc.default.views.view import (
 from datc.networks.clustering import Batch
 from datc.training.inputs import Inputs
 from datc.training.run import Run
+from datc.training.threads import n_workers, spread
 
 GRAPH_TRUST = 1.5  # of a view's graph, against its bottleneck
 NARROW_TRUST = 0.6  # of all views of a single channel or number together
@@ -253,27 +255,42 @@ class Views(Codes):
 def fit_views(inputs: Inputs, run: Run, plans: Sequence[Plan]) -> Views:
     """Fit each view's bottleneck and graph to the pool."""
     fronts = [plan.front for plan in plans]
-    *features, numbers, outline, correlations, values, source = inputs.map_each(
-        lambda batch: [*run_fronts(fronts, batch), *summarise(batch), batch.source], run.track
-    )
+    count = n_workers(run.device, len(inputs) * inputs.n_channels * inputs.length)
+
+    def describe(batch: Batch) -> list[Tensor]:
+        signals = {source: read_signal(batch, source) for source in {one.source for one in fronts}}
+        features = spread(lambda front: front(signals[front.source]), fronts, count)
+        return [*features, *summarise(batch), batch.source]
+
+    *features, numbers, outline, correlations, values, source = inputs.map_each(describe, run.track)
     narrow_trust = NARROW_TRUST / max(sum(not plan.trust for plan in plans), 4)
     far_trust = FAR_TRUST * (1 + GRAPH_TRUST) * sum(plan.trust for plan in plans)
     far_trust /= max(sum(plan.far for plan in plans), 1)
-    views, traces, codes, roles = list[View](), list[Trace](), list[Tensor](), list[Role]()
-    for plan in run.track(plans, "Pretraining", len(plans)):
-        part = features.pop(0)
-        bottleneck, far = fit_bottlenecks(
-            part, run, plan.standardise, plan.whitening, plan.size, plan.far
+    # All that is random comes first, so that it does not matter which thread takes which view.
+    drawn = [
+        (
+            *fit_bottlenecks(part, run, plan.standardise, plan.whitening, plan.size, plan.far),
+            draw_graph_start(len(part), run) if plan.trust else None,
         )
+        for plan, part in zip(plans, features, strict=True)
+    ]
+
+    def fit_view(at: int) -> tuple[View, Trace, dict[Role, Tensor]]:
+        plan, part, (bottleneck, far, start) = plans[at], features[at], drawn[at]
         of_shape = plan.front.source in ("shape", "bands") or plan.is_own
-        role = Role(plan.name, plan.trust or narrow_trust, len(views), of_shape and plan.trust > 0)
+        role = Role(plan.name, plan.trust or narrow_trust, at, of_shape and plan.trust > 0)
         graph, found = None, {role: bottleneck(part)}
-        if plan.trust:
-            graph, found[_of_graph(role)] = fit_graph(found[role], run)
+        if start is not None:
+            graph, found[_of_graph(role)] = fit_graph(found[role], start)
         if far is not None:
             found[role._replace(trust=far_trust, of_shape=False, is_far=True)] = far(part)
-        views.append(View(plan.front, bottleneck, graph, far))
-        traces.append(bottleneck.trace(part))
+        return View(plan.front, bottleneck, graph, far), bottleneck.trace(part), found
+
+    track = partial(run.track, phase="Pretraining", total=len(plans))
+    views, traces, codes, roles = list[View](), list[Trace](), list[Tensor](), list[Role]()
+    for view, trace, found in spread(fit_view, range(len(plans)), count, track):
+        views.append(view)
+        traces.append(trace)
         codes += found.values()
         roles += found
     source_views, sources = None, inputs.panel.sources

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from datc.default.views.view import LIFT, NeighbourMap, fit_graph, principal_axes
+from datc.default.views.view import LIFT, NeighbourMap, draw_graph_start, fit_graph, principal_axes
 from datc.training.run import Run
 
 _LEAST_SHARE = 0.03  # of the variance that sources must explain, beyond what chance would
@@ -93,7 +93,8 @@ class SourceViews:
         tables = (torch.cat([one, torch.zeros_like(one[:1])]) for one in (offsets, trust, signs))
         views = cls(centring, centred, known, *tables, [])  # type: ignore[arg-type, call-arg]
         *plain, own = views.describe(codes, source)
-        graphs, placed = zip(*(fit_graph(code, run) for code in plain), strict=True)
+        starts = [draw_graph_start(len(code), run) for code in plain]
+        graphs, placed = zip(*map(fit_graph, plain, starts), strict=True)
         views.graphs.extend(graphs)
         return views, [*plain, *placed, own]
 

@@ -236,7 +236,12 @@ def fit_bottlenecks(
     return scaled(whitened[:size], LIFT), scaled(real.to(mean), _FAR_LIFT) if far else None
 
 
-def fit_graph(codes: Tensor, run: Run) -> tuple[NeighbourMap, Tensor]:
+def draw_graph_start(n: int, run: Run) -> Tensor:
+    """Random coordinates for n series, from which `fit_graph` sets out."""
+    return run.tensor(run.rng.normal(size=(n, min(CODE_SIZE, (n + 1) // 2))))
+
+
+def fit_graph(codes: Tensor, start: Tensor) -> tuple[NeighbourMap, Tensor]:
     """A map to coordinates in which series that a chain of neighbours joins lie close.
 
     Also returns the coordinates of these codes.
@@ -254,7 +259,6 @@ def fit_graph(codes: Tensor, run: Run) -> tuple[NeighbourMap, Tensor]:
 
     scale = spread(codes.new_ones(n, 1))[:, 0].rsqrt()
     strength = strength * scale[heads] * scale[tails]
-    start = run.tensor(run.rng.normal(size=(n, min(CODE_SIZE, (n + 1) // 2))))
     # The lazy walk has no negative eigenvalues that could pass for large ones.
     lazy, vectors = _leading(lambda v: spread(v).lerp_(v, 0.35), start, 3, 12)
     coordinates = F.normalize(vectors / (1.02 - (lazy - 0.35) / 0.65))
