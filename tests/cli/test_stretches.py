@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -268,6 +269,22 @@ def test_events_of_several_kinds_are_told_from_examples_and_from_a_scoring():
 
     first_hour = stretches_of({row: "ab"[row // 5 % 2] for row in range(20)})
     assert known_rows(in_turns, first_hour).keys() == {"a", "b"}
+
+
+def test_events_that_fill_most_of_their_span_or_lie_in_two_places():
+    def known(marks):
+        paces = [{"a": 0.9, "b": 1.8}.get(marks.get(row), 0.3) for row in range(64)]
+        return known_rows(paced(paces), stretches_of(marks))
+
+    dense = {row: "ab"[row // 7 % 2] for row in range(62) if row % 7 < 6}
+    assert known(dense)["unmarked"] == list(range(6, 62, 7))
+    twice = dict.fromkeys([*range(5, 10), *range(30, 35)], "a")
+    assert known(twice)["unmarked"] == list(range(10, 30))
+    with pytest.warns(UserWarning, match="only two places.*one stretch around them all"):
+        assert known(twice | dict.fromkeys(range(30, 35), "b")).keys() == {"a", "b"}
+    with warnings.catch_warnings(action="error"):  # a scoring with a pause
+        scored = {row: "ab"[row // 5 % 2] for row in range(40) if row not in (22, 23)}
+        assert known(scored).keys() == {"a", "b"}
 
 
 def test_a_log_recalls_the_known_stretches_and_the_shortest_one(datc, night, monkeypatch):

@@ -23,6 +23,7 @@ def recording(head, row, rate=50, burst=1):
         t = START + pd.Timedelta(seconds=s).round("us")
         clocks = {"s": s, "t": t, "ms": round(1000 * s), "unix": t.timestamp()}
         counters = {"i": i, "n": i + 1, "byte": i % 256, "nibble": i % 16, "phase": i // 150 % 3}
+        counters["cent"] = i % 100
         milli = f"{t:%H:%M:%S.%f}"[:-3]
         return row.format(x=X[0, i], y=X[1, i], z=X[2, i], milli=milli, **clocks, **counters)
 
@@ -65,6 +66,22 @@ DEVICES = {
     "header blocks": recording(BLOCKS, "\t{x}\t{y}\t{z}"),
     "header blocks and times": recording(BLOCKS, "{s}\t{x}\t{y}\t{z}"),
     "header blocks, commas": recording(BLOCKS, "\t{x}\t{y}\t{z}").replace(".", ","),
+    "header blocks again": recording(BLOCKS, "{s}\t{x}\t{y}\t{z}").replace(
+        "\n6.0\t", "\n" + BLOCKS.partition("***\n")[2] + "\n6.0\t"
+    ),
+    "start and rate under names": recording(
+        "a,b,c\n1709625600,1709625600,1709625600\n50,50,50", XYZ
+    ),
+    "rate and start under a title": recording("Export of band 7\n50\n1709625600000", XYZ),
+    "rate under its name": recording("device,fs,side\nA1,50,left\nacc_x,acc_y,acc_z", XYZ),
+    "rate above another title": recording("Sample rate: 50\nSide: left\na,b,c", XYZ),
+    "ticks like Unix times": recording("Rate: 50 Hz\nSampleTime,a,b,c", "33{ms:05}000," + XYZ),
+    "seconds of the minute": recording("time,a,b,c", "{t:%S.%f}," + XYZ),
+    "minutes of the hour": recording("time,a,b,c", "{t:%M:%S.%f}," + XYZ),
+    "packets to 100": recording("time,pkt_no,a,b,c", "{s},{cent}," + XYZ),
+    "second clock with a gap": recording("time,elapsed,a,b,c", "{t},{s}," + XYZ).replace(
+        ",0.1,", ",,"
+    ),
     "counter and bursts": recording(
         "%Sample Rate = 50 Hz\nSample Index, EXG 0, EXG 1, EXG 2, Timestamp, Timestamp (Formatted)",
         "{byte}, {x}, {y}, {z}, {unix}, {t:%Y-%m-%d} {milli}",
@@ -133,6 +150,37 @@ def test_the_start_in_the_first_rows_dates_the_readings(read):
 )
 def test_other_numbers_in_a_title_are_no_rate(read, title):
     assert read(recording(f"{title}\nacc_x,acc_y,acc_z", XYZ)).times is None
+
+
+@pytest.mark.parametrize(
+    ("said", "rate"),
+    [("44,100 Hz", 44100), ("25 600 Hz", 25600), ("2,000 samples/sec", 2000), ("500 S/s", 500)],
+)
+def test_rates_with_thousands_and_in_samples_a_second(read, said, rate):
+    data = read(recording(f"Sampling rate: {said}\na\tb\tc", "{x}\t{y}\t{z}"))
+    assert data.times.rate == pytest.approx(rate)
+
+
+def test_a_summary_with_times_is_no_header(read):
+    head = "Name,Date,Start,Duration,Distance\nAnn,14-03-2024,10:15:00,00:11:40,2.1\nLap,Time,a,b,c"
+    assert read(recording(head, ",{milli}," + XYZ)).ids.tolist() == ["a", "b", "c"]
+
+
+def test_a_counter_of_any_period_beside_a_smooth_signal_is_no_id(read):
+    wave = np.sin(np.arange(N) / 9).round(3)
+    frame = pd.DataFrame({"n": np.arange(N) % 50, "time": np.arange(N) / 50, "v": wave})
+    assert_array_equal(read(frame.to_csv(index=False)).X, [[wave]])
+
+
+def test_trials_of_a_minute_each_are_no_clock_that_wraps(read):
+    with pytest.raises(ValueError, match="repeated"):
+        read("time,v\n" + "".join(f"{i % 300 / 5},{X[0, i]}\n" for i in range(N)))
+
+
+def test_a_column_that_may_hold_labels_is_named_with_the_option(read):
+    text = recording("time,x,y,z,mode", "{s}," + XYZ + ",{phase}")
+    assert re.search("'mode' rarely changes.*--label-column", read(text).description)
+    assert read(text, label_column="mode", window=150).y.tolist() == [0, 1, 2, 0]
 
 
 @pytest.mark.parametrize(
@@ -285,6 +333,8 @@ REST = "unmarked"
         ([(150, 151, "1"), (420, 421, "1")], [REST, "1", REST, REST, "1", REST]),
         ([(0, 100, "wake"), (100, 200, "N1")], ["wake", "N1", None, None, None, None]),
         ([(0, 190, "p"), (210, 400, "q")], ["p", "p", "q", "q", None, None]),
+        ([(0, 250, "p"), (400, 600, "q")], ["p", "p", "p", REST, "q", "q"]),
+        ([(0, 200, "p"), (300, 400, "q")], ["p", "p", REST, "q", None, None]),
         ([(0, 600, "none"), (200, 300, "p")], [REST, REST, "p", REST, REST, REST]),
         ([(0, 1, "home")], ["home"] * 6),
     ],
@@ -292,7 +342,10 @@ REST = "unmarked"
 def test_time_between_events_is_unmarked_and_that_after_a_scoring_unknown(
     read, stretches, expected
 ):
-    assert read(labelled(*stretches), window=100).y.tolist() == expected
+    data = read(labelled(*stretches), window=100)
+    assert data.y.tolist() == expected
+    assert ("taken as 'unmarked'" in data.description) == (REST in expected)
+    assert ("with an unknown label" in data.description) == (None in expected)
 
 
 @pytest.mark.parametrize("day", ["2024-03-31", "2024-10-27"])

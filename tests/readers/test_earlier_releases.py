@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import warnings
 from contextlib import closing
 from datetime import date, time
 
@@ -10,7 +11,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from datc import AnswerLog, DeepActiveTimeSeriesClustering, read_series
+from datc import AnswerLog, DeepActiveTimeSeriesClustering, cut_windows, read_series
 
 VALUES = np.random.default_rng(0).normal(size=(3, 480)).round(2)
 IMU = pd.DataFrame({"time": np.arange(480) / 50, **dict(zip("xyz", VALUES, strict=True))})
@@ -67,6 +68,27 @@ def test_a_model_gets_a_channel_back_from_the_labels_or_the_metadata(read, colum
     )
     assert new.channels == list("xyz")
     assert_array_equal(model.transform(new), model.transform(fitted))
+
+
+@pytest.mark.parametrize(
+    ("text", "now"),
+    [
+        ("1709625600\n50\n" + IMU["x"].to_csv(index=False, header=False), "24 series"),
+        (IMU[["time", "x", "y"]].assign(fault=IMU.index // 300).to_csv(index=False), "48 series"),
+    ],
+    ids=["start and rate", "labels"],
+)
+def test_an_old_model_says_that_its_file_is_now_read_otherwise(read, logged, text, now):
+    fitted = read(text, like=logged(window=20))
+    model = DeepActiveTimeSeriesClustering(2, random_state=0).fit(fitted)
+    for new in read(text, window=20), cut_windows(read(text), 20):
+        with pytest.warns(UserWarning, match=f"this file as {len(fitted)} series.*not as {now}"):
+            model.predict(new)
+    with warnings.catch_warnings(action="error"):
+        assert_array_equal(
+            model.transform(read(text, like=model.reading_)), model.transform(fitted)
+        )
+        model.predict(read(IMU[["time", "x", "y"]].to_csv(index=False), "other.csv", window=20))
 
 
 def test_a_fit_says_that_columns_look_like_one_recording(read):

@@ -130,6 +130,7 @@ class SeriesData:
     sources: np.ndarray | None = field(default=None, repr=False)
     metadata: pd.DataFrame | None = field(default=None, repr=False)
     label_name: str | None = field(default=None, repr=False)  # of the column that gave the labels
+    origin: Any = field(default=None, repr=False)  # what can read its file again
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -12,8 +12,8 @@ UNMARKED = "unmarked"
 def with_unmarked(windows: Windows, found: np.ndarray) -> np.ndarray:
     """The windows' labels `found`, with `UNMARKED` for those that hold too little of an event.
 
-    Labels are events if they are of one kind, or else if they lie apart, with mostly unlabelled
-    readings between them. A scoring that was begun and not finished is neither.
+    Labels are events if they are of one kind, or else if they lie apart: with mostly unlabelled
+    readings between them, or with pauses as long as a window. A scoring that was begun is neither.
     """
     assert windows.source.step_labels is not None
     by_step, labels = windows.source.step_labels
@@ -28,9 +28,12 @@ def with_unmarked(windows: Windows, found: np.ndarray) -> np.ndarray:
             n_turns += int((np.diff(codes[steps])[~is_apart] != 0).sum())
             n_blank += int((~is_label[codes[span]] & ~np.isnan(recording[0, span])).sum())
             n_spanned += steps[-1] - steps[0]
-    if len(kinds) != 1 and (2 * n_turns >= len(lengths) or n_blank <= sum(lengths)):
+    n_pauses, is_rare = len(lengths) - np.count_nonzero([*map(len, marked)]), n_blank > sum(lengths)
+    has_room = is_rare or n_blank >= max(1, n_pauses) * np.median(windows.stop - windows.first)
+    if len(kinds) != 1 and (2 * n_turns >= len(lengths) or not has_room):
         return found
-    is_whole = len(kinds) == 1 or 2 * n_spanned > windows.source.lengths.sum()
+    # Beyond labels that fill most of their span, the person may just have stopped.
+    is_whole = len(kinds) == 1 or (is_rare and 2 * n_spanned > windows.source.lengths.sum())
     is_unmarked, usual = np.zeros(len(found), bool), np.median(lengths)
     for index, rows in rows_by_owner(windows.owner):
         first, stop, steps = windows.first[rows], windows.stop[rows], marked[index]

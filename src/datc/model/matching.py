@@ -10,7 +10,7 @@ import pandas as pd
 
 from datc._support.wording import counted, listed, quoted, spell
 from datc.data.panel import Panel
-from datc.data.series import SeriesData, stack
+from datc.data.series import AS_IN_0_3, SeriesData, stack
 from datc.data.times import TimeAxes
 from datc.data.window_array import padded
 from datc.training.preparation import Preparation
@@ -40,6 +40,8 @@ def match(
     panel: Panel, preparation: Preparation, reading: dict[str, Any] | None
 ) -> tuple[Panel, Preparation]:
     """The series with their channels in order, and what brings them to the model's measures."""
+    if panel.data is not None and reading is not None:
+        _warn_if_read_otherwise(panel.data, reading["options"])
     panel = _with_columns_back(panel, preparation.channels or [])
     order = _channel_order(panel, preparation)
     if order != sorted(order):
@@ -178,6 +180,20 @@ def _check_uncut(panel: Panel, preparation: Preparation, options: dict[str, Any]
         raise ValueError(
             f"X has series of {length:,} steps, and the model was fitted on windows of "
             f"{preparation.length:,}. Pass datc.cut_windows(X, {cutting}), or use predict_segments."
+        )
+
+
+def _warn_if_read_otherwise(data: SeriesData, options: dict[str, Any]) -> None:
+    if options.get("like") != AS_IN_0_3 or data.reading.get("like") == AS_IN_0_3:
+        return
+    origin, cutting = data.origin, None
+    if origin is None and data.windows:
+        origin, cutting = data.windows.source.origin, data.reading
+    if change := origin and origin.change_since_0_3(cutting):
+        warnings.warn(
+            f"The model is from datc 0.3 or earlier, which read this file {change}. Fit it again, "
+            "or read the file the earlier way, with like=model.reading_.",
+            stacklevel=2,
         )
 
 

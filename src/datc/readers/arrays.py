@@ -22,9 +22,9 @@ _ROLES = {
     "labels": r"y|labels?|class(es)?|targets?|kind|condition",
     "ids": r"ids?|names?",
     "sources": r"sources?|subjects?",
-    "rate": r"fs|sr|sfreq|srate|fsample|(sampl(e|ing) ?)?rate( hz)?|sampl(e|ing) ?freq(uency)?",
-    "step": r"dt",
-    "time": r"t|times?|timestamps?",
+    "rate": r"(fs|sr|sfreq|srate|fsample|(sampl(e|ing) ?)?rate|sampl(e|ing) ?freq(uency)?)( hz)?",
+    "step": r"dt|tinterval",
+    "time": r"(t|times?|timestamps?)( (s|sec|ms|us|ns))?|tout",
     "channels": r"channels|(ch|chan|channel) names",
 }
 _ROLE = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in _ROLES.items()))

@@ -14,10 +14,10 @@ import pandas as pd
 from datc._support.wording import counted, listed, quoted, spell
 from datc.data.series import SeriesData, channel_names
 from datc.readers.cells import Kind, kinds_in, numbers_in, start_of
-from datc.readers.columns import Column, are_periods, counted_in, numbered, seconds_in
+from datc.readers.columns import Column, are_codes, are_periods, counted_in, numbered, seconds_in
 from datc.readers.grid import in_order
 from datc.readers.json_table import JsonTable
-from datc.readers.layout import MEANINGS, TablePlan
+from datc.readers.layout import MEANINGS, MOST_CHANNELS, TablePlan
 from datc.readers.loading import Loaded, Loader
 from datc.readers.metadata import add_sources, metadata_of
 from datc.readers.options import ROLES, ReadOptions
@@ -59,7 +59,8 @@ def read_table(
             ids = [column.name or f"column {column.position + 1}" for column in plan.values]
             [(name, count)], data.ids = Counter(ids).most_common(1), np.array(ids, object)
             if count > 1:
-                raise ValueError(f"{count} columns are named {quoted(name)}. Rename them.")
+                fix = f"Rename them, or pass {spell('layout', 'long')} if they are channels."
+                raise ValueError(f"{count} columns are named {quoted(name)}. {fix}")
         elif n_series and not plan.ids:
             data.ids = (n_series + np.arange(len(data))).astype(str)
         n_series += len(data)
@@ -111,7 +112,7 @@ def read_rows(loader: Loader, loaded: Loaded, notes: list[str]) -> Readings:
     elif table.rate and not plan.options.rate and plan.layout != "rows":
         seconds = in_order(loaded.ids(plan.ids).codes, None) / table.rate
         readings.stamps = stated_times(table.titles, seconds, plan.options)
-        notes.append(f"{table.rate:g} rows a second, as its first rows say")
+        notes.append(f"a rate of {table.rate:g} Hz, as the file says")
     if plan.ids:
         readings.ids = ids = loaded.ids(plan.ids)
         for row in loaded.rows[ids == ""][:1]:
@@ -139,6 +140,11 @@ def _described(plan: TablePlan) -> list[str]:
     titles["metadata"] = listed([c.title for c in plan.facts if c not in plan.ids])
     notes = [f"{role} from column {title}" for role, title in titles.items() if title]
     unused = [c.title for c in plan.free(*plan.field, *plan.facts) if c.name or any(c.cells)]
+    may_hold_labels = plan.values[1:] and not plan.label and plan.options.value_columns is None
+    columns = plan.values[:MOST_CHANNELS] if may_hold_labels and plan.layout != "rows" else []
+    if steady := listed([c.title for c in columns if c.is_whole and are_codes(c.numbers, 0.02, 2)]):
+        fix = f"if it holds labels, pass {spell('label_column')}"
+        notes.append(f"column {steady} rarely changes, but is taken as values ({fix})")
     return [MEANINGS[plan.layout], *notes] + [f"left out column {listed(unused)}"] * bool(unused)
 
 

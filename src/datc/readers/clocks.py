@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from datc.readers.stamps import Stamps
 
@@ -10,18 +11,23 @@ _FEWEST_CROWDED, _MOST_TURNS = 5, 8
 
 
 def unwrapped(stamps: Stamps, series: np.ndarray) -> Stamps:
-    """Times of day run on past midnight, and a counter of 16 or more bits past its end."""
-    if stamps.are_dates or not (stamps.is_clock or stamps.wall.max() > 2**15):
+    """Time runs on past midnight, past a full minute or hour, and past the end of a counter."""
+    if stamps.are_dates or (wall := stamps.wall).max() <= 0:
         return stamps
-    period = 24 if stamps.is_clock else 2 ** np.ceil(np.log2(stamps.wall.max() + 1))
-    order = np.argsort(series, kind="stable")
-    gaps = np.diff(stamps.wall[order]) * (is_within := np.diff(series[order]) == 0)
-    wraps = gaps < (-12 if stamps.is_clock else -0.99 * period)
-    if not wraps.any() or (gaps + period * wraps < 0).any():
+    is_plain = not stamps.is_clock and wall.max() <= 2**15
+    periods = (1, 24) if stamps.is_clock else (60, 3600, 86_400)
+    periods += (2 ** np.ceil(np.log2(wall.max() + 1)),) * (not stamps.is_clock and not is_plain)
+    period = min((each for each in periods if each > wall.max()), default=24)
+    least_fall = period / 2 if period == 24 else 0.98 * period
+    if np.ptp(wall) < least_fall:
         return stamps
-    turns = np.cumsum(np.append(0, wraps))
-    turns -= np.maximum.accumulate(turns * np.append(True, ~is_within))
-    return replace(stamps, wall=stamps.wall + period * turns[np.argsort(order)])
+    times = pd.Series(wall).groupby(series)
+    wraps = (gaps := times.diff()) < -least_fall
+    # Trials that follow each other all start at the same time, unlike the turns of a clock.
+    are_trials = (is_plain or period == 1) and (wraps & (wall >= times.transform("first"))).any()
+    if not wraps.any() or are_trials or (gaps + period * wraps < 0).any():
+        return stamps
+    return replace(stamps, wall=wall + period * wraps.groupby(series).cumsum().to_numpy())
 
 
 def spread(stamps: Stamps, series: np.ndarray, values: np.ndarray, rate: float | None) -> Stamps:

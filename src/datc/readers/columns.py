@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
 from datc._support.wording import quoted
 from datc.readers.cells import (
@@ -32,7 +33,8 @@ SOURCES = [re.compile(f"({names}){_NUMBERED}") for names in _SOURCES]
 # In the order in which they are tried. A "code" is often an id, but as often a tariff or a state.
 _ROLES = {
     "index": r"|index|row|record|unnamed 0|index level 0|n?seq(uence)?( n[a-z]*)?"
-    r"|counter|sub ?frame|(sample|packet|package) (index|idx|count(er)?)|packet( n[a-z]*| id)?",
+    r"|counter|sub ?frame|(sample|packet|package) (index|idx|count(er)?)"
+    r"|(packet|pkt)( n[a-z]*| id)?",
     "label": r"(.* )?(label|labels|class)|class .*|target|category|group|cluster|kind|type",
     "time": r"(.* )?(date|datetime|timestamp)( .*)?|(time|t|elapsed) (s|ms|sec|utc|local|idx|index"
     r"|step)|time ?(step|stamp|point|period)?|t|ts|ds|step|frame|epoch|period|cycle|tick"
@@ -66,7 +68,8 @@ FACTS += r"|(.* )?(rated|rating|nominal|capacity|installed|version|firmware|samp
 # Labels if they keep for many readings. An "activity" may as well count movements.
 _LABELS = (
     r"(is |sleep )?(activity|gesture|anomal(y|ous)|outlier|fault|attack|stage|exercise|posture"
-    r"|behaviou?r|annotation|ground truth|gt|eye ?detection)s?( (id|name|code|type))?",
+    r"|behaviou?r|annotation|ground truth|gt|y true|eye ?detection|seizure|apno?ea|failure|task"
+    r"|normal attack)s?( (id|name|code|type|number|flag))?",
     r"(re)?stim(ulus)?|(change ?point|event|marker|trigger)s?( (id|name|code|type|channel)| ?\d)?",
 )
 LABELS = [*map(re.compile, _LABELS)]
@@ -142,6 +145,13 @@ def counted_in(name: str) -> str | None:
         return "seconds"
     counts = r"(week|month|quarter|year|step|frame|sample|epoch|period|cycle|tick)s?"
     return next((f"{match[1]}s" for word in found if (match := re.fullmatch(counts, word))), None)
+
+
+def are_codes(values: np.ndarray, most_changes: float = 0.1, fewest: int = 1) -> bool:
+    """Whether they are a few whole numbers that each keep for a while."""
+    codes, distinct = pd.factorize(values)
+    are_few = fewest <= len(distinct) <= 60 and not (distinct % 1).any()
+    return are_few and bool(np.mean(np.diff(codes) != 0) < most_changes)
 
 
 def are_periods(names: Sequence[str]) -> bool:

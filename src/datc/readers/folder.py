@@ -32,6 +32,7 @@ from datc.windows.stretch_table import recording_key
 # In a tie, and among files of one name, the earlier format holds the series.
 _SIGNALS = (".hea", *EDF, ".wav")
 _SUFFIXES = (*_SIGNALS, ".csv", ".tsv", ".txt", ".dat", ".npy", *CONTAINERS, *TABLES)
+_DEEPEST = 4
 _ABOUT = re.compile(r"(?i)(read.?me|licen[cs]e|sha\d*sums|changes)\b.*")
 
 
@@ -95,13 +96,18 @@ def _read_tables(
 
 
 def _series_files(folder: Path, notes: list[str]) -> list[Path]:
-    """The files of the commonest format, here and one level down, in natural order."""
-    entries = (path for pattern in ("[!.~]*", "[!.~]*/[!.~]*") for path in folder.glob(pattern))
-    found = list(islice(entries, MAX_FILES + 1))
-    check_limit(len(found), MAX_FILES, "It is", "files", "Join them in one table.")
-    suffixes = {path: format_suffix(path) for path in found if path.is_file()}
-    if (suffix := _commonest_format(suffixes)) is None:
+    """The files of the commonest format, here and one level down or else deeper, in order."""
+    found, suffixes, suffix = list[Path](), dict[Path, str](), None
+    for depth in range(1, _DEEPEST + 1):
+        found += (level := list(islice(folder.glob("/".join(["[!.~]*"] * depth)), MAX_FILES + 1)))
+        check_limit(len(found), MAX_FILES, "It is", "files", "Join them in one table.")
+        suffixes |= {path: format_suffix(path) for path in level if path.is_file()}
+        if depth > 1 and (suffix := _commonest_format(suffixes)):
+            break
+    if suffix is None:
         raise ValueError(f"It has no files of series. They must end in {', '.join(_SUFFIXES)}.")
+    if deeper := sorted(quoted(path.name) for path in level if path not in suffixes):
+        notes.append(f"left out folder {listed(deeper)}, which lies deeper than the series")
     used = (suffix, ".dat", ".mat", *ANNOTATORS) if suffix == ".hea" else (suffix,)
     if others := sorted(quoted(path.name) for path, own in suffixes.items() if own not in used):
         notes.append(f"left out file {listed(others)}")

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,6 +15,7 @@ from datc.readers.cells import Kind, kind_of
 from datc.readers.columns import role_of
 from datc.readers.options import ReadOptions
 from datc.readers.text import TextTable
+from datc.readers.titles import stated_rate
 
 _MAX_BYTES = 2 * 10**9  # as objects, it takes several times its size
 _NOTHING = pd.DataFrame()
@@ -26,16 +28,19 @@ class JsonTable(TextTable):
     def __init__(self, path: Path, options: ReadOptions, notes: list[str]) -> None:
         refusals.check_limit(path.stat().st_size, _MAX_BYTES, "It is", "bytes", "Save it as CSV.")
         try:
-            table = _table(_parsed(decode(path.read_bytes())))
+            table = _table(document := _parsed(decode(path.read_bytes())))
         except (json.JSONDecodeError, RecursionError) as error:
             raise ValueError(f"It is not valid JSON ({error}). Export it again.") from None
         if table.empty:
             raise ValueError("It has no list of readings. Save it as CSV.")
+        titles = "\n".join(_settings(document))
+        del document
         self._folder = TemporaryDirectory(prefix="datc-")
         copy, has_header = Path(self._folder.name, "rows.csv"), table.columns.dtype.kind != "i"
         table.to_csv(copy, index=False, header=has_header)
         form = {"separator": ",", "encoding": "utf-8", "header": has_header, "skip_rows": 0}
         super().__init__(copy, options.but(**form), notes)
+        self.titles, self.rate = titles, stated_rate(titles)
 
     def __del__(self) -> None:
         if hasattr(self, "_folder"):
@@ -50,6 +55,14 @@ def _parsed(text: str) -> Any:
         if error.msg != "Extra data":
             raise
     return json.loads(f"[{','.join(line for line in text.split(chr(10)) if line.strip())}]")
+
+
+def _settings(node: Any, depth: int = 3) -> list[str]:
+    """The fields outside any list, which say what the titles above a table would."""
+    lines = []
+    for key, one in islice(node.items(), _SAMPLE) if isinstance(node, dict) and depth else ():
+        lines += _settings(one, depth - 1) if _is_nested(one) else [f"{key} {one}"[:200]]
+    return lines
 
 
 def _table(node: Any) -> pd.DataFrame:

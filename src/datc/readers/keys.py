@@ -10,7 +10,7 @@ from datc._support.wording import spell
 from datc.data.series import channel_names
 from datc.data.times import DAY, in_time_order
 from datc.readers.cells import Kind
-from datc.readers.columns import FACTS, PLACES, Column, are_axes, has_xyz, words
+from datc.readers.columns import FACTS, PLACES, Column, are_axes, are_codes, has_xyz, words
 from datc.readers.layout import MOST_CHANNELS, TablePlan
 from datc.readers.loading import Loaded, texts_of
 from datc.readers.stamps import likeliest
@@ -38,7 +38,9 @@ def settle(plan: TablePlan, loaded: Loaded, is_all: bool) -> None:
                     idle.add(column)
             elif plan.layout == "rows" or len(values) < 8:
                 continue
-            elif _are_labels(column, values, plan) or _is_fact(column, values, series, plan):
+            elif (column.may_be_label and are_codes(values)) or _is_fact(
+                column, values, series, plan
+            ):
                 idle.add(column)
                 plan.facts.append(column)
                 loaded.texts.setdefault(column, texts_of(values))
@@ -73,14 +75,6 @@ def _is_signal(column: Column, texts: pd.Categorical, times: np.ndarray) -> bool
     is_sparse = len(counts) * len(distinct) > 4 * len(times)
     clashes = len(pd.unique(moments * len(counts) + texts.codes)) < 0.95 * len(times)
     return bool((is_sparse or clashes) and 2 * counts.min() < counts.max())
-
-
-def _are_labels(column: Column, values: np.ndarray, plan: TablePlan) -> bool:
-    """Whether they are named so, and are a few whole numbers that each keep for a while."""
-    if not column.may_be_label or plan.options.is_as_in_0_3:
-        return False
-    codes, distinct = pd.factorize(values)
-    return len(distinct) <= 60 and not (distinct % 1).any() and np.mean(np.diff(codes) != 0) < 0.1
 
 
 def _is_constant(texts: pd.Categorical, series: np.ndarray) -> bool:
@@ -172,6 +166,9 @@ def _names_runs(column: Column, plan: TablePlan, loaded: Loaded, ids: list, time
 
 def _is_bookkeeping(values: np.ndarray, series: np.ndarray, times: np.ndarray) -> bool:
     """Whether it is a record counter or a second clock."""
+    rows = np.flatnonzero(~np.isnan(values[:_ENOUGH_ROWS]))
+    if 2 * len(rows) > min(len(values), _ENOUGH_ROWS):
+        values, series, times = values[rows], series[rows], times[rows]
     order, is_within = in_time_order(series[:_ENOUGH_ROWS], times[:_ENOUGH_ROWS])
     rises, gaps = np.diff(values[order])[is_within], np.diff(times[order])[is_within]
     if not rises.any():

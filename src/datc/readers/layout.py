@@ -29,7 +29,7 @@ MOST_CHANNELS = 64
 _NO_FACTS = ("index", "time", "field", "remark")
 _NEW_ROLES = re.compile(  # the names that 0.3 did not know
     r"(participant|recording|session|batch|cycle(?= n))( num(ber)?)?"
-    r"|(n?seq|counter|sub ?frame|pack(et|age)|sample (index|idx|count))(?!.* (id|no|nr)$).*"
+    r"|(n?seq|counter|sub ?frame|pack(et|age)|pkt|sample (index|idx|count))(?!.* (id|no|nr)$).*"
 )
 
 
@@ -48,6 +48,7 @@ class TablePlan:
         for column in self.columns if options.is_as_in_0_3 else ():
             if _NEW_ROLES.fullmatch(words(column.name)):
                 column.role = None
+            column.may_be_label &= column.kind is Kind.WORD
         self._recall("layout", *ROLES)
         self._recall("label_column")
         self._recall("source_column")
@@ -68,7 +69,7 @@ class TablePlan:
         self.label = self.label or self._find_label()
         self.is_recording = may_guess and not self.time and self._is_recording()
         for column in self.free()[:-1][:MOST_CHANNELS] if self.time or self.is_recording else ():
-            if counts_rows(column, self.time) and not options.is_as_in_0_3:
+            if counts_rows(column, self.time, self.free()[-1]) and not options.is_as_in_0_3:
                 column.role = "index"
         self.candidates = [c for c in self._find_candidates() if not self.ids or c.role == "field"]
         likely = self.ids or self._likely_ids()

@@ -10,16 +10,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from datc._support.wording import counted, listed, quoted, spell
 from datc.data.limits import check_padding
 from datc.data.series import SeriesData, channel_names
+from datc.data.unmarked import UNMARKED
 from datc.readers.archives import read_archive
 from datc.readers.arrays import read_npy, read_npz
 from datc.readers.assembly import read_table
 from datc.readers.containers import CONTAINERS
 from datc.readers.folder import read_folder
 from datc.readers.options import CUTTING, ColumnName, ColumnNames, ReadOptions
+from datc.readers.origin import Origin
 from datc.readers.refusals import errors_naming
 from datc.readers.signals import is_signal, read_signal
 from datc.readers.text import format_suffix
@@ -111,7 +114,9 @@ def read_series(
     >>> data.ids.tolist(), data.X[:, 0].tolist()
     (['007', '008'], [[1.5, nan, 2.5], [nan, 4.0, 5.0]])
     """
-    [data] = _pieces(ReadOptions(**locals()), math.inf)
+    arguments = locals() | {"path": Path(path).expanduser().absolute()}
+    [data] = _pieces(ReadOptions(**arguments | {"path": path}), math.inf)
+    data.origin = Origin(arguments)
     if not quiet:
         print(data.description, file=sys.stderr)
     return data
@@ -202,4 +207,10 @@ def _summary(data: SeriesData) -> list[str]:
             summary.append(f"{np.count_nonzero(~data.has_values):,} series with no values")
     if data.windows and (n_sparse := np.count_nonzero(data.windows.sparse)):
         summary.append(f"{counted(n_sparse, 'window')} with too few values")
+    if data.windows and data.windows.source.step_labels and data.y is not None:
+        if n_between := np.count_nonzero(data.y.astype(object) == UNMARKED):
+            summary.append(f"{counted(n_between, 'window')} between labels taken as {UNMARKED!r}")
+        if n_unknown := np.count_nonzero(pd.isna(data.y) & data.usable):
+            fix = "if only events are labelled, give the other readings a label too"
+            summary.append(f"{counted(n_unknown, 'window')} with an unknown label ({fix})")
     return summary

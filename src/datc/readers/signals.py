@@ -32,7 +32,7 @@ def is_signal(path: Path) -> bool:
 
 def read_signal(path: Path, options: ReadOptions, notes: list[str]) -> SeriesData:
     options.value_columns = options.for_arrays("value_columns")
-    [(file, record)] = _one_record(path, options, notes).items()
+    [(file, record)] = _without_triggers(_one_record(path, options, notes), options, notes).items()
     return join({file.stem: record}, options.value_columns, notes)
 
 
@@ -66,7 +66,20 @@ def read_signals(
             records |= {} if path in segments else {path: read(path)}
     if suffix == ".wav":
         return _sounds_alike(records, notes)
-    return _with_hypnograms(records, notes) if suffix in EDF else records
+    records = _with_hypnograms(records, notes) if suffix in EDF else records
+    return _without_triggers(records, options, notes)
+
+
+def _without_triggers(
+    records: dict[Path, Record], options: ReadOptions, notes: list[str]
+) -> dict[Path, Record]:
+    """BDF keeps the codes of events, and the amplifier's state, in a channel called Status."""
+    if options.for_arrays("value_columns") is None and not options.is_as_in_0_3:
+        for path, record in records.items():
+            is_bdf = path.suffix.lower() == ".bdf"
+            if is_bdf and len(record.channels) > 1 and record.channels.pop("Status", None):
+                notes.append("left out the trigger channel 'Status'")
+    return records
 
 
 def _segments(headers: dict[Path, str]) -> set[Path]:

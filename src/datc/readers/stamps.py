@@ -162,7 +162,8 @@ def localised(stamps: Stamps, options: ReadOptions) -> Stamps:
     """Numbers as dates where they are ones, and the wall clock of the zone asked for."""
     if not stamps.are_dates and not stamps.is_clock:
         low, high = stamps.wall.min(), stamps.wall.max()
-        if per_second := is_unix(stamps.wall):
+        # A device that counts microseconds is at such numbers a quarter of an hour after its start.
+        if (per_second := is_unix(stamps.wall)) and stamps.seconds in (1, 1 / per_second):
             utc = np.rint(stamps.wall * (1e6 / per_second)).astype("datetime64[us]")
             stamps = Stamps(utc, utc, rate=stamps.rate)
         # Spreadsheet day numbers look like any count, so only a calendar window makes them dates.

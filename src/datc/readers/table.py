@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence, Set
 from itertools import chain, repeat, zip_longest
 
 import numpy as np
@@ -15,7 +15,7 @@ from datc.readers import refusals
 from datc.readers.cells import Kind, is_even, kind_of, kinds_in, numbers_in
 from datc.readers.columns import role_of
 from datc.readers.options import ReadOptions
-from datc.readers.titles import as_titles, stated_rate
+from datc.readers.titles import as_text, bare_start_and_rate, stated_rate
 
 Row = list[str]
 _MAX_HEADER_ROWS, _TELLING_COLUMNS = 6, 500
@@ -33,6 +33,7 @@ class RawTable(ABC):
     n_rows: int  # at most
     first_row = 1  # the number of the first of them, as a spreadsheet shows it
     titles = ""  # the rows above the header, a line each
+    title_starts: Set[str] = frozenset()  # their first cells, as they may come again further down
     rate: float | None = None  # the rows a second that they state
     usual_decimal = "."
     is_archive: bool | None = False  # in the UCR archive's form; None if only its contents can tell
@@ -53,25 +54,31 @@ class RawTable(ABC):
     def find_data(self, head: Iterator[tuple[int, Row]], options: ReadOptions, notes: Row) -> None:
         """Find the header and the sample among numbered rows that may start with titles."""
         numbers, rows = self.take_sample(head)
-        if options.skip_rows is None and (titles := as_titles(rows)):
-            rows[:2] = titles
+        is_guessed = options.skip_rows is None and not options.is_as_in_0_3
+        at, said = bare_start_and_rate(rows) if is_guessed else (0, "")
+        n_bare = 2 * bool(said)
+        del numbers[at : at + n_bare], rows[at : at + n_bare]
         top, start, names, self.units = _find_header(rows, options)
-        self.titles = "\n".join(" ".join(row)[:2000] for row in rows[:top][-200:])
-        self.rate = stated_rate(self.titles)
+        self.titles = f"{as_text(rows[:top][-200:])}\n{said * (at <= start)}"
+        self.rate = None if options.is_as_in_0_3 else stated_rate(self.titles)
         if top and start < len(rows) - 1 and _counts_rows(rows[start], self.n_rows):
             start += 1
         if start == len(rows):
             raise ValueError("It has no rows of numbers below its first row. Export it again.")
-        if top:
-            notes.append(f"skipped {counted(top, 'title row')}")
+        if top or said:
+            notes.append(f"skipped {counted(top + n_bare, 'title row')}")
         if start > top + 1:
             notes.append(f"a header of {start - top} rows")
         self.first_row, self.has_header = numbers[start], bool(names)
-        extents = [extent(cells) for cells in rows[start:]]
+        above, rows = rows[:start], rows[start:]
+        if top > 2 and 2 * kinds_in([cells[0] for cells in rows])[Kind.WORD] < len(rows):
+            self.title_starts = {row[0] for row in above[-200:] if kind_of(row[0]) is Kind.WORD}
+            rows = [cells for cells in rows if cells[0] not in self.title_starts]
+        extents = [extent(cells) for cells in rows]
         self.names = names or [""] * max(self.widest(head), *extents)
         width = len(self.names)
         check_padding(len(rows) * width, sum(extents), refusals.LONG_ROW)
-        self.sample = [cells[:width] + [""] * (width - len(cells)) for cells in rows[start:]]
+        self.sample = [cells[:width] + [""] * (width - len(cells)) for cells in rows]
 
     def take_sample(self, head: Iterator[tuple[int, Row]]) -> tuple[list[int], list[Row]]:
         """The first rows that are not blank, and their numbers."""
@@ -150,7 +157,7 @@ class _Body:
 
     def is_title(self, row: Row) -> bool:
         kinds = [kind_of(cell) for cell in row[:_TELLING_COLUMNS] if cell]
-        if len(kinds) == 1 and re.fullmatch(r"\W{8,}|(start|rate) \d.*", row[0]):
+        if len(kinds) == 1 and re.fullmatch(r"\W{8,}", row[0]):
             return True
         is_short = 2 * len(kinds) < len(self.filled)
         if is_short and sum(found is Kind.WORD for found, _ in self.pairs(row)) > 1:
@@ -167,6 +174,9 @@ class _Body:
     def is_words(self, row: Row) -> bool:
         found = [found for found, _ in self.pairs(row)]
         return Kind.WORD in found and not any(kind in _DATA for kind in found)
+
+    def names_time(self, row: Row) -> bool:
+        return any(role_of(cell) == "time" for cell in self.cells(row, *_TIMES))
 
     def is_subheader(self, row: Row) -> bool:
         """Whether a row under the names lacks the time or the id that a row of data would have."""
@@ -186,18 +196,25 @@ def _row_of_names(rows: list[Row], body: _Body) -> int | None:
         if position < skipped_to or body.is_title(row):
             continue
         if body.is_words(row):
-            names_time = any(role_of(cell) == "time" for cell in body.cells(row, *_TIMES))
             is_as_wide = len(row) - row.count("") <= min(len(body.kinds), len(body.filled) + 3)
             is_plain = row[0][:1] != "#"
             lateness = position if len(body.kinds) == 1 and skipped_to else 0
-            score = is_plain, names_time, is_as_wide, _names_keys(row), len(set(row)), lateness
+            score = (
+                is_plain,
+                body.names_time(row),
+                is_as_wide,
+                _names_keys(row),
+                len(set(row)),
+                lateness,
+            )
             scores, is_run = (scores if is_run else {}) | {position: score}, True
             continue
         is_run, pairs = False, body.pairs(row)
         has_times = 2 * sum(found in _TIMES and found is not usual for found, usual in pairs)
         is_only_one = below and len(row) == len(below[0]) and not any(map(_names_keys, below))
         later = _later_header(rows, position, {rows[earlier][0] for earlier in scores}, body)
-        if later <= position + 1 and (has_times > len(pairs) or (_names_keys(row) and is_only_one)):
+        is_last = not later or (later == position + 1 and not body.names_time(rows[later]))
+        if is_last and (has_times > len(pairs) or (_names_keys(row) and is_only_one)):
             return position
         if not (skipped_to := later) and Kind.WORD not in (found for found, _ in pairs):
             break

@@ -105,6 +105,9 @@ class TextTable(RawTable):
                 if len(following) < size // 4:
                     block, following = block + following, ""
                 block = re.sub(r"(?m)^# .*", "", block) if self.separator == " " else block
+                if starts := "|".join(map(re.escape, self.title_starts)):
+                    again = rf"\n(?:{starts})(?![^{re.escape(self.separator)}\n]).*"
+                    block = re.sub(again, "\n", f"\n{block}")[1:]
                 if self.file.end_mark not in ("", self.separator):
                     block = block.replace(f"{self.file.end_mark}\n", "\n")
                 yield block.replace("'", '"') if self.file.has_single_quotes else block

@@ -3,6 +3,7 @@
 import re
 from itertools import takewhile
 
+from datc.data.series import rows_follow_each_other
 from datc.readers.cells import COMPACT_DAY, MONTH, Kind, is_even, is_unix, kind_of
 from datc.readers.columns import (
     TIME_PARTS,
@@ -94,7 +95,7 @@ def time_parts(free: list[Column], date: list[Column]) -> list[Column]:
     return parts if date or len(parts) >= (2 if by_name else 3) else []
 
 
-def counts_rows(column: Column, time: list[Column]) -> bool:
+def counts_rows(column: Column, time: list[Column], readings: Column) -> bool:
     """A counter that wraps is like the ids of a table sorted by time, but time goes on."""
     if column.is_source or not column.is_counter:
         return False
@@ -103,6 +104,10 @@ def counts_rows(column: Column, time: list[Column]) -> bool:
     is_likely = is_bits or bool(re.match(r"sample|idx", words(column.name)))
     if not time:
         return is_likely or is_key(column)
+    # Sensors that are polled in turn have times of their own too, but make no smooth signal.
+    is_likely |= (
+        top > 14 and len(readings.numbers) > 16 and rows_follow_each_other(readings.numbers)
+    )
     times, cells = time[-1].cells, column.cells
     at_changes = {cells[row] for row in range(1, len(cells)) if times[row] != times[row - 1]}
     return is_likely and len(at_changes) > 4

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from itertools import pairwise
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from datc.readers.stamps import Spelling, Stamps
 
 # The unit stands before or after the number: "(ms): 4" or "= 4 ms".
 _AMOUNT = r"[ _]?(\([^)]*\)|\[[^]]*\]|(?:in )?(?:k?hz|ms|s)\b)?[\s:=\"']*(?:is |of )?"
-_AMOUNT += r"(\d[\d:]*(?:[.,]\d+)?(?:e[-+]?\d+)?)[\s(\[]*([a-zμ/]*)"
+_AMOUNT += r"(\d[\d:]*(?:[.,]\d+)?(?:e[-+]?\d+)?)[ \t(\[]*([a-zμ/]*)"
 _PERIOD = re.compile(
     r"\b(?:(epoch(?:[ _]?(?:period|length|size))?|(?:log\w*[ _]?)?interval)|delta[ _]?[tx]|dt"
     rf"|(?:sampl|scan)\w*?[ _]?(?:interval|period)|time[ _]?(?:step|increment)){_AMOUNT}"
@@ -23,29 +24,49 @@ _RATE = re.compile(
     rf"|\b(?:fs|s?rate|sfreq|odr)(?=\W*(?:hz\W*)?\d)(?<!heart rate)(?<!baud rate)){_AMOUNT}"
 )
 _BARE_RATE = re.compile(r"(?:\bat|@|^frequency|^|[,(]) ?:? ?()(\d+(?:\.\d+)?) ?(k?hz)\b", re.M)
+_THOUSANDS = re.compile(
+    r"(?<![\d.,])([1-9]\d{0,2})(?:,| (?!\1 ))(\d{3})(?= ?(hz|s[ap/])|(?<=000)\b)"
+)
 _FILTER = re.compile(r"(filter|notch|pass\b|mains|line freq|cut.?off)(?!.*sampl).*")
 _RATE_UNITS = {"khz": 1e3, "ks/s": 1e3, "ksa/s": 1e3, "mhz": 1e6, "ms/s": 1e6, "msa/s": 1e6}
 _RATE_UNITS |= dict.fromkeys(
-    ("", "hz", "hertz", "sps", "fps", "s/s", "sa/s", "samples", "samples/s"), 1
+    ("", "hz", "hertz", "sps", "fps", "s/s", "sa/s", "samples", "samples/s", "samples/sec"), 1
 )
 
 
-def as_titles(rows: list[list[str]]) -> list[list[str]]:
-    """Two bare rows that give each column's start and rate, in words; else nothing."""
-    if len(rows) < 4 or kind_of(rows[1][0]) is not Kind.NUMBER:
-        return []
-    starts, rates = (np.unique(numbers_in(row[:100])) for row in rows[:2])
-    dates = {cell for cell in rows[0] if cell}
-    is_date = len(dates) == 1 and kind_of(rows[0][0]) is Kind.DATE and ":" in rows[0][0]
-    is_start = is_date or (len(starts) == 1 and is_unix(starts))
-    if is_start and len(rates) == 1 and 0 < rates[0] <= 1e5:
-        return [[f"start {rows[0][0] if is_date else starts[0]}"], [f"rate {rates[0]}"]]
-    return []
+def bare_start_and_rate(rows: list[list[str]]) -> tuple[int, str]:
+    """Where two early rows hold only the columns' start and their rate, and those in words."""
+    lone = [cells.pop() if len(cells := set(row) - {""}) == 1 else "" for row in rows[:30]]
+    starts = [at for at, cell in enumerate(lone) if _is_start(cell)]
+    for at in starts if len(starts) == 1 and len(rows) > starts[0] + 3 else ():
+        for other in at + 1, at - 1:
+            if other in range(len(lone)) and kind_of(lone[other]) is Kind.NUMBER:
+                start, rate = numbers_in([lone[at]]), numbers_in([lone[other]]).sum()
+                if 0 < rate <= 1e5:
+                    said = start[0] / is_unix(start) if len(start) else lone[at]
+                    return min(at, other), f"start {said}\nrate {rate}"
+    return 0, ""
+
+
+def _is_start(cell: str) -> bool:
+    if kind_of(cell) is Kind.NUMBER:
+        return bool(is_unix(numbers_in([cell])))
+    return kind_of(cell) is Kind.DATE and ":" in cell
+
+
+def as_text(titles: list[list[str]]) -> str:
+    """A line for each row. Where names stand over their values, also one for each such pair."""
+    lines = [" ".join(row)[:2000] for row in titles]
+    for (names, cells), line in zip(pairwise(titles), lines, strict=False):
+        if 1 < len(names) == len(cells) and not re.search(r"\d", line):
+            lines += map(" ".join, zip(names[:100], cells, strict=False))
+    return "\n".join(lines)
 
 
 def stated_rate(titles: str) -> float | None:
     """Rows a second. The length of an epoch counts before the rate of the samples within it."""
     text = re.sub(r"(\S+ \w+)/sample", r"sample interval \1", _FILTER.sub("", titles.casefold()))
+    text = _THOUSANDS.sub(r"\1\2", text)
     for needs_unit, before, number, after in _PERIOD.findall(text):
         size, unit = _number(number), before.strip("[]()") or after
         seconds = 1.0 if ":" in number else seconds_in(unit, 0 if needs_unit or size > 1 else 1)
@@ -53,7 +74,7 @@ def stated_rate(titles: str) -> float | None:
             return 1 / (size * seconds)
     for before, number, after in _RATE.findall(text) or _BARE_RATE.findall(text):
         size, unit = _number(number), before.strip("[]()").removeprefix("in ") or after
-        if size and (seconds := ":" in number or (unit != "samples" and seconds_in(unit, 0))):
+        if size and (seconds := ":" in number or (unit not in _RATE_UNITS and seconds_in(unit, 0))):
             return 1 / (size * seconds)  # loggers say "sample rate: 10 s"
         if size and unit in _RATE_UNITS:
             return size * _RATE_UNITS[unit]
@@ -62,8 +83,7 @@ def stated_rate(titles: str) -> float | None:
 
 def _number(text: str) -> float:
     """Also the seconds in 00:01:30."""
-    parts = numbers_in(re.sub(r"(?<=[1-9]),(?=000$)|(?<=\d0),(?=000$)", "", text).split(":"))
-    return float(np.polyval(parts, 60))
+    return float(np.polyval(numbers_in(text.split(":")), 60))
 
 
 def stated_times(titles: str, seconds: np.ndarray, options: ReadOptions) -> Stamps:

@@ -13,6 +13,8 @@ from datc._support.wording import listed, quoted, spell
 from datc.data.objects import put_on_times
 from datc.data.series import SeriesData, channel_names, row_numbers, rows_follow_each_other, stack
 from datc.readers.arrays import as_floats, from_array, role_of, unclear, with_extras
+from datc.readers.cells import is_even, is_unix
+from datc.readers.columns import seconds_in
 from datc.readers.options import ReadOptions, positions_of
 
 Variables = dict[str, Any]  # an array, or a list with an array for each series
@@ -21,7 +23,7 @@ _MOST_CHANNELS, _FEW_CHANNELS = 64, 16
 _FAR = 10  # times smaller than the largest array, one is a setting and no rival
 _SERIES_NAME = re.compile(r"(?i)(.*\W)?(trial|run|series|rec(ording)?|subject|beat|case|)_?\d+")
 _DATENUM_OF_1970 = 719_529
-_IN_A_SECOND: dict[Any, float] = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+_UNITS: dict[float, Any] = {1: "s", 1e3: "ms", 1e6: "us", 1e9: "ns"}
 
 
 def from_tree(tree: dict, options: ReadOptions, notes: list[str]) -> SeriesData:
@@ -39,7 +41,10 @@ def from_tree(tree: dict, options: ReadOptions, notes: list[str]) -> SeriesData:
     elif keys[1:]:
         data = from_array(_side_by_side(chosen).T, "long", notes)
     else:
-        data = _from_matrix(chosen[0], variables, options.for_arrays("layout"), notes)
+        matrix, layout = chosen[0], options.for_arrays("layout")
+        if layout in (None, "long") and not options.is_as_in_0_3:
+            matrix = _without_times(matrix, variables)
+        data = _from_matrix(matrix, variables, layout, notes)
     if len(keys) == len(data.channels) > 1 and all(map(_is_vector, chosen)):
         data.channels = _short(keys)
     has_rate = any(role_of(key) in ("rate", "step") for key in variables)
@@ -172,6 +177,19 @@ def _from_cells(cells: list[np.ndarray], key: str) -> SeriesData:
     return SeriesData(stack(series), row_numbers(len(series)), channel_names(len(series[0])))
 
 
+def _without_times(array: np.ndarray, extras: Variables) -> np.ndarray:
+    """A thin matrix may start with its times, which then join the `extras`."""
+    if array.ndim != 2 or not 1 < min(array.shape) < min(_MOST_CHANNELS, max(array.shape) / _FAR):
+        return array
+    is_tall = len(array) > array.shape[1]
+    first, second = (array.T if is_tall else array)[:2].astype(float)
+    has_own = any(role_of(key) == "time" for key in extras)
+    if has_own or not is_even(first) or is_even(second):
+        return array
+    extras[f"time (the first {'column' if is_tall else 'row'})"] = first
+    return array[:, 1:] if is_tall else array[1:]
+
+
 def _from_matrix(
     array: np.ndarray, extras: Variables, layout: str | None, notes: list[str]
 ) -> SeriesData:
@@ -188,7 +206,7 @@ def _from_matrix(
             array = array.swapaxes(1, 2)
             notes.append("axes taken as (series, length, channels)")
     elif array.ndim == 2 and layout not in ("rows", "columns"):
-        guess = layout or _layout(array, sizes, n_labels)
+        guess = layout or _layout(array, sizes, n_labels, any(map(_are_names, extras.items())))
         if guess == "long" and not layout and min(array.shape) > 1:
             notes.append(f"one recording, unless {spell('layout', 'rows')} or columns")
         is_wide = guess == "long" and array.shape[0] < array.shape[1]
@@ -196,12 +214,21 @@ def _from_matrix(
     return from_array(array, layout, notes)
 
 
-def _layout(matrix: np.ndarray, sizes: dict[Any, int], n_labels: int | None) -> str:
+def _are_names(variable: tuple[str, Any]) -> bool:
+    """Whether "labels" are texts that all differ, as the names of channels do."""
+    key, given = variable
+    is_text = isinstance(given, np.ndarray) and given.dtype.kind == "U"
+    return role_of(key) == "labels" and is_text and len(np.unique(given)) == given.size
+
+
+def _layout(
+    matrix: np.ndarray, sizes: dict[Any, int], n_labels: int | None, has_names: bool
+) -> str:
     (n_rows, n_columns), narrow = matrix.shape, min(matrix.shape)
     is_timed = bool({"rate", "step"} & sizes.keys()) or sizes.get("time") == max(matrix.shape)
     most = _MOST_CHANNELS if n_rows > n_columns else _FEW_CHANNELS
     is_thin = narrow <= most and max(matrix.shape) > _FAR * narrow
-    if narrow == 1 or (is_timed and is_thin and n_labels != narrow):
+    if narrow == 1 or (is_thin and (has_names if n_labels == narrow else is_timed)):
         return "long"
     is_in_doubt = (
         is_thin
@@ -230,11 +257,11 @@ def _add_times(data: SeriesData, key: str, given: Any, has_rate: bool, notes: li
         notes.append(f"left out array {quoted(key)}")
         return
     if isinstance(given, list) or isinstance(data.X, list):  # of each series: only the step counts
-        with_extras(data, {"dt": np.median(np.diff(stamps))}, [])
+        with_extras(data, {"dt": np.median(np.diff(stamps)) * seconds_in(key)}, [])
     elif 7e5 < stamps[0] < 7.6e5 and stamps.dtype.kind == "f":
         put_on_times(data, pd.to_datetime(stamps - _DATENUM_OF_1970, unit="D").round("ms"), notes)
-    elif units := [unit for unit, n in _IN_A_SECOND.items() if 9e8 < stamps[0] / n < 4e9]:
-        put_on_times(data, pd.to_datetime(stamps, unit=units[0]).round("us"), notes)
+    elif per_second := is_unix(stamps[:1].astype(float)):
+        put_on_times(data, pd.to_datetime(stamps, unit=_UNITS[per_second]).round("us"), notes)
     else:
-        put_on_times(data, pd.Index(stamps), notes)
+        put_on_times(data, pd.Index(stamps * seconds_in(key)), notes)
     notes.append(f"times from {key!r}")

@@ -11,19 +11,17 @@ import pandas as pd
 
 from datc.data.series import SeriesData, Windows
 
-_FEWEST_GAPS = 2
-_LEAST_BETWEEN = 0.25  # of the windows; fewer are the pauses and changes within a scoring
+_LEAST_BETWEEN = 0.25  # of the windows; fewer are the pauses within a scoring
 _SAMPLE, _N_FOLDS, _N_BANDS = 3000, 3, 6
 # Examples of people's activities reach 0.5, and activities that are marked throughout 0.9.
 _RECOGNISED = 0.7
 _AS_EXAMPLES = (
-    "The time between the known stretches looks much like them, so they are taken as examples, and "
-    "all time may get their names. If they mark every event, add one stretch around them all with "
-    'a name such as "normal".'
+    "The known stretches {}, so they are taken as examples, and all time may get their names. If "
+    'they mark every event, add one stretch around them all with a name such as "normal".'
 )
 _AS_EVENTS = (
     "The known stretches are taken to mark every event, though the time between them looks much "
-    "like them. If they are only examples, add some of the other kinds."
+    "like them. If they are only examples, add some of the other classes."
 )
 
 
@@ -33,21 +31,36 @@ def between_events(data: SeriesData, names: np.ndarray, placed: pd.DataFrame) ->
     is_named = pd.notna(names) & data.usable
     is_between = _clear_of(data.windows, placed[placed["name"].isin(names[is_named])])
     is_between &= ~is_named & data.usable
-    rows = np.flatnonzero(is_named | is_between)
-    rows = rows[np.lexsort((data.windows.first[rows], data.windows.owner[rows]))]
+    order = np.lexsort((data.windows.first, data.windows.owner))
+    rows = order[(is_named | is_between)[order]]
     # Each event goes with the gap that follows it.
     gaps_before = np.cumsum(np.diff(is_between[rows].astype(int), prepend=0) < 0)
-    if gaps_before[-1] < _FEWEST_GAPS:
+    has_one_gap, is_one_kind = gaps_before[-1] < 2, len(set(names[is_named])) == 1
+    is_mostly_named = is_between[rows].mean() < _LEAST_BETWEEN
+    if not is_between.any() or ((has_one_gap or is_mostly_named) and _is_scoring(names[order])):
         return rows[:0]
-    is_one_kind = len(set(names[is_named])) == 1  # examples of one kind alone would teach nothing
-    if not is_one_kind and is_between[rows].mean() < _LEAST_BETWEEN:
+    if has_one_gap and not is_one_kind:  # any other class may lie between two examples
+        warnings.warn(_AS_EXAMPLES.format("lie in only two places"), stacklevel=4)
         return rows[:0]
+    folds = gaps_before % _N_FOLDS
+    if has_one_gap:  # each event goes with the nearer half of it
+        folds = (np.cumsum(is_between[rows]) > is_between.sum() / 2).astype(int)
     sample = np.random.default_rng(0).permutation(len(rows))[:_SAMPLE]
     features = np.array([_features(data.X[row]) for row in rows[sample]])
-    if _can_be_told_apart(features, is_named[rows[sample]], gaps_before[sample] % _N_FOLDS):
+    if _can_be_told_apart(features, is_named[rows[sample]], folds[sample]):
         return np.flatnonzero(is_between)
-    warnings.warn(_AS_EVENTS if is_one_kind else _AS_EXAMPLES, stacklevel=4)
-    return np.flatnonzero(is_between & is_one_kind)
+    if is_one_kind and not has_one_gap:  # examples of one kind alone would teach nothing
+        warnings.warn(_AS_EVENTS, stacklevel=4)
+        return np.flatnonzero(is_between)
+    warnings.warn(_AS_EXAMPLES.format("look much like the time between them"), stacklevel=4)
+    return rows[:0]
+
+
+def _is_scoring(names: np.ndarray) -> bool:
+    """Whether a name, among those of the windows in order, mostly gives way to another directly."""
+    codes = pd.factorize(names)[0]
+    following = codes[1:][(np.diff(codes) != 0) & (codes[:-1] >= 0)]
+    return bool(np.sum(following >= 0) > np.sum(following < 0))
 
 
 def _clear_of(windows: Windows, placed: pd.DataFrame) -> np.ndarray:

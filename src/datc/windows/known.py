@@ -58,7 +58,8 @@ def with_stretches(
     if len(kinds := set(names[rows])) == 1:
         warnings.warn(
             f"All known stretches are {quoted(kinds.pop())}, so everything may get that name. "
-            "Name some other time too, there or when you are asked.",
+            "Name some other time too, there or when you are asked. If they mark every event, add "
+            'one stretch around them all with a name such as "normal".',
             stacklevel=3,
         )
     given = {} if known_labels is None else dict(known_labels.items())
