@@ -31,7 +31,10 @@ STEP = re.compile(r"^```python\n(.*?)^```|^\$ (datc [^\n]*)", re.M | re.S)
 CLASSES = ["standing", "walking", "running", "badminton"]
 MOST_QUESTIONS = 30
 # The report is long, so its picture keeps the head and the groups.
-ABRIDGED = "#clusters + div + p + figure ~ *, nav, footer { display: none; }"
+ABRIDGED = """
+#clusters + div + p + figure ~ *, nav, footer { display: none; }
+.panels { grid-template-columns: repeat(4, 1fr); }
+"""
 
 
 def true_classes(file: str) -> pd.Series:
@@ -61,6 +64,8 @@ def answer(address: str, tab: Any, picture: Callable[..., None]) -> None:
 
     page.type("k")
     page.wait("document.querySelector('.datc-checks[aria-busy=false] .datc-pick')")
+    tab.get_by_role("button", name="One scale").click()
+    page.wait("document.querySelector('.datc-checks[aria-busy=false] [aria-pressed=true]')")
     picture("checks")
     for part in tab.locator(".datc-check-part").all():
         for tile in part.locator(".datc-pick").all():
@@ -82,7 +87,7 @@ def answer(address: str, tab: Any, picture: Callable[..., None]) -> None:
 def label(command: list[str], settings: dict[str, str], images: Path) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab = browser.new_page(viewport={"width": 1280, "height": 720})
+        tab = browser.new_page(viewport={"width": 1280, "height": 780})
 
         def picture(name: str, **options: Any) -> None:
             tab.screenshot(path=images / f"tutorial-{name}.png", animations="disabled", **options)
@@ -128,11 +133,12 @@ def main() -> None:
     # Without a screen, datc leaves the opening of the page to this script.
     unset = {"DISPLAY", "WAYLAND_DISPLAY", *(["PYTHONPATH"] if options.bin else [])}
     settings = {name: value for name, value in os.environ.items() if name not in unset}
+    sys.stdout.reconfigure(line_buffering=True)  # so that it keeps its order with the commands'
     steps = STEP.findall((DOCS / "tutorial.md").read_text("utf-8"))
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         images = DOCS / "images" if options.pictures else Path(folder)
         for code, line in steps:
-            print(f"\n$ {line or 'python'}", flush=True)
+            print(f"\n$ {line or 'python'}")
             program, *arguments = line.split() or ["python", "-c", code]
             command = [str(programs / program), *arguments]
             if line.startswith("datc label"):

@@ -23,7 +23,8 @@ def empty_folder(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     "page",
-    [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))],
+    # The tutorial's code needs its commands, and has a test of its own.
+    [page for page in PAGES if BLOCK.search(page.read_text("utf-8")) and page.stem != "tutorial"],
     ids=lambda page: page.name,
 )
 def test_the_code_of_a_page_runs(page):

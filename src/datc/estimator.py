@@ -394,7 +394,9 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
                     stacklevel=3,
                 )
             return
-        found, heritage = self.assess(X), self._heritage or groups_alone(self.cluster_names_)
+        with warnings.catch_warnings():  # that one advises what is being done here
+            warnings.filterwarnings("ignore", "Most series of the source")
+            found, heritage = self.assess(X), self._heritage or groups_alone(self.cluster_names_)
         kept = self.representatives_ or [[] for _ in self.cluster_names_]  # 0.2 kept none
         series, *representatives = self.converted([heritage.series, *kept], X)
         options = {"normalize": bool(self.normalize), "min_duration": plain_span(self.min_duration)}

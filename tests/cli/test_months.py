@@ -94,6 +94,8 @@ def test_a_later_month_looks_like_the_last_one(march, tmp_path):
     members = read(widget, "members", listing=listing)["screen"]["members"]
     assert [one["row"] for one in members] == np.flatnonzero(march.is_unfamiliar(X)).tolist()
     answer(interview, NAMES[y], 4)
+    members = read(widget, "members", listing=listing)["screen"]["members"]
+    assert [one["group"]["is_new"] for one in members] == [y[one["row"]] == 3 for one in members]
     groups = read(widget, "summarise")["summary"]["groups"]
     assert {one["name"]: (one["size"], one["is_new"], bool(one["lanes"])) for one in groups} == {
         "slow": (13, False, True),
@@ -101,3 +103,11 @@ def test_a_later_month_looks_like_the_last_one(march, tmp_path):
         "fast": (0, False, True),
         "ramp": (10, True, True),
     }
+
+
+def test_going_on_from_a_model_does_not_advise_to_go_on_from_it(march, recwarn):
+    data = package.cut_windows([100 * waves(45)[0].reshape(1, -1)], window=32)
+    with pytest.warns(UserWarning, match="start_from"):
+        march.assess(data)
+    Interview(model(), data, start_from=march)
+    assert not [one for one in recwarn if "start_from" in str(one.message)]

@@ -128,6 +128,7 @@ def test_days_show_their_weekday_and_ids_keep_what_differs(tmp_path):
     short = shown.short_titles([0, 1, 2], 16)
     assert [title[-6:] for title in short] == ["01 Fri", "02 Sat", "03 Sun"]
     assert max(map(len, short)) <= 20
+    assert shown.short_titles([0, 1], 10) == ["2024-03-01 Fri", "2024-03-02 Sat"]
     figure = shown.figures([1])["a"]
     assert figure["subtitle"] == "Sat 2024-03-02 00:00 to 23:00"
     assert figure["lanes"][0]["name"] == "power (kW)"

@@ -27,6 +27,7 @@ send, kernel = widget.send, threading.current_thread()  # as in Colab, other thr
 widget.send = lambda message: threading.current_thread() is kernel and send(message)
 widget""",
     'print("from", widget.fitted.n_queries_, "sudden" in widget.fitted.cluster_names_)',
+    "# room to scroll\n" * 40,
 ]
 OFFLINE = [
     "--LabApp.news_url=None",
@@ -70,6 +71,25 @@ def run_cell(tab, index):
     tab.keyboard.press("Control+Enter")
 
 
+def confirm_checks_by_keyboard(person):
+    """Y shows every series before it confirms any, and the widget stays in view."""
+    tab, tiles = person.tab, person.part("checks .datc-pick")
+    for width, top in (1100, person.button("Finish")), (560, person.part("tally")):
+        tab.set_viewport_size({"width": width, "height": 720})
+        person.go("Check")
+        expect(person.part("checks")).to_have_attribute("aria-busy", "false")
+        expect(tiles.last).not_to_be_in_viewport(ratio=0.7)
+        person.sees("See the rest")
+        while "See the rest" in person.part("checks").text_content():
+            person.press("y")
+            tab.wait_for_timeout(450)  # a quicker key is ignored
+        expect(tiles.last).to_be_in_viewport(ratio=0.6)
+        if width < 760:
+            person.press("y")
+        expect(top).to_be_in_viewport()
+        person.press("Escape")
+
+
 def test_answering_in_a_notebook(tmp_path, notebook_address, visit):
     np.save(tmp_path / "waves.npy", waves(2))
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, CELLS)))
@@ -103,11 +123,13 @@ def test_answering_in_a_notebook(tmp_path, notebook_address, visit):
     person.sees("from 3 answers")
 
     run_cell(tab, 1)
-    expect(tab.locator(".jp-OutputArea").last).to_contain_text("from 3 True")
+    expect(tab.locator(".jp-OutputArea").nth(1)).to_contain_text("from 3 True")
     person.button("Answer more").click()
     person.at_question(4)
     assert person.look_through("sudden")
     assert len(datc.AnswerLog(tmp_path / "answers.db").answers()) == 3
+
+    confirm_checks_by_keyboard(person)
 
     tab.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
     person.sees("Run the cell again")

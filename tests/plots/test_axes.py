@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from datc import DeepActiveTimeSeriesClustering
 from datc.plots import Grouping, plot_clusters, plot_doubtful, plot_heatmap, plot_unfamiliar
 from datc.plots.date_axis import SpacedDates, describe_span
-from datc.readers import SeriesData
+from datc.readers import SeriesData, TimeAxes
 
 
 @pytest.fixture(scope="module")
@@ -77,3 +77,10 @@ def test_date_ticks_keep_their_distance_at_the_end_of_a_month():
 )
 def test_a_caption_has_the_hour_unless_it_is_of_whole_days(first, stop, caption):
     assert describe_span(np.datetime64(first, "us"), np.datetime64(stop, "us")) == caption
+
+
+def test_the_time_axis_names_its_unit(grouping, waves):
+    times = TimeAxes.from_rate(np.full(30, 32), 10)
+    data = SeriesData(waves[:, None], np.arange(30), ["x"], times=times)
+    panel = plot_clusters(Grouping(grouping.model, data), ax=Figure())[-1]
+    assert (panel.get_xlabel(), panel.get_xlim()) == ("seconds", pytest.approx((0, 3.1)))

@@ -146,6 +146,22 @@ def test_overruled_answers_of_both_kinds_are_listed(tmp_path, grouping, waves):
     assert ["w2", "in fast", "how the series look"] in rows
 
 
+def test_the_annotators_disputes_and_overruled_answers_are_those_of_the_page(tmp_path, waves):
+    model = DeepActiveTimeSeriesClustering(question="group", budget=None, random_state=0)
+    said = [(row, None, ["slow", "fast"][row % 2]) for row in range(12)]
+    ann, bo = (
+        Interview(model, waves, log=tmp_path / "log", annotator=one) for one in ("ann", "bo")
+    )
+    ann.import_answers(said)
+    bo.import_answers([(0, None, "fast"), (1, None, "slow"), *said[2:6]])
+    ann.exclude([1])
+    page = Page(tmp_path, Grouping(ann.finish(), waves, fitted_here=True))
+    assert len(ann.disagreements()) == 1
+    assert "They disagreed on 1 question," in page.sections["The annotators"]
+    assert ["0", "in fast", "bo", "other answers"] in page.rows
+    assert "#annotators" in page.addresses
+
+
 def test_a_prediction_names_its_model_and_sets_the_unfamiliar_apart(tmp_path, meters):
     X = meters.data.X[:28].copy()
     X[20:] *= 1000

@@ -118,6 +118,7 @@ class Roster:
                 "name": group.name or "",
                 "title": look.name or cluster_title(look.number),
                 "cluster": look.number,
+                "is_new": group.is_new,
             }
         found = snapshot.labels(refresh=False), snapshot.confidence(refresh=False)
         return Labels(snapshot, *found, groups, labels, is_exact)

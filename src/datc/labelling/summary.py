@@ -61,7 +61,6 @@ def group_entries(state: Labels, catalogue: Catalogue) -> list[Json]:
             "size": group.size,
             "size_is_estimate": group.size_is_estimate,
             "n_confirmed": group.n_confirmed,
-            "is_new": group.is_new,
             "accuracy": (accuracy := _accuracy(group.accuracy, group.accuracy_interval)),
             "is_weak": accuracy is not None and accuracy["estimate"] < WEAK,
             "lanes": catalogue.sketches.group(catalogue.examples(group)),

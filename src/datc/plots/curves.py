@@ -80,7 +80,8 @@ def time_axis(panel: Panel) -> tuple:
     if times is None or not last:
         return 0, max(last, 1), "step"
     if (times.starts == times.starts[0]).all():
-        return *times.at(0, [0, last]), "time"
+        is_as_named = not isinstance(times.unit, str) and times.seconds == 1
+        return *times.at(0, [0, last]), (is_as_named and times.noun) or "time"
     if times.unit == "us" and last * times.step < DAY and not (times.starts % DAY).any():
         return 0, last * length / 3600, "hour of the day"
     return 0, last * step, f"{name} from the start"

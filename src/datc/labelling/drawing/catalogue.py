@@ -101,7 +101,12 @@ class Catalogue:
         parts = [_TIME_OF_DAY.split(self.title(row)) for row in rows]
         times = ["".join(rest) for _, *rest in parts]
         room = max(most - max(map(len, times), default=0), _LEAST_ID)
-        shown = shortened((head for head, *_ in parts), room), map(self._weekday, rows), times
+        heads = [head for head, *_ in parts]
+        recordings, _, starts = zip(*(one.rpartition("/") for one in heads or [""]), strict=True)
+        # A whole date says more than scraps of it beside scraps of the one recording's name.
+        if len(set(recordings)) == 1 < len(set(starts)) and max(map(len, heads)) > room:
+            heads = list(starts) if max(map(len, starts)) <= room else heads
+        shown = shortened(heads, room), map(self._weekday, rows), times
         return [" ".join(filter(None, words)) for words in zip(*shown, strict=True)]
 
     def members(

@@ -4,7 +4,7 @@ Most are columns of text by their headings. After those, `list_members` says who
 """
 
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple
 
@@ -100,12 +100,23 @@ def unfamiliar(grouping: Grouping, n: int) -> TextColumns:
 
 
 def overruled(grouping: Grouping, n: int) -> TextColumns:
-    doubts = grouping.model.doubts_[:n]
-    return {
+    model = grouping.model
+    doubts, said = model.doubts_[:n], defaultdict(list)
+    for one in model.answers_:
+        if one.same is not None:
+            said[frozenset(one[:2])].append(one)
+    table = {
         "Series": [str(doubt.a) for doubt in doubts],
         "Answer": [_said(grouping, doubt) for doubt in doubts],
-        "Against it": ["other answers" if one.chain else "how the series look" for one in doubts],
     }
+    givers, against = [], []
+    for doubt in doubts:
+        alike = said[frozenset(doubt[:2])]
+        names = {title_of(one.annotator) for one in alike if one.same == doubt.same}
+        givers.append(", ".join(sorted(names)))
+        is_contradicted = doubt.chain or any(one.same != doubt.same for one in alike)
+        against.append("other answers" if is_contradicted else "how the series look")
+    return table | ({"Given by": givers} if annotators(grouping) else {}) | {"Against it": against}
 
 
 def annotators(grouping: Grouping) -> TextColumns:
@@ -132,7 +143,8 @@ def kappas(grouping: Grouping) -> TextColumns:
 
 def disputes(grouping: Grouping) -> str:
     model = grouping.model
-    is_settled = disagreements(model.answers_, model.settlements_)["is_settled"]
+    junk = grouping.ids[grouping.nearest < 0]
+    is_settled = disagreements(model.answers_, model.settlements_, junk)["is_settled"]
     if not len(is_settled):
         return "They never disagreed."
     questions = counted(len(is_settled), "question")

@@ -1,5 +1,5 @@
 // The screen of checks: random series under their proposed groups, to correct and confirm at once.
-import { button, emptyNote, h, reconcile, redraw, smallButton } from "./dom.js";
+import { button, emptyNote, h, inView, reconcile, redraw, smallButton } from "./dom.js";
 import { enlarge } from "./enlarged.js";
 import { groupChip, tint } from "./group.js";
 import { checkMarks } from "./marks.js";
@@ -107,18 +107,27 @@ export function checksScreen(app) {
         }),
     });
 
-  const firstUnseen = () =>
-    tiles().find((one) => {
+  function firstUnseen() {
+    const edge = Math.min(bar.getBoundingClientRect().top, inView(parts).bottom);
+    return tiles().find((one) => {
       const { top, height } = one.getBoundingClientRect();
-      return top + 0.7 * height > bar.getBoundingClientRect().top;
+      return top + 0.7 * height > edge;
     });
+  }
+
+  /** That also scrolls a notebook, which is put back where the widget has a fixed height. */
+  function scrollOn() {
+    const isFixed = getComputedStyle(scroller).overflowY !== "visible";
+    firstUnseen()?.scrollIntoView({ block: "start" });
+    if (isFixed) element.closest(".datc-widget")?.scrollIntoView({ block: "nearest" });
+  }
 
   /** Nothing is confirmed that has not been in view. */
   async function confirm() {
     if (!isReady() || !marks.shown().length || performance.now() - shownAt < GLANCE_MS) return;
     if (!isAllSeen) {
       shownAt = performance.now();
-      return firstUnseen()?.scrollIntoView({ block: "start" });
+      return scrollOn();
     }
     if (await session.record("check", { said: marks.said() })) go("enough", {}, true);
   }

@@ -52,9 +52,26 @@ export function reconcile(list, items, id, make) {
   return children;
 }
 
-/** On a narrow screen the whole page scrolls, and new content starts above what is in view. */
+/** The heights between which an element can be seen. A notebook clips it more than the window. */
+export function inView(element) {
+  let [top, bottom] = [0, innerHeight];
+  for (let one = element.parentElement; one && one !== document.body; one = one.parentElement) {
+    if (getComputedStyle(one).overflowY === "visible") continue;
+    const box = one.getBoundingClientRect();
+    [top, bottom] = [Math.max(top, box.top), Math.min(bottom, box.bottom)];
+  }
+  return { top, bottom };
+}
+
+/**
+ * On a narrow screen the whole page scrolls, and new content starts above what is in view.
+ * A notebook is scrolled only while the person works in the widget.
+ */
 export function revealTop(element) {
-  if (element.getBoundingClientRect().top < 0 && !element.closest(".datc-widget")) scrollTo(0, 0);
+  const [widget, { top }] = [element.closest(".datc-widget"), element.getBoundingClientRect()];
+  if (!widget) return top < 0 && scrollTo(0, 0);
+  const isCut = element.offsetHeight > 0 && top < inView(widget).top;
+  if (isCut && widget.matches(":focus-within")) widget.scrollIntoView({ block: "start" });
 }
 
 export const keyHint = (key) => h("kbd", { "aria-hidden": true }, key.toUpperCase());

@@ -12,7 +12,7 @@ import { verdicts } from "./verdicts.js";
 import { groupSize, number } from "./words.js";
 
 const LISTS = {
-  unfamiliar: ["Unfamiliar", "unlike any group", "Every series is like some others."],
+  unfamiliar: ["Unfamiliar", "unlike what the model has seen", "Every series is like some others."],
   moved: ["Moved with it", "each with the group that it is in now", "No other series moved."],
   junk: [
     "Junk",
