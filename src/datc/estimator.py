@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from datc._support.wording import counted
 from datc.active.consulting import Rescue, consult
-from datc.active.encoders import ENCODERS
+from datc.active.encoders import ENCODERS, ConvLSTM
 from datc.active.inheritance import among, bequeath, groups_alone, received
 from datc.active.interview import BaseInterview
 from datc.active.learner import Encoder, Strategy
@@ -42,6 +42,7 @@ from datc.data.parameters import (
     one_of,
 )
 from datc.model.base import SeriesClusterer
+from datc.model.folds import FoldClasses, is_in_cross_val_predict
 from datc.model.settled import Settled
 from datc.training.losses import PublishedLoss
 from datc.training.run import Listener
@@ -89,9 +90,10 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
     encoder : "multiscale", "conv_lstm" or object, default="multiscale"
     strategy : "informative", "explore_consolidate", "adc", "random" or object
         The options of both are nested parameters, such as `encoder__steps`.
-    normalize : bool, default=True
+    normalize : bool or "auto", default=True
         Judge shape on z-normalised channels. The default encoder still uses level and scale if
-        the answers depend on them.
+        the answers depend on them. The published network cannot, so with "auto", as in `paper`,
+        it gets several channels with their levels.
     min_duration : int, str or timedelta, optional
         For windows of a recording: no stretch is shorter than this many steps, or than a duration
         such as "5s", unless answers place it.
@@ -201,7 +203,7 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
         delta: float = 4.0,
         encoder: Encoder | str = "multiscale",
         strategy: Strategy | str = "informative",
-        normalize: bool = True,
+        normalize: bool | str = True,
         min_duration: int | str | timedelta | None = None,
         device: str | torch.device = "auto",
         random_state: int | np.random.RandomState | None = None,
@@ -229,8 +231,9 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
 
         Any parameter may be given, nested ones too.
         """
+        model = cls(n_clusters, sigma=0.75, delta=1.0, normalize="auto")
         published = {"encoder": "conv_lstm", "strategy": "explore_consolidate"}
-        return cls(n_clusters, sigma=0.75, delta=1.0).set_params(**published | params)
+        return model.set_params(**published | params)
 
     def fit(
         self,
@@ -300,7 +303,13 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
                     stacklevel=2,
                 )
             with one_thread():
-                return self._adopt(settings, record, final)
+                self._adopt(settings, record, final)
+        if who == LABELS and y is not None and is_in_cross_val_predict():
+            asked = record.standing.asked.values()
+            rows = sorted({row for step in asked for row in step.event.series})
+            told = self.labels_[rows], np.asarray(y, object).ravel()[rows]
+            self._fold = FoldClasses.of_answered(*told, self.n_clusters_)
+        return self
 
     def set_params(self, **params: Any) -> Self:
         """Set parameters. A nested one also works while its encoder or strategy is a name."""
@@ -322,6 +331,10 @@ class DeepActiveTimeSeriesClustering(SeriesClusterer):
     def _part(self, name: str) -> Any:
         part = getattr(self, name)
         return _NAMED_PARTS[name][part]() if isinstance(part, str) else part
+
+    def _normalization(self) -> bool | str:
+        is_network = isinstance(self._part("encoder"), ConvLSTM)
+        return self.normalize if is_network else bool(self.normalize)
 
     def begin(self, X: Any, listener: Listener | None = None, sources: Any = None) -> Settings:
         """Check X and the parameters, for an interview. It forgets any earlier fit."""

@@ -177,3 +177,27 @@ def test_cuda_agrees_with_the_cpu(method, tmp_path):
     on_gpu.save(tmp_path / "model.datc")
     loaded = datc.load(tmp_path / "model.datc").set_params(device="cpu")
     assert_array_equal(loaded.predict(X), on_gpu.predict(X))
+
+
+def postures(channels):
+    """Series that differ in level alone."""
+    y = np.arange(30) % 3
+    wave = np.sin(np.linspace(0, 9, 24)) + np.random.default_rng(0).normal(
+        0, 0.05, (30, channels, 24)
+    )
+    return wave + 2 * y[:, None, None], y
+
+
+@every_method
+def test_several_channels_keep_their_levels(method):
+    X, y = postures(channels=2)
+    model = tiny(method, pretrain_steps=10, steps=30 if method is SDCN else 2).fit(X)
+    assert adjusted_rand_score(y, model.labels_) > 0.9
+
+
+@pytest.mark.parametrize("method", [DEC, MDTC])
+@pytest.mark.parametrize(("channels", "normalize"), [(1, "auto"), (2, True)])
+def test_a_normalised_series_has_no_level(method, channels, normalize):
+    X, _ = postures(channels)
+    model = tiny(method, normalize=normalize).fit(X)
+    assert_allclose(model.transform(3 * X + 5), model.transform(X), atol=1e-4)

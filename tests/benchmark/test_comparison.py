@@ -190,3 +190,21 @@ def test_bad_settings_are_named_before_anything_is_written(options, message, tmp
     with pytest.raises(ValueError, match=message):
         compare(dataset(), out=tmp_path / "out", **options)
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("channels", [1, 2])
+def test_every_method_sees_the_levels_and_no_unit_outweighs_another(channels):
+    y = np.arange(30) % 3
+    X = np.random.default_rng(0).normal(0, 0.1, (30, channels, 24)) + np.sin(np.linspace(0, 9, 24))
+    X[:, 0] += 2 * y[:, None]
+    X[:, 1:] *= 10_000  # says nothing of the class, in large numbers
+    brief = "dec(schedule__pretrain_steps=10, schedule__steps=2)"
+    runs = compare(Dataset("postures", X, y), ["kmeans", brief, QUICK_PAPER], 6, seeds=1).runs
+    assert runs["ari"].min() > 0.9
+
+
+def test_a_comparison_leaves_normalising_alone_where_it_is_asked_for_or_erases_nothing():
+    X, y = shapes()
+    normalised = Dataset("z", (X - X.mean(2, keepdims=True)) / X.std(2, keepdims=True), y)
+    assert Method("M", "dec").build(normalised, 0, 0, None, None).normalize == "auto"
+    assert Method("M", DEC(normalize=True)).build(dataset(), 0, 0, None, None).normalize is True

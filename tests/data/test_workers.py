@@ -1,6 +1,7 @@
 """`spread` on real worker processes. tests/benchmark runs it on a Dask cluster."""
 
 import os
+import threading
 import time
 from itertools import count, islice
 
@@ -17,6 +18,31 @@ def test_a_stream_is_drawn_only_as_needed_and_comes_back_in_order():
     stream = count()
     assert list(islice(spread(slow_at_first, stream, 2), 6)) == [(job, "1") for job in range(6)]
     assert next(stream) <= 10
+
+
+def test_a_stream_can_end_before_its_last_job_has_reached_a_worker(tmp_path, monkeypatch):
+    def arrive_slowly():  # runs in loky's thread, which meanwhile hands no job on
+        (tmp_path / "arriving").touch()
+        time.sleep(0.3)
+
+    class Result:
+        def __reduce__(self):
+            return arrive_slowly, ()
+
+    def jobs():
+        yield 0
+        deadline = time.monotonic() + 60
+        while not (tmp_path / "arriving").exists() and time.monotonic() < deadline:
+            time.sleep(0.005)
+        yield 1
+        raise EOFError
+
+    died = []
+    monkeypatch.setattr(threading, "excepthook", died.append)
+    with pytest.raises(EOFError):
+        list(spread(lambda job: Result(), jobs(), 2))
+    assert (tmp_path / "arriving").exists()
+    assert died == []
 
 
 def test_a_lost_worker_loses_no_job(tmp_path):

@@ -4,6 +4,7 @@ Both kinds of worker stand behind an `Executor`, so one loop serves them. joblib
 would not do: it scatters the arguments, and what is scattered is lost with its worker.
 """
 
+import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
@@ -21,6 +22,7 @@ Result = TypeVar("Result")
 _JOBS_PER_WORKER = 2  # one that runs and one that waits
 _RECOUNT_SECONDS = 1  # workers may join a cluster at any time
 _CONNECT_SECONDS = 10
+_HAND_OVER_SECONDS = 10  # it takes a moment, unless loky's thread has died
 _DIED = "The worker process died during this job, most likely for lack of memory."
 
 
@@ -81,6 +83,7 @@ def check_n_jobs(n_jobs: int | None) -> None:
 class _Processes:
     def __init__(self, count: int) -> None:
         self._count = count
+        self._latest: Future | None = None
         self._executor = self._start()
 
     def count(self) -> int:
@@ -88,15 +91,22 @@ class _Processes:
 
     def submit(self, function: Callable[[Any], Any], job: Any) -> Future:
         try:
-            return self._executor.submit(function, job)
+            self._latest = future = self._executor.submit(function, job)
         except BrokenExecutor as error:
             return _failed(error)
+        return future
 
     def restart(self) -> None:
         self.close()
         self._executor = self._start()
 
     def close(self) -> None:
+        # When it kills, loky forgets the jobs but not its queue of their numbers, and its thread
+        # dies of a KeyError on the first one left. It empties that queue in order, and has room
+        # for all of our jobs, so wait until it has taken the latest.
+        latest, deadline = self._latest, time.monotonic() + _HAND_OVER_SECONDS
+        while latest and not (latest.running() or latest.done()) and time.monotonic() < deadline:
+            time.sleep(0.001)
         self._executor.shutdown(kill_workers=True)
 
     def _start(self) -> ProcessPoolExecutor:

@@ -31,8 +31,10 @@ class Baseline(SeriesClusterer, ABC):
     n_clusters : int, default=2
     schedule : Schedule, optional
         Steps, batch sizes and learning rates.
-    normalize : bool, default=True
-        Z-normalise each channel of each series.
+    normalize : bool or "auto", default="auto"
+        True z-normalises each channel of each series, which erases its level and amplitude. False
+        keeps them, and gives each channel one centre and spread over the whole data set. "auto" is
+        True for one channel, and False for several.
     device : str or torch.device, default="auto"
     random_state : int, RandomState or None, default=None
     verbose : bool or "auto", default="auto"
@@ -65,7 +67,7 @@ class Baseline(SeriesClusterer, ABC):
     n_clusters: int = 2
     _: KW_ONLY
     schedule: Schedule | None = None
-    normalize: bool = True
+    normalize: bool | str = "auto"
     device: str | torch.device = "auto"
     random_state: int | np.random.RandomState | None = None
     verbose: bool | str = "auto"

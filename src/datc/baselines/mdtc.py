@@ -53,8 +53,9 @@ class MDTC(Baseline):
         that leaves at most 64.
     gamma : float, default=0.1
         The weight of the clustering term.
-    normalize : bool, default=True
-        Scale each channel of each series to [−2, 2], which erases its level and amplitude.
+    normalize : bool or "auto", default="auto"
+        True is the paper's: each channel of each series is scaled to [−2, 2], which erases its
+        level and amplitude. "auto" does so only where there is one channel.
     n_clusters, schedule, device, random_state, verbose
         See `Baseline`, which also has the attributes that all methods share.
 
@@ -140,7 +141,7 @@ class MDTC(Baseline):
         kinds = {"encoder": "none", "decoder": "none", self.attention_in: self.attention}
         sizes = job.inputs.n_channels, self.kernel_sizes, self.latent_width
         encoder = job.run.build(
-            MDTCEncoder, *sizes, kinds["encoder"], window, pooling, bool(self.normalize)
+            MDTCEncoder, *sizes, kinds["encoder"], window, pooling, self._preparation.normalize
         )
         decoder = job.run.build(MDTCDecoder, *sizes, kinds["decoder"], window)
         z = job.pretrain(encoder, decoder, encoder.preprocess)

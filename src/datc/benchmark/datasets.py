@@ -66,6 +66,7 @@ PUBLISHED_DELTA = dict.fromkeys(SUITES["ucr18"], 1.0) | {
 _SUFFIXES = {".npz", ".ts", ".tsv", ".arff", ".csv", ".txt", ".parquet", ".xlsx"}
 _TRAIN_FILE = re.compile(r"(.+)_TRAIN(\..*)?")
 _TRAIN_SHARE = 0.7
+_NORMALISED_WITHIN = 0.05  # the archives divide by n − 1, and round
 
 
 class Dataset:
@@ -129,6 +130,16 @@ class Dataset:
         for part in (self.y, self.panel.lengths, *(self.panel[row] for row in range(len(self.y)))):
             digest.update(part.tobytes())
         return digest.hexdigest()[:16]
+
+    @cached_property
+    def is_normalised(self) -> bool:
+        """Whether every series is z-normalised already, so that none has a level to lose."""
+        with warnings.catch_warnings(action="ignore"):  # of a channel without values
+            return all(
+                np.allclose(np.nanmean(one, 1), 0, atol=_NORMALISED_WITHIN)
+                and np.allclose(np.nanstd(one, 1), 1, atol=_NORMALISED_WITHIN)
+                for one in map(self.panel.__getitem__, range(len(self.y)))
+            )
 
     def split(self, protocol: str, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """The rows that are fitted, and the rows that are scored."""

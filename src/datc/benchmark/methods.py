@@ -116,6 +116,7 @@ class Method:
             estimator.set_params(**params)
             if asking := asking_part(estimator):
                 self._set_questions(asking, budget, question)
+            _keep_levels(estimator, dataset)
             if isinstance(estimator, SeriesClusterer):
                 estimator.check_parameters()
         except ValueError as error:
@@ -142,6 +143,14 @@ class AskingPart(NamedTuple):
 
     prefix: str  # of its parameters
     part: Any
+
+
+def _keep_levels(estimator: Any, dataset: Dataset) -> None:
+    """A network would erase the level of a single channel, which all the other methods see."""
+    for part in [step for _, step in getattr(estimator, "steps", [])] or [estimator]:
+        is_open = isinstance(part, SeriesClusterer) and part.normalize == "auto"
+        if is_open and dataset.panel.n_channels == 1 and not dataset.is_normalised:
+            part.set_params(normalize=False)
 
 
 def asking_part(estimator: Any) -> AskingPart | None:

@@ -169,21 +169,29 @@ def _versions() -> str:
 
 
 def _feeder(estimator: Any, fitted: Panel) -> Callable[[Panel], Any]:
-    """Turns series into the estimator's X. Only what cannot take them as they are is resampled."""
+    """Turns series into the estimator's X. Only what cannot take them as they are is resampled.
+
+    Several channels get one scale, as they do within datc's networks, or the channel with the
+    largest unit would decide. Each series keeps its level.
+    """
     steps = [step for _, step in getattr(estimator, "steps", [])] or [estimator]
     if isinstance(steps[0], SeriesClusterer | LabelByName):
         return lambda panel: panel.series
+    preparation = Preparation.fit(fitted, normalize=False)
+    centre, spread = (preparation.centre, preparation.spread) if fitted.n_channels > 1 else (0, 1)
     is_sktime = hasattr(steps[0], "get_tag")
     abilities = ("capability:unequal_length", "capability:missing_values")
     if is_sktime and all(steps[0].get_tag(tag, False, raise_error=False) for tag in abilities):
-        return lambda panel: [pd.DataFrame(panel[row].T) for row in range(len(panel))]
-    preparation = Preparation.fit(fitted, normalize=False)
+        return lambda panel: [
+            pd.DataFrame(((panel[row] - centre) / spread).T) for row in range(len(panel))
+        ]
 
     def on_one_grid(panel: Panel) -> np.ndarray:
         if (panel.lengths == preparation.length).all() and not panel.has_gaps.any():
             X = np.asarray(panel.series, dtype=float)[:, :, : preparation.length]
         else:
             X = on_grid(panel, preparation.length).numpy()
+        X = (X - centre) / spread
         return X if is_sktime else X.reshape(len(X), -1)
 
     return on_one_grid

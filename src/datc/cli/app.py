@@ -73,7 +73,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if os.environ.get("DATC_TRACEBACK"):
             raise
         note(f"error: {describe_error(error)}")
-        return error.exit_code if isinstance(error, typer.TyperException) else 1
+        return getattr(error, "exit_code", 1)
     if status == _INTERRUPTED:
         note("Interrupted.")
     return status

@@ -4,8 +4,6 @@ import re
 import sys
 from typing import Any, TextIO
 
-import typer
-
 from datc._support.output import printable
 
 # Faults of the input or the machine. Their messages are written for the user.
@@ -36,7 +34,7 @@ def show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
 
 
 def describe_error(error: Exception) -> str:
-    if isinstance(error, typer.TyperException):
+    if hasattr(error, "format_message"):  # typer's, whose common class only recent ones export
         context = getattr(error, "ctx", None)
         message = error.format_message()
         message += "" if message.endswith((".", "?", "?)")) else "."

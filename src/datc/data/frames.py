@@ -102,6 +102,7 @@ def _split_by_id(values: np.ndarray, index: pd.MultiIndex, names: list[str]) -> 
             f"X has a row with no time, {index[times.isna()][0]!r}. Give it one, or leave it out."
         )
     owner, ids = index.droplevel(-1).factorize(use_na_sentinel=False)
+    ids = ids.set_names(index.names[:-1])
     order = np.lexsort((times.factorize(sort=True)[0], owner))
     owner = owner[order]
     steps, lengths, axes = place_rows(owner, times[order])

@@ -85,6 +85,9 @@ class Annotations(NamedTuple):
 class SeriesData:
     """The series of one file or folder, or the windows of some recordings.
 
+    ``data[rows]`` is a `SeriesData` of some of the series, with all that belongs to them, so
+    scikit-learn can split it. ``data[i]`` is the values of one series.
+
     Attributes
     ----------
     X : ndarray of shape (n_series, n_channels, length), or list of ndarray
@@ -135,6 +138,21 @@ class SeriesData:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def __getitem__(self, rows: Any) -> Any:
+        if isinstance(rows, tuple) and len(rows) == 2 and rows[1] is Ellipsis:
+            rows = rows[0]  # scikit-learn's spelling
+        if isinstance(rows, tuple | str):
+            raise TypeError(
+                "A SeriesData is indexed by the positions of its series, or by a mask such as "
+                "data.ids == name. Channels and steps are in data.X."
+            )
+        return self.X[rows] if isinstance(rows, int | np.integer) else self.take(rows)
+
+    @property
+    def shape(self) -> tuple[int]:
+        """(n_series,). Without it, scikit-learn would split the data into plain lists."""
+        return (len(self),)
+
     @property
     def lengths(self) -> np.ndarray:
         """The number of steps of each series."""
@@ -177,9 +195,9 @@ class SeriesData:
             X = X[rows]
         return self._of_rows(rows, X)
 
-    def take(self, rows: np.ndarray) -> "SeriesData":
-        """The series at these positions."""
-        X = self.X
+    def take(self, rows: Any) -> "SeriesData":
+        """The series at these positions, or in this slice or boolean mask."""
+        X, rows = self.X, np.arange(len(self))[rows]
         if isinstance(X, list):
             return self._of_rows(rows, [X[row] for row in rows])
         return self._of_rows(rows, X.take(rows) if isinstance(X, WindowArray) else X[rows])

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 import torch
+from sklearn import get_config
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
@@ -26,6 +27,7 @@ from datc.data.series import SeriesData
 from datc.default.network import KernelNetwork
 from datc.default.views.own import check_unchanged, name_views
 from datc.model import file as model_file
+from datc.model.folds import FoldClasses, class_codes
 from datc.model.forms import PRIVATE_ATTRIBUTES
 from datc.model.matching import match, reading_of
 from datc.model.settled import Settled, obeying
@@ -75,18 +77,19 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
     """Base of the estimators. A subclass's `fit` calls `_start`, trains, and calls `_publish`."""
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "normalize": ["boolean"],
+        "normalize": ["boolean", one_of("auto")],
         "device": [str, torch.device],
         "random_state": ["random_state"],
         "verbose": ["boolean", int, one_of("auto")],
     }
 
     n_clusters: Any
-    normalize: bool
+    normalize: bool | str
     device: str | torch.device
     random_state: int | np.random.RandomState | None
     verbose: bool | str
     _settled: Settled | None = None
+    _fold: FoldClasses | None = None
     _correction = 0.0  # of the confidence, by the checks
 
     def fit_predict(self, X: Any, y: Any = None, **fit_params: Any) -> np.ndarray:
@@ -105,9 +108,11 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         left out or be new ones.
         """
         if sources is not None:  # it takes familiarity to notice a source that is unlike the rest
-            return self.assess(X, sources).labels
-        panel, parts = self._new_chances(X, None, read_chances)
-        return blanked(np.concatenate([chances.argmax(1) for chances, *_ in parts]), panel, -1)
+            labels = self.assess(X, sources).labels
+        else:
+            panel, parts = self._new_chances(X, None, read_chances)
+            labels = blanked(np.concatenate([one.argmax(1) for one, *_ in parts]), panel, -1)
+        return self._fold.labels(labels) if self._fold else labels
 
     def predict_proba(self, X: Any, sources: Any = None) -> np.ndarray:
         """How likely each series is in each cluster, of shape (n_series, n_clusters).
@@ -120,7 +125,13 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         _warn_of_unlike_sources(panel, unfamiliar)
         chances /= chances.sum(1, keepdims=True)  # they may have been computed in a narrower type
         chances[unfamiliar] = flattened(torch.from_numpy(chances[unfamiliar])).numpy()
-        return blanked(chances, panel, np.nan)
+        return blanked(self._fold.chances(chances) if self._fold else chances, panel, np.nan)
+
+    @property
+    def classes_(self) -> np.ndarray:
+        """The label that `predict` gives for each column of `predict_proba`."""
+        check_is_fitted(self)
+        return self._fold.classes if self._fold else np.arange(self.n_clusters_)
 
     def predict_segments(self, X: Any) -> pd.DataFrame:
         """The stretches of new recordings, as in `segments_`.
@@ -206,10 +217,14 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         """The embedding, of shape (n_series, d): the space of `cluster_centers_`."""
         panel, preparation = self._check_new(X, sources)
         z = np.concatenate([z for (z,) in self._infer(panel, preparation, read_embedding)])
-        return blanked(z.astype(panel.float_type, copy=False), panel, np.nan)
+        z = blanked(z.astype(panel.float_type, copy=False), panel, np.nan)
+        # scikit-learn would give a frame the index of X, which may have a row for each step.
+        chosen = getattr(self, "_sklearn_output_config", {})
+        is_frame = chosen.get("transform", get_config()["transform_output"]) == "pandas"
+        return pd.DataFrame(z, panel.index) if is_frame else z
 
     def score(self, X: Any, y: Any = None, sources: Any = None) -> float:
-        """The adjusted Rand index of `predict(X)` against y, over the usable series.
+        """The adjusted Rand index of `predict(X)` against y, over the usable, labelled series.
 
         Without y, the silhouette of the embedding (on at most 2,000 series), or -1 where that is
         undefined.
@@ -217,9 +232,11 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         from sklearn.metrics import adjusted_rand_score, silhouette_score  # slow to import
 
         if y is not None:
-            labels, y = self.predict(X, sources), np.ravel(y)
-            check_consistent_length(labels, y)
-            return float(adjusted_rand_score(y[labels >= 0], labels[labels >= 0]))
+            labels, classes = self.predict(X, sources), class_codes(y)
+            check_consistent_length(labels, classes)
+            if not (counts := (labels >= 0) & (classes >= 0)).any():
+                raise ValueError("No usable series of X has a label in y. Score some that have.")
+            return float(adjusted_rand_score(classes[counts], labels[counts]))
         panel, preparation = self._check_new(X, sources)
         rows = np.random.default_rng(0).permutation(np.flatnonzero(panel.usable))
         if not len(rows):
@@ -315,13 +332,16 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
             validate_data(self, X, skip_check_array=True)
         else:
             self.n_features_in_ = panel.n_channels
-        self._preparation = Preparation.fit(panel, bool(self.normalize))
+        self._preparation = Preparation.fit(panel, self._normalization())
         self.reading_ = reading_of(panel.data)
         self.checksum_ = panel.checksum()
         dtype = getattr(torch, self._preparation.float_type)
         return panel, Run(
             device, dtype, make_rng(self.random_state), Tracker(self.verbose, listener)
         )
+
+    def _normalization(self) -> bool | str:
+        return self.normalize
 
     def _publish(
         self,
@@ -377,6 +397,7 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
     def _forget(self) -> None:
         for name in self._fitted_state():
             delattr(self, name)
+        vars(self).pop("_fold", None)
 
     def _check_new(self, X: Any, sources: Any = None) -> tuple[Panel, Preparation]:
         check_is_fitted(self)

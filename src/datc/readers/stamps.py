@@ -22,7 +22,8 @@ _CLOCKS = [f"{gap}%H:%M{rest}" for gap in (" ", "T", ", ") for rest in (":%S", "
 _CLOCKS += [f"{gap}%I:%M{rest} %p" for gap in (" ", ", ") for rest in (":%S", "")] + [" %H", ""]
 # Dates that cannot have the day first, and those that cannot have the month first.
 _RULES_OUT = {True: r"^\d\d?\D(1[3-9]|[23]\d)\D", False: r"^(1[3-9]|[23]\d)\D\d"}
-_ZONED = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:[\d:.]+ ?(Z|UTC|[+-]\d\d(:?\d\d)?)")
+_OFFSET = r" ?(Z|UTC|[+-]\d\d(:?\d\d)?)"
+_ZONED = re.compile(rf"\d{{4}}-\d\d-\d\d[T ]\d\d:[\d:.]+{_OFFSET}")
 _END_OF_DAY = r"([T ]|^\d{8}\D?)24(:0|0*$)"  # 24:00 is the next day's 00:00
 _CLOCK_SQL = r"""CASE
     WHEN t ILIKE '%m' THEN try_strptime(t, ['%I:%M %p', '%I:%M:%S %p']) - TIMESTAMP '1900-01-01'
@@ -70,8 +71,7 @@ class Spelling:
         self.orders: list[bool] = []  # the values of day_first that the sample leaves open
         self.sql = [_CLOCK_SQL] if self.is_clock else []
         if self.is_zoned:
-            text = "replace(replace(t, ' +', '+'), ' -', '-')"  # DuckDB takes no space before it
-            self.sql = [f"try_cast({text} AS {kind})" for kind in ("TIMESTAMP", "TIMESTAMPTZ")]
+            self.sql = _wall_and_utc()
         elif not self.is_clock and 2 * n_dates > len(sample):
             if options.day_first is not None:
                 self.orders = [options.day_first]
@@ -133,6 +133,14 @@ def _connection(process: int) -> duckdb.DuckDBPyConnection:
     """Slow to open, so kept. It loads no extension, and has no threads for a fork to lose."""
     off = dict.fromkeys(("autoinstall_known_extensions", "autoload_known_extensions"), False)
     return duckdb.connect(config={**off, "enable_external_file_cache": False, "threads": 1})
+
+
+def _wall_and_utc() -> list[str]:
+    wall = utc = "replace(replace(t, ' +', '+'), ' -', '-')"  # DuckDB takes no space before it
+    if duckdb.__version__.startswith("1."):  # it casts both to UTC, and only with their seconds
+        wall = rf"regexp_replace({wall}, '(:[\d.]+){_OFFSET}$', '\1')"
+        utc = rf"regexp_replace({utc}, '([T ]\d\d:\d\d)({_OFFSET})$', '\1:00\2')"
+    return [f"try_cast({wall} AS TIMESTAMP)", f"try_cast({utc} AS TIMESTAMPTZ)"]
 
 
 def _form_of(match: re.Match[str]) -> tuple[str, str]:

@@ -27,7 +27,8 @@ class Preparation:
     step: float = 1.0  # of the series to prepare, in steps of the fitted ones
 
     @classmethod
-    def fit(cls, panel: Panel, normalize: bool) -> "Preparation":
+    def fit(cls, panel: Panel, normalize: bool | str) -> "Preparation":
+        """With "auto", several channels keep their levels, which often hold posture or size."""
         usable = np.flatnonzero(panel.usable)
         lengths = panel.lengths[usable]
         # One very long series must not stretch all the others.
@@ -46,6 +47,7 @@ class Preparation:
         # Normalising in float64 takes away the large level that would swamp a shape in float32.
         is_narrowed = normalize and panel.n_channels * length > _FEW_VALUES
         float_type = "float32" if is_narrowed else panel.float_type
+        normalize = panel.n_channels == 1 if normalize == "auto" else bool(normalize)
         return cls(length, normalize, float_type, centre, spread, panel.channels)
 
     @property
