@@ -1,6 +1,7 @@
 """Files as utilities, loggers, phones and portals write them. Each holds the same readings."""
 
 from datetime import datetime, timedelta
+from importlib.metadata import version
 
 import numpy as np
 import openpyxl
@@ -319,9 +320,12 @@ def test_the_labels_beside_a_column_per_series(read):
         ("계량기", "cp949"),
         ("电表", "gb18030"),
         ("Gerät", "utf-16-le"),
+        ("Gerät", "utf-8"),
     ],
 )
 def test_code_pages(read, word, encoding):
+    if version("chardet") < "7" and encoding in ("cp1250", "cp1251", "cp1254", "utf-16-le"):
+        pytest.skip("The manual says that chardet 5 does not know it.")
     rows = "".join(f"{word} {i:03};{A[i]};{B[i]};1,5\r\n" for i in range(12)).replace(".", ",")
     assert read(f"ID;00:00;01:00;02:00\r\n{rows}".encode(encoding)).ids[0] == f"{word} 000"
 

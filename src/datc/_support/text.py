@@ -1,5 +1,6 @@
 """From bytes to text, for every file that a person or a spreadsheet may have saved."""
 
+import inspect
 import re
 
 import chardet
@@ -20,7 +21,10 @@ def encoding_of(data: bytes) -> str | None:
     """
     phrases = dict.fromkeys(phrase.strip() for phrase in _NUMBERS.split(data))
     telling = b" ".join(phrase for phrase in phrases if not phrase.isascii() or 0 in phrase)
-    return chardet.detect(telling, include_encodings=_ENCODINGS)["encoding"]
+    if "include_encodings" in inspect.signature(chardet.detect).parameters:
+        return chardet.detect(telling, include_encodings=_ENCODINGS)["encoding"]
+    # Colab is held to chardet 5, which believes in UTF-8 only after six such characters.
+    return chardet.detect(b" ".join([telling] * 6) if telling else b" ")["encoding"]
 
 
 def decode(data: bytes) -> str:

@@ -397,7 +397,7 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
     def _forget(self) -> None:
         for name in self._fitted_state():
             delattr(self, name)
-        vars(self).pop("_fold", None)
+        self._fold = None
 
     def _check_new(self, X: Any, sources: Any = None) -> tuple[Panel, Preparation]:
         check_is_fitted(self)

@@ -1,7 +1,7 @@
 """A fitted model as one torch module, from raw series to the results of `predict` and `assess`."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,13 +16,6 @@ from datc.prediction import corrected, frozen, read_chances_and_strangeness
 from datc.training.preparation import Preparation, bridged, resampled
 
 _FLOAT32_LEVELS = 1000  # times the spread; at a higher level float32 rounds the shape away
-
-
-class Outputs(NamedTuple):
-    label: Tensor
-    probabilities: Tensor
-    score: Tensor
-    unfamiliar: Tensor
 
 
 class StandaloneModel(nn.Module):
@@ -111,5 +104,5 @@ class StandaloneModel(nn.Module):
         is_usable = (lengths > 0) & (X.isinf().long().sum((1, 2)) == 0)
         values, lengths = bridged(X.where(is_usable[:, None, None], 0)), lengths.clamp(min=1)
         values = resampled(values, lengths, self._preparation.length)
-        no_source = torch.full_like(lengths, -1)
-        return Batch(*self._preparation.scaled(values, lengths), no_source), is_usable
+        parts = *self._preparation.scaled(values, lengths), torch.full_like(lengths, -1)
+        return Batch(*parts), is_usable

@@ -15,7 +15,7 @@ def unwrapped(stamps: Stamps, series: np.ndarray) -> Stamps:
     if stamps.are_dates or (wall := stamps.wall).max() <= 0:
         return stamps
     is_plain = not stamps.is_clock and wall.max() <= 2**15
-    periods = (1, 24) if stamps.is_clock else (60, 3600, 86_400)
+    periods: tuple[int, ...] = (1, 24) if stamps.is_clock else (60, 3600, 86_400)
     periods += (2 ** np.ceil(np.log2(wall.max() + 1)),) * (not stamps.is_clock and not is_plain)
     period = min((each for each in periods if each > wall.max()), default=24)
     least_fall = period / 2 if period == 24 else 0.98 * period

@@ -1,6 +1,7 @@
 """How a file is read now, compared with how the release that fitted an older model read it."""
 
 import warnings
+from functools import partial
 from typing import Any
 
 from datc._support.wording import counted, listed, quoted
@@ -8,10 +9,10 @@ from datc.data.series import AS_IN_0_3, SeriesData
 
 
 class Origin:
-    """The arguments with which `read_series` gave some series."""
+    """The call of `read_series` that gave some series."""
 
-    def __init__(self, arguments: dict[str, Any]) -> None:
-        self.arguments, self._changes = arguments, dict[bool, str]()
+    def __init__(self, call: partial[SeriesData]) -> None:
+        self._call, self._changes = call, dict[bool, str]()
 
     def change_since_0_3(self, cutting: dict[str, Any] | None) -> str:
         """Both readings in words, if they differ. `cutting` tells how they were cut afterwards."""
@@ -27,12 +28,11 @@ class Origin:
         return self._changes[is_cut]
 
     def _read(self, release: dict[str, str], cutting: dict[str, Any] | None) -> SeriesData:
-        from datc.readers.read import read_series
-        from datc.windows.cutting import cut_alike
+        from datc.windows.cutting import cut_alike  # slow to import
 
-        like = dict(self.arguments["like"] or {})
+        like = dict(self._call.keywords["like"] or {})
         like = {"channels": like.get("channels", ())} | like.get("options", like) | release
-        data = read_series(**self.arguments | {"like": like, "quiet": True})
+        data = self._call(like=like, quiet=True)
         return data if cutting is None else cut_alike(data, cutting)
 
 

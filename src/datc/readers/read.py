@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -116,7 +117,7 @@ def read_series(
     """
     arguments = locals() | {"path": Path(path).expanduser().absolute()}
     [data] = _pieces(ReadOptions(**arguments | {"path": path}), math.inf)
-    data.origin = Origin(arguments)
+    data.origin = Origin(partial(read_series, **arguments))
     if not quiet:
         print(data.description, file=sys.stderr)
     return data

@@ -77,7 +77,8 @@ def _without_triggers(
     if options.for_arrays("value_columns") is None and not options.is_as_in_0_3:
         for path, record in records.items():
             is_bdf = path.suffix.lower() == ".bdf"
-            if is_bdf and len(record.channels) > 1 and record.channels.pop("Status", None):
+            if is_bdf and len(record.channels) > 1 and "Status" in record.channels:
+                del record.channels["Status"]
                 notes.append("left out the trigger channel 'Status'")
     return records
 
