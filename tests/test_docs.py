@@ -11,7 +11,8 @@ ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.M | re.S)
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # The human oracle waits for keys; tests/labelling types them.
-EXAMPLES = sorted(set((ROOT / "examples").glob("*.py")) - {ROOT / "examples" / "human_oracle.py"})
+WAITING = {ROOT / "examples" / name for name in ("human_oracle.py", "serve_onnx.py")}
+EXAMPLES = sorted(set((ROOT / "examples").glob("*.py")) - WAITING)
 
 
 @pytest.fixture(autouse=True)

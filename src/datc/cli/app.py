@@ -11,6 +11,7 @@ import datc
 from datc.cli.benchmark import BenchmarkCommand, benchmark
 from datc.cli.cluster import cluster
 from datc.cli.demo import demo
+from datc.cli.export import export
 from datc.cli.label import label
 from datc.cli.options import Command, flatten_groups
 from datc.cli.predict import predict
@@ -25,7 +26,7 @@ app = typer.Typer(
 )
 
 
-for _command in (demo, cluster, label, predict):
+for _command in (demo, cluster, label, predict, export):
     app.command(cls=Command)(flatten_groups(_command))
 app.command(cls=BenchmarkCommand)(flatten_groups(benchmark))
 

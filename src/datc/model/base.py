@@ -269,6 +269,10 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         """
         check_is_fitted(self)
         found, reading = self._preparation, self.reading_ or {}
+        is_used = {
+            "the smoothing over neighbouring windows": self._smoothing is not None,
+            "the adjustment for each source": getattr(self._network, "by_source", None) is not None,
+        }
         metadata = {
             "names": [self._names().get(cluster) for cluster in range(self.n_clusters_)],
             "channels": reading.get("channels") or found.channels,
@@ -276,6 +280,7 @@ class SeriesClusterer(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
             "length": found.length,
             "step": reading.get("step"),
             "reading": reading.get("options"),
+            "left_out": [step for step, used in is_used.items() if used],
         }
         parts = self._network, found, self._clusters, self._settled, self._correction
         return StandaloneModel(*parts, copy.deepcopy(metadata))

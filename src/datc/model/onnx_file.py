@@ -1,8 +1,11 @@
 """Writing a standalone model as an ONNX file."""
 
 import json
+import logging
 import os
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
@@ -23,6 +26,14 @@ def write(module: StandaloneModel, path: str | os.PathLike) -> None:
     if not find_spec("onnxscript"):
         raise ValueError('ONNX needs the package onnxscript. Run pip install "datc[onnx]".')
     with replacing(path) as scratch:
+        for name, view, example in module.own_views():
+            try:
+                _convert(view, example, {0: "n_series"}, ["features"])
+            except torch.onnx.OnnxExporterError as error:
+                raise ValueError(
+                    f"The view {name!r} cannot be written as ONNX. Write it with operations that "
+                    "torch.onnx.export takes, or leave it out, and fit again."
+                ) from error
         model = _convert(module, module.example(), {0: "n_series", 2: "steps"}, OUTPUTS)
         model.producer_name, model.producer_version = "datc", datc.__version__
         for name, value in module.metadata.items():
@@ -31,17 +42,43 @@ def write(module: StandaloneModel, path: str | os.PathLike) -> None:
 
 
 def _convert(module: nn.Module, example: Tensor, axes: dict[int, str], outputs: list[str]) -> Any:
-    program = torch.onnx.export(
-        _Portable(module).eval(),
-        (example,),
-        input_names=["X"],
-        output_names=outputs,
-        dynamic_shapes=[axes],
-        opset_version=_OPSET,
-        dynamo=True,
-        verbose=False,
-    )
+    import onnx_ir as ir
+    from onnx_ir.passes import common as passes
+
+    with _quiet():
+        program: Any = torch.onnx.export(
+            _Portable(module).eval(),
+            (example,),
+            input_names=["X"],
+            output_names=outputs,
+            dynamic_shapes=[axes],
+            opset_version=_OPSET,
+            dynamo=True,
+            optimize=False,  # it doubles the time, and a runtime does the same when it loads
+            verbose=False,
+        )
+    passes.ShapeInferencePass(data_prop=False)(program.model)
+    for node in program.model.graph:
+        if node.op_type == "CastLike" and (wanted := node.inputs[1].dtype):
+            node.op_type = "Cast"  # onnxruntime warns of each one that it cannot fold
+            node.attributes.add(ir.AttrInt64("to", wanted))
+            node.resize_inputs(1)
+    passes.RemoveUnusedNodesPass()(program.model)
+    passes.ClearMetadataAndDocStringPass()(program.model)  # tracebacks, with this machine's paths
     return program.model_proto
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """The exporter speaks of its own affairs, such as that torchvision is not installed."""
+    logger = logging.getLogger("torch.onnx")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logger.setLevel(level)
 
 
 class _Portable(nn.Module):

@@ -1,5 +1,6 @@
 """A fitted model as one torch module, from raw series to the results of `predict` and `assess`."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -28,7 +29,8 @@ class StandaloneModel(nn.Module):
     ----------
     metadata : dict
         The groups' "names", the "channels" and their "units", the fitted "length", the "step" in
-        seconds, and the "reading" options by which the fitted file was read and cut.
+        seconds, the "reading" options by which the fitted file was read and cut, and what this
+        model does that is "left_out" of the module.
     """
 
     def __init__(
@@ -66,6 +68,17 @@ class StandaloneModel(nn.Module):
         is_narrow = (abs(found.centre) < _FLOAT32_LEVELS * found.spread).all()
         is_narrow &= ((found.spread > 1e-30) & (found.spread < 1e30)).all()
         return torch.tensor(series.astype(np.float32 if is_narrow else np.float64))
+
+    def own_views(self) -> Iterator[tuple[str, nn.Module, Tensor]]:
+        """The name of each of the user's views, its module, and series to trace that with."""
+        series = self.example().double()[..., : self._preparation.length]
+        for part in self.network.modules():
+            if isinstance(part, UserCode):
+                yield part.name, part, series
+
+    def __prepare_scriptable__(self) -> nn.Module:
+        """`torch.jit.script` cannot read this code, so it gets a trace."""
+        return nn.Sequential(torch.jit.trace(self, self.example(), check_trace=False))
 
     def forward(self, X: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         if not is_traced():

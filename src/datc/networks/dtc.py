@@ -58,7 +58,7 @@ class DTCNetwork(ClusterNetwork):
 
     def log_assign(self, z: Tensor) -> Tensor:
         """log q of latent sequences, which may come flattened. The distance is not squared."""
-        sequences = z.reshape(len(z), 1, *self.centres.shape[1:])
+        sequences = z.reshape(z.shape[0], 1, *self.centres.shape[1:])
         return (-SIMILARITIES[self.similarity](sequences, self.centres).log1p()).log_softmax(1)
 
 

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from datc.default.views.fitting import Plan
 from datc.default.views.plain import Harmonics
 from datc.default.views.view import Front, read_signal, squashed
+from datc.networks.tracing import is_traced
 from datc.training.inputs import Inputs
 from datc.training.run import Run
 
@@ -45,6 +46,8 @@ class UserCode(nn.Module):
                 "(n_series, channels, length). It must return numbers, a row for each series."
             )
             raise
+        if is_traced():
+            return features.reshape(series.shape[0], -1).to(series)
         if features.shape[:1] != series.shape[:1] or not 0 < features[0].numel() <= MAX_FEATURES:
             raise ValueError(
                 f"The view {self.name!r} gave the shape {tuple(features.shape)} for series of "
