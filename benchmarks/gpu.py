@@ -2,23 +2,50 @@
 
     python benchmarks/gpu.py [DATA/ucr18]
 
+Without a GPU, it measures with the tests' stand-in how much of that fit would stay on the host.
 The exit status is 1 if a target is missed.
 """
 
+import os
 import sys
+import time
 from itertools import product
 from pathlib import Path
+from typing import Any
+from unittest import mock
 
 import numpy as np
 import torch
 from accuracy import shuffled
 from sklearn.metrics import adjusted_rand_score
-from support import Targets, default_model, make_series, seconds, warm_up
+from support import Targets, default_model, in_fresh_process, make_series, seconds, warm_up
 
 
 def fit_seconds(device: str) -> float:
     warm_up(device=device)
     return seconds(default_model(300, device=device).fit, *make_series(100_000, 128))
+
+
+def host_seconds() -> float:
+    """All of a fit but its operations on the device, with what it costs to call them."""
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))
+    from pretended_gpu import PretendedGPU
+
+    class Timed(PretendedGPU):
+        seconds = 0.0
+
+        def __torch_function__(self, *call: Any, **more: Any) -> Any:
+            before, start = self.n_operations, time.process_time()
+            result = super().__torch_function__(*call, **more)
+            self.seconds += (self.n_operations > before) * (time.process_time() - start)
+            return result
+
+    X, y = make_series(100_000, 128)
+    warm_up(encoder__pool_size=50)
+    with mock.patch("torch.cuda.device_count", lambda: 1), Timed() as gpu:
+        start = time.process_time()
+        default_model(300, device="cuda").fit(X, y)
+        return time.process_time() - start - gpu.seconds
 
 
 def mean_ari(folder: Path, device: str) -> float:
@@ -32,8 +59,13 @@ def mean_ari(folder: Path, device: str) -> float:
 
 if __name__ == "__main__":
     if not torch.cuda.is_available():
-        print("Skipped: torch sees no GPU.")
-        sys.exit()
+        # Memory is kept, or freeing the stand-in's large tensors would count for the host.
+        os.environ |= {"OMP_NUM_THREADS": "1", "MALLOC_MMAP_MAX_": "0"}
+        os.environ["MALLOC_TRIM_THRESHOLD_"] = str(2**36)
+        targets, whole = Targets(), in_fresh_process(fit_seconds, "cpu")[0]
+        host = in_fresh_process(host_seconds)[0]
+        targets.check(f"share of the fit ({whole:.0f} s) on the host", host / whole, 0.03)
+        sys.exit(targets.missed)
     torch.set_num_threads(2)
     targets, cpu, gpu = Targets(), fit_seconds("cpu"), fit_seconds("cuda")
     targets.check(

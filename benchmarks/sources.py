@@ -1,6 +1,6 @@
 """Real signals from several subjects or machines: accuracy, new sources, the rival, and scale.
 
-    python benchmarks/sources.py DATA [--seeds 5] [fitted new rival scale]
+    python benchmarks/sources.py DATA [--seeds 5] [fitted new rival scale speed]
 
 DATA has the folder sources, with an .npz file of X, y and source per set. All fits get 50 group
 answers. The exit status is 1 if a target is missed.
@@ -11,6 +11,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
@@ -107,8 +108,24 @@ def scale(given: argparse.Namespace, targets: Targets) -> None:
     targets.check("memory for ten times the sources", many[1] / few[1], 10)
 
 
+def speed(given: argparse.Namespace, targets: Targets) -> None:
+    """Series a second of `assess` against MiniRocket's transform, on one thread each."""
+    from sktime.transformations.rocket import MiniRocketMultivariate
+
+    ratios = {}
+    for case in cases(given.data / "sources", 0):
+        half, X = len(case.y) // 2, np.nan_to_num(case.X)
+        model = fit(X[:half], case.y[:half], case.sources[:half], 0)
+        rocket = MiniRocketMultivariate(n_jobs=1, random_state=0).fit(X[:half])
+        methods = rocket.transform, model.assess
+        theirs, ours = (min(seconds(one, X[half:]) for _ in range(3)) for one in methods)
+        ratios[case.name] = round(theirs / ours, 2)
+    print(ratios)
+    targets.check("assess / MiniRocket", geometric_mean(ratios.values()), at_least=3)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (fitted, new, rival, scale)}
+    parts = {part.__name__: part for part in (fitted, new, rival, scale, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))

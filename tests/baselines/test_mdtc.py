@@ -15,17 +15,18 @@ def features(steps):
     return torch.randn(4, 64, steps, generator=torch.Generator().manual_seed(steps))
 
 
-def test_shifting_or_scaling_a_channel_changes_nothing():
+def test_shifting_or_scaling_a_channel_changes_nothing_only_when_normalised():
     X = shapes(channels=3)[0].astype(float)
     changed = X.copy()
     changed[4, 1] = 50 * X[4, 1] - 9
-    assert_allclose(tiny(MDTC).fit_transform(changed), tiny(MDTC).fit_transform(X), atol=1e-6)
-    model = tiny(MDTC, normalize=False).fit(X)
+    scaling = tiny(MDTC, normalize=True)
+    assert_allclose(scaling.fit_transform(changed), scaling.fit_transform(X), atol=1e-6)
+    model = tiny(MDTC).fit(X)
     assert not np.allclose(model.transform(changed)[4], model.transform(X)[4], atol=1e-3)
 
 
 def test_all_channels_get_one_range_and_a_constant_one_is_zero():
-    encoder = started(tiny(MDTC), shapes(channels=2)[0]).network.encoder
+    encoder = started(tiny(MDTC, normalize=True), shapes(channels=2)[0]).network.encoder
     scaled = encoder.preprocess(torch.tensor([[[10.0, 20, 50], [3, 3, 3]]]))
     assert scaled.tolist() == [[[-2, -1, 2], [0, 0, 0]]]
 

@@ -163,7 +163,8 @@ def test_rates_with_thousands_and_in_samples_a_second(read, said, rate):
 
 def test_a_summary_with_times_is_no_header(read):
     head = "Name,Date,Start,Duration,Distance\nAnn,14-03-2024,10:15:00,00:11:40,2.1\nLap,Time,a,b,c"
-    assert read(recording(head, ",{milli}," + XYZ)).ids.tolist() == ["a", "b", "c"]
+    data = read(recording(head, ",{milli}," + XYZ))
+    assert data.ids[data.has_values].tolist() == ["a", "b", "c"]
 
 
 def test_a_counter_of_any_period_beside_a_smooth_signal_is_no_id(read):

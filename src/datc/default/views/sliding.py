@@ -82,6 +82,8 @@ class Sliding:
 
     def products(self, filters: Tensor, bias: Tensor | None = None) -> Tensor:
         """Of each window with filters (count, channels × size), as (n, positions, count)."""
+        if self.signal.device.type != "cpu":  # cuDNN would round to TF32, by torch's default
+            return F.linear(self.taps.flatten(2), filters, bias)
         # Only a two-dimensional convolution keeps the filters on the last axis, as is fastest.
         weight = filters.unflatten(1, (-1, 1, self.size)).clone(memory_format=torch.channels_last)
         found = F.conv2d(
