@@ -1,9 +1,11 @@
 """Fronts with no filters: the values, the spectrum, and single numbers such as the level."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from datc.default.views.sliding import shortened
+from datc.networks.tracing import is_traced
 
 _QUANTILES, _SORTED = 9, 128
 _OCTAVES = 11  # of the eigenvalues that are told apart
@@ -44,9 +46,14 @@ class Quantiles(nn.Module):
         # Every few of a long series are enough, and far quicker to sort.
         every = signal.shape[2] // _SORTED + 1
         steps = torch.diff(signal, prepend=signal[..., :1])
-        both = torch.cat([signal[..., ::every], (4 * steps[..., ::every]).asinh()], 1)
+        both = torch.cat([signal[..., ::every], steps[..., ::every]], 1)
         places = torch.linspace(0, both.shape[2] - 1, _QUANTILES, device=signal.device).long()
-        return both.sort().values[..., places].flatten(1)
+        if both.device.type == "cpu" and not is_traced():  # NumPy sorts ten times as fast
+            both = torch.from_numpy(np.sort(both.numpy(force=True)))
+        else:
+            both = both.sort().values
+        values, steps = both[..., places].chunk(2, 1)
+        return torch.cat([values, (4 * steps).asinh()], 1).flatten(1)
 
 
 class Covariation(nn.Module):
