@@ -43,6 +43,7 @@ class PretendedGPU(TorchFunctionMode):
     def __init__(self):
         super().__init__()
         self.n_waits = self.n_operations = 0
+        self.operations = set()
 
     def __torch_function__(self, function, types, args=(), kwargs=None):
         name, kwargs = function.__name__, kwargs or {}
@@ -53,6 +54,7 @@ class PretendedGPU(TorchFunctionMode):
         given = _tensors((args, kwargs))
         there = any(map(_on_gpu, given))
         self.n_operations += there
+        self.operations |= {name} if there else set()
         self.n_waits += there and name in _WAITS
         if there and name in ("numpy", "__array__") and not kwargs.get("force"):
             raise TypeError("A tensor on the GPU was read as an array.")

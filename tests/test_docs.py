@@ -10,7 +10,7 @@ from matplotlib import pyplot as plt
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.M | re.S)
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# The human oracle waits for keys; tests/labelling types them.
+# These wait for keys and for requests, and have tests of their own.
 WAITING = {ROOT / "examples" / name for name in ("human_oracle.py", "serve_onnx.py")}
 EXAMPLES = sorted(set((ROOT / "examples").glob("*.py")) - WAITING)
 

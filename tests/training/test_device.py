@@ -53,6 +53,14 @@ def test_every_tensor_is_on_the_device(pretended, model, tmp_path):
     assert pretended.n_operations > 1000
 
 
+def test_the_default_has_no_convolution_for_cudnn_to_round_and_knows_its_own_series(pretended):
+    model = default(device="cuda").fit(X)
+    on_gpu = model.assess(X)
+    assert "linear" in pretended.operations
+    assert not [name for name in pretended.operations if "conv" in name or "lstm" in name]
+    np.testing.assert_allclose(on_gpu.score, model.set_params(device="cpu").score_samples(X), 1e-3)
+
+
 def test_nothing_waits_for_the_device_per_series(pretended):
     def waits(n):
         before = pretended.n_waits
