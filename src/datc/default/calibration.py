@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import expit, logit
+from scipy.special import expit, logit, ndtr
 
 from datc.default import constants as c
 from datc.default.groups import Groups, chances
@@ -41,6 +41,36 @@ class Calibration:
         is_relative = (groups.evidence.group < 0)[:, None]
         astray = c.PLACED_ERRORS * (1 - self.expected) * is_relative
         return (1 - astray) * groups.membership[:, :-1] + astray / len(groups)
+
+
+def credit(groups: Groups) -> float:
+    """As how many checks the model's own estimate counts.
+
+    It means nothing until the answers follow the views more closely than random ones would.
+    """
+    n_answers = groups.evidence.n_answers
+    is_real = ndtr(_alignment(groups) - c.LEAST_ALIGNMENT)
+    return float(c.CREDIT * n_answers / (n_answers + c.FEW_ANSWERS) * is_real)
+
+
+def _alignment(groups: Groups) -> float:
+    """In standard errors, how much more alike two series are where answers call them the same."""
+    evidence = groups.evidence
+    every = len(evidence.a) // c.WEIGHED_ROWS + 1
+    named = evidence.places(evidence.sample(c.WEIGHED_ROWS))
+    named = named[evidence.group[named] >= 0]
+    first, second = named[np.array(np.triu_indices(len(named), 1))]
+    same = np.append(evidence.same[::every], evidence.group[first] == evidence.group[second])
+    if same.all() or not same.any():
+        return 0.0
+    ends = np.append(evidence.a[::every], first), np.append(evidence.b[::every], second)
+    places, pairs = np.unique(ends, return_inverse=True)
+    distances = groups.hyper.kernel.distances(evidence.rows[places], evidence.rows[places])
+    alike = distances.mean(0) + distances.mean(1, keepdims=True) - distances
+    alike = alike[tuple(pairs.reshape(2, -1))]
+    return float((alike - alike.mean()) @ (same - same.mean())) / (
+        alike.std() * same.std() * math.sqrt(len(same)) + 1e-6
+    )
 
 
 def _terms(groups: Groups, rows: np.ndarray) -> tuple[float, ...]:

@@ -97,6 +97,7 @@ ATYPICAL_ERRORS = 0.2  # the share of the errors that falls on series far from a
 PLACED_ERRORS = 0.4  # the error of a series that pairs place, against that of one not asked about
 CREDIT = 6.0  # as how many checks the model's own estimate counts, after many answers
 FEW_ANSWERS = 10  # at which it is half that
+LEAST_ALIGNMENT = 3.0  # of answers and kernel, in standard errors, at which it is halved again
 SHARPNESS_RANGE = 0.2, 40.0
 CALIBRATED_VALUES = 2**16  # of the scores, to which the sharpness is fitted
 

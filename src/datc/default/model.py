@@ -9,7 +9,7 @@ import torch
 from datc.answers.answer import Answers
 from datc.answers.constraints import Constraints
 from datc.default import constants as c
-from datc.default.calibration import Calibration
+from datc.default.calibration import Calibration, credit
 from datc.default.corrections import find_groups
 from datc.default.embedding import Embedding
 from datc.default.evidence import Evidence
@@ -156,10 +156,9 @@ class Model(Posterior):
         hyper, evidence = self.groups.hyper, self.groups.evidence
         return dict(zip(evidence.annotators, hyper.rates_in(evidence).tolist(), strict=True))
 
-    @property
+    @cached_property
     def credit(self) -> float:
-        n_answers = self.groups.evidence.n_answers
-        return c.CREDIT * n_answers / (n_answers + c.FEW_ANSWERS)
+        return credit(self.groups)
 
     @property
     def chance_same(self) -> np.ndarray:
