@@ -82,7 +82,7 @@ class Inquiry:
         self._look = look
         self.question = question  # "pair" or "group"
         self.first = first  # rows to prefer for as long as no answer explains them
-        self._hidden = frozenset(hidden)  # rows that are learnt from, but cannot be shown
+        self.hidden = frozenset(hidden)  # rows that are learnt from, but cannot be shown
         self.overlapping = overlapping  # (n, m): for each window, rows that share steps with it
         self.answers = Answers()
         self.pending: list[Rows] = []  # questions that are out, to this or another annotator
@@ -94,7 +94,7 @@ class Inquiry:
 
     @answers.setter
     def answers(self, answers: Answers) -> None:
-        self._answers, self._closed = answers, answers.excluded | self._hidden
+        self._answers, self._closed = answers, answers.excluded | self.hidden
         self._constraints: Constraints | None = None
 
     @property

@@ -116,6 +116,7 @@ FAR = 0.7  # the distance beyond which an unsure answer says little
 RETURN = 4.0  # scales the number of answers after which a region of unsure ones is tried again
 REGION, LEAST_REGION = 0.02, 8  # of a failed check: its nearest series, as a share and a number
 REGION_QUESTIONS = 2  # for each failed check, after which any that are left are let be
+VISIT_EVERY, VISITS = 3, 2  # questions, and for each group, that look over a later month
 
 # Asking again
 AGAIN_AFTER = 2  # further answers, so that the person takes a fresh look

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cached_property
 from itertools import chain, pairwise, product
 
@@ -14,6 +14,7 @@ from datc.default import constants as c
 from datc.default.evidence import softmax
 from datc.default.groups import chances
 from datc.default.model import Model
+from datc.default.splits import splitting_kernel
 
 
 class Questions:
@@ -21,6 +22,7 @@ class Questions:
 
     `askable` masks the series that may be shown, `first` are those to prefer for as long as no
     answer explains them, and `overlapping` has for each window some that share steps with it.
+    `earlier` are the series that an earlier model handed on.
     """
 
     def __init__(
@@ -29,10 +31,11 @@ class Questions:
         askable: np.ndarray,
         first: Sequence[int],
         overlapping: np.ndarray | None,
+        earlier: Set[int],
     ) -> None:
         self._answers, self._groups, self._problem = model.answers, model.groups, model.problem
         self._evidence, self._regression = model.groups.evidence, model.groups.regression
-        self._first, self._overlapping = np.array(first, int), overlapping
+        self._first, self._overlapping, self._earlier = np.array(first, int), overlapping, earlier
         original = self._original = model.problem.original
         unsure = [row for one in self._answers.pairs if one.same is None for row in one.pair]
         unsure += [one.row for one in self._answers.groups if one.group is None]
@@ -193,6 +196,7 @@ class GroupQuestions(Questions):
         yield from self._new(unnamed[self._n_unsure[unnamed] == 0].tolist())
         yield from self._new(self._beside_a_surprise())
         yield from self._second_looks()
+        yield from self._new(self._unvisited())
         yield from self._new(self._most_informative(fresh))
         yield from self._new(evidence.rows[groups.membership.max(1).argsort(stable=True)].tolist())
 
@@ -202,6 +206,22 @@ class GroupQuestions(Questions):
         if self._overlapping is not None:
             return c.LEAST_DOUBT
         return float(self._doubt.mean().clip(c.LEAST_DOUBT, c.LEAST_DOUBT_IF_HARD))
+
+    def _unvisited(self) -> Iterator[int]:
+        """After an earlier model, now and then the series that stands for most unasked new ones.
+
+        A group that the model is sure of would else never be seen, nor split if it now means two.
+        """
+        if not self._earlier or len(self._unexplained_first(self._fresh)):
+            return
+        said = {one.row for one in self._answers.groups} - self._earlier - self._answers.corrected
+        turn, place = divmod(len(said) + 1, c.VISIT_EVERY)
+        if place or turn > c.VISITS * len(self._groups):
+            return
+        if len(rows := self._problem.sample(self._fresh)[: 2 * c.PROBES]):
+            distances = splitting_kernel(self._groups).distances
+            nearest = distances(np.array(sorted(said)), rows).min(0)
+            yield int(rows[(nearest - distances(rows, rows)).clip(0).sum(1).argmax()])
 
     def _beside_a_surprise(self) -> Iterator[int]:
         """If the last answer is doubted, its series' nearest neighbour shows who is right."""

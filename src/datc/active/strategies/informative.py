@@ -47,7 +47,7 @@ class Informative(Options):
             askable = inquiry.askable
             askable[anchors] |= inquiry.withheld[anchors]
             expected = expecting(model, inquiry.pending)
-            options = kind(expected, askable, inquiry.first, inquiry.overlapping)
+            options = kind(expected, askable, inquiry.first, inquiry.overlapping, inquiry.hidden)
             if (
                 rows := next((one for one in options if not inquiry.is_pending(*one)), None)
             ) is None:
