@@ -172,3 +172,19 @@ def test_a_series_that_was_confirmed_before_a_split_goes_with_its_part():
     assert np.array_equal(model.predict(X), model.labels_)
     interview.assign([39], "fast")
     assert named(interview)[39] == "fast"
+
+
+def test_a_later_month_asks_about_a_clear_group_although_others_are_in_doubt():
+    def series(seed):
+        """Two kinds that overlap, and two clear ones that the first month takes for one."""
+        X, y = waves(160, kinds=4, seed=seed)
+        rng = np.random.default_rng(seed)
+        share = (0.4 + 0.2 * y + rng.normal(0, 0.15, 160))[:, None]
+        slow, mid = (waves(480, noise=0.2, seed=seed)[0][kind::3] for kind in (0, 1))
+        return np.where(y[:, None] < 2, (1 - share) * slow + share * mid, X), y
+
+    X, y = series(0)
+    old = month(X, NAMES[y.clip(max=2)], 30).finish()
+    X, y = series(1)
+    later = month(X, NAMES[y], 12, start_from=old)
+    assert np.array(named(later))[y >= 2].tolist() == NAMES[y[y >= 2]].tolist()

@@ -159,6 +159,18 @@ def test_kinds_that_no_view_tells_apart_get_a_low_accuracy():
     assert estimate < 0.75
 
 
+@pytest.mark.parametrize("question", QUESTIONS)
+def test_random_labels_on_clear_clusters_do_not_lift_the_low_end(question):
+    lows = []
+    for seed in range(10):
+        X, y = waves(200, seed=seed)[0], np.random.default_rng(seed).integers(3, size=200)
+        model = default("auto", oracle="labels", question=question, budget=20).fit(X, y)
+        lows.append(model.accuracy_interval_[0])
+    assert sorted(lows)[-2] < 1 / 3  # now and then random answers do follow the clusters
+    model.fit(X, np.arange(200) % 3)
+    assert question == "pair" or model.accuracy_interval_[0] > 0.6
+
+
 @pytest.mark.filterwarnings("ignore:The answers", "ignore:Only")
 @settings(max_examples=12)
 @given(seed=st.integers(0, 9999), n_clusters=st.sampled_from([1, 2, 5, "auto"]))
