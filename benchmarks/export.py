@@ -50,8 +50,8 @@ if __name__ == "__main__":
             megabytes = file.stat().st_size / 1e6
         own, assessing = model.assess(case.X), seconds(model.assess, case.X)
         print(
-            f"{case.name}: {megabytes:.0f} MB in {exporting:.0f} s, {running / assessing:.1f} times "
-            f"the time of assess, same flag for {(unfamiliar == own.unfamiliar).mean():.2%}"
+            f"{case.name}: {megabytes:.0f} MB in {exporting:.0f} s, {running / assessing:.1f} "
+            f"times the time of assess, same flag for {(unfamiliar == own.unfamiliar).mean():.2%}"
         )
         targets.check(f"{case.name}: same label", (labels == own.labels).mean(), at_least=0.999)
     sys.exit(targets.missed)

@@ -42,7 +42,7 @@ def host_seconds() -> float:
 
     X, y = make_series(100_000, 128)
     warm_up(encoder__pool_size=50)
-    with mock.patch("torch.cuda.device_count", lambda: 1), Timed() as gpu:
+    with mock.patch("torch.cuda.device_count", return_value=1), Timed() as gpu:
         start = time.process_time()
         default_model(300, device="cuda").fit(X, y)
         return time.process_time() - start - gpu.seconds

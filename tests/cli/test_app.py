@@ -15,9 +15,11 @@ def test_help_loads_no_heavy_library():
     assert not loaded & {"torch", "numpy", "pandas", "sklearn", "matplotlib", "duckdb"}
 
 
-@pytest.mark.parametrize("command", ["", "demo", "cluster", "label", "predict"])
+@pytest.mark.parametrize("command", ["", "demo", "cluster", "label", "predict", "export"])
 def test_help_has_examples(datc, command):
-    assert f"Examples:\n    datc {command}" in datc(f"{command} --help").out
+    shown = datc(f"{command} --help").out
+    assert f"Examples:\n    datc {command}" in shown
+    assert not re.search(r"[{}]|None|<(path|list)", shown.partition("\n\n")[0])
 
 
 def test_the_manual_names_every_option(datc):

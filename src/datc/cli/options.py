@@ -322,11 +322,18 @@ def flatten_groups(command: Callable[..., Any]) -> Callable[..., Any]:
 class Command(TyperCommand):
     """Lists each option under its `rich_help_panel`. Rich's tables take twice as long and crowd."""
 
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        arguments = (one for one in self.get_params(ctx) if isinstance(one, TyperArgument))
+        names = (f"{one.metavar}" if one.required else f"[{one.metavar}]" for one in arguments)
+        return [*names, "[OPTIONS]"]
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
         sections = defaultdict(list)
         for parameter in sorted(self.get_params(ctx), key=lambda one: isinstance(one, TyperOption)):
-            usual = "Arguments" if isinstance(parameter, TyperArgument) else "Options"
-            if record := parameter.get_help_record(ctx):
+            usual, record = "Options", parameter.get_help_record(ctx)
+            if isinstance(parameter, TyperArgument):  # without the Python type that typer adds
+                usual, record = "Arguments", (f"{parameter.metavar}", parameter.help or "")
+            if record:
                 sections[getattr(parameter, "rich_help_panel", None) or usual].append(record)
         for heading, records in sections.items():
             with formatter.section(heading):
