@@ -67,10 +67,9 @@ def _alignment(groups: Groups) -> float:
     places, pairs = np.unique(ends, return_inverse=True)
     distances = groups.hyper.kernel.distances(evidence.rows[places], evidence.rows[places])
     alike = distances.mean(0) + distances.mean(1, keepdims=True) - distances
-    alike = alike[tuple(pairs.reshape(2, -1))]
-    return float((alike - alike.mean()) @ (same - same.mean())) / (
-        alike.std() * same.std() * math.sqrt(len(same)) + 1e-6
-    )
+    # By rank, or a single "same" about two near copies would seem to prove much.
+    ranks = alike[tuple(pairs.reshape(2, -1))].argsort(stable=True).argsort()
+    return float(np.corrcoef(ranks, same)[0, 1] * math.sqrt(len(same)))
 
 
 def _terms(groups: Groups, rows: np.ndarray) -> tuple[float, ...]:
