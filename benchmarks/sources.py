@@ -1,6 +1,6 @@
 """Real signals from several subjects or machines: accuracy, new sources, the rival, and scale.
 
-    python benchmarks/sources.py DATA [--seeds 5] [fitted new rival scale speed]
+    python benchmarks/sources.py DATA [--seeds 5] [scale fitted new rival speed]
 
 DATA has the folder sources, with an .npz file of X, y and source per set. All fits get 50 group
 answers. The exit status is 1 if a target is missed.
@@ -101,7 +101,10 @@ def time_of_sources(count: int) -> float:
 
 
 def scale(given: argparse.Namespace, targets: Targets) -> None:
-    """A fit on sources of 20 series each, and a prediction on as many new ones."""
+    """A fit on sources of 20 series each, and a prediction on as many new ones.
+
+    It runs first, as a fresh process starts from its parent's peak memory.
+    """
     few, many = (in_fresh_process(time_of_sources, count) for count in (1000, 10_000))
     print("1,000 sources: {:.0f} s, {:.0f} MB; 10,000: {:.0f} s, {:.0f} MB".format(*few, *many))
     targets.check("time for ten times the sources", many[0] / few[0], 10)
@@ -125,7 +128,7 @@ def speed(given: argparse.Namespace, targets: Targets) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (fitted, new, rival, scale, speed)}
+    parts = {part.__name__: part for part in (scale, fitted, new, rival, speed)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", default=list(parts))

@@ -125,5 +125,6 @@ _SUBSTITUTES: dict[Any, Callable[..., Any]] = {
     F.adaptive_avg_pool1d: _adaptive_avg_pool1d,
     torch.searchsorted: _searchsorted,
     Tensor.copysign_: lambda size, signs: size * signs.sign(),
+    Tensor.sign_: lambda values: (values * 1e30).clamp(-1, 1),
     Tensor.sort: lambda values, stable=False: values.topk(values.shape[-1], largest=False),
 }

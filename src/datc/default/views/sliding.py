@@ -89,7 +89,7 @@ class Sliding:
         found = F.conv2d(
             self.signal[:, :, None], weight, bias, (1, self.stride), dilation=(1, self.dilation)
         )
-        return found[:, :, 0].mT
+        return found.squeeze(2).mT  # in a graph, writing into a selection would be a slow scatter
 
     def pool(
         self, pool: Callable[["Sliding"], Tensor], join: Callable[[Tensor, Tensor], Tensor]
