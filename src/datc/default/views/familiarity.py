@@ -16,7 +16,7 @@ from datc.networks.clustering import Batch
 from datc.training.run import Run, make_rng
 
 _AXES, _PLAIN_AXES = 64, 16
-_PLAIN_LIMIT = 2.5  # times the usual distance, at which it ranks like a series that is nearly odd
+_PLAIN_LIMIT = 3.5  # times the usual distance, at which it ranks like a series that is nearly odd
 _OUTLINE_WEIGHT, _CORRELATION_WEIGHT = 0.03, 0.05  # beside views whose weights sum to 1
 
 
