@@ -23,8 +23,8 @@ PAGE = DOCS / "benchmarks.md"
 
 ASKING = ["Default", "Published", "ADC", "Rand"]
 UCR18 = [*ASKING, "DEC", "DTC", "DTCR", "k-means"]
-TIMED = ["Default", "Published", "DEC", "IDEC", "DTC", "DTCR", "SDCN", "MDTC", "Auto-CB"]
-UEA10 = ["MDTC", "k-means"]
+TIMED = ["Published", "DEC", "IDEC", "DTC", "DTCR", "SDCN", "MDTC", "Auto-CB"]
+UEA10 = ["MDTC", "Scaled", "CBAM", "SE", "No attention", "k-means"]
 CURVE_SETS = ["MoteStrain", "ProximalPhalanxOutlineAgeGroup", "SwedishLeaf"]
 CURVE_BUDGETS = [0, 20, 40, 80, 120, 160, 200]
 # As quoted by Li et al. (2023).
