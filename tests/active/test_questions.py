@@ -212,3 +212,13 @@ def test_many_pair_answers_do_not_shatter_kinds_that_overlap():
     model = default("auto", oracle="labels", budget=500)
     counts = [model.set_params(random_state=seed).fit(X, y).n_clusters_ for seed in range(2)]
     assert 20 <= min(counts) <= max(counts) <= 32
+
+
+def test_one_series_seldom_makes_up_the_given_number_while_two_kinds_share_a_group():
+    smallest = []
+    for seed in range(4):
+        interview = Interview(default(2), waves(300, kinds=2, noise=1.5, seed=seed)[0])
+        # No answer says that the two chains differ, except through one series.
+        interview.import_answers([*((row, row % 2, True) for row in range(2, 22)), (22, 1, False)])
+        smallest.append(np.bincount(interview.labels()).min())
+    assert sorted(smallest)[1] > 100

@@ -50,6 +50,7 @@ COUNT_EXPONENT = 9.0  # the prior on the number of groups falls with this power 
 # For each group. An anchor is foretold for free, so many answers would else shatter the kinds.
 GROUP_COST, MANY_ROWS = 0.5, 300  # in full once so many series were asked about
 MISCOUNT = 8.0  # for each group more or fewer than a given number
+TOKEN = 0.01  # of the mean size; a smaller group without a name does not count for that number
 NEIGHBOURS_ALIKE = 0.35  # the chance that two groups, each the other's nearest, are one kind
 RANK_DECAY = 0.75  # the power by which it falls with their ranks among each other's neighbours
 GIVEN_ALIKE = 0.25  # scales that chance while there are no more groups than were given

@@ -232,8 +232,13 @@ class Groups:
     @cached_property
     def score(self) -> float:
         """Equation 4: the one figure by which groupings are compared."""
-        length = np.linalg.norm(self.sums, axis=1).sum()
-        return self.marginals.log_evidence + float(self._prior_score(length, len(self)))
+        lengths = np.linalg.norm(self.sums, axis=1)
+        prior = float(self._prior_score(lengths.sum(), len(self)))
+        if len(self) <= (self.hyper.problem.n_clusters or 0):
+            # Or one series could make up the number, while another group took two kinds.
+            is_token = lengths[len(self.evidence.identities) :] < c.TOKEN * lengths.mean()
+            prior -= c.MISCOUNT * is_token.sum()
+        return self.marginals.log_evidence + prior
 
     def _prior_score(self, length: float | np.ndarray, count: int) -> np.ndarray:
         """The terms that no answer enters, given the total length of the groups' sums."""
