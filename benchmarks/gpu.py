@@ -41,7 +41,7 @@ def host_seconds() -> float:
             return result
 
     X, y = make_series(100_000, 128)
-    warm_up(encoder__pool_size=50)
+    default_model(10).set_params(encoder__pool_size=50).fit(*make_series(60, 32))  # the imports
     with mock.patch("torch.cuda.device_count", return_value=1), Timed() as gpu:
         start = time.process_time()
         default_model(300, device="cuda").fit(X, y)
