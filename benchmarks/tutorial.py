@@ -137,9 +137,11 @@ def main() -> None:
     steps = STEP.findall((DOCS / "tutorial.md").read_text("utf-8"))
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         images = DOCS / "images" if options.pictures else Path(folder)
+        typed = ""  # since the last command, as a reader stays in one Python until the next
         for code, line in steps:
+            typed = typed + code if code else ""
             print(f"\n$ {line or 'python'}")
-            program, *arguments = line.split() or ["python", "-c", code]
+            program, *arguments = line.split() or ["python", "-c", typed]
             command = [str(programs / program), *arguments]
             if line.startswith("datc label"):
                 label(command, settings, images)
