@@ -115,7 +115,7 @@ def read_series(
     >>> data.ids.tolist(), data.X[:, 0].tolist()
     (['007', '008'], [[1.5, nan, 2.5], [nan, 4.0, 5.0]])
     """
-    arguments = locals() | {"path": Path(path).expanduser().absolute()}
+    arguments: dict[str, Any] = locals() | {"path": Path(path).expanduser().absolute()}
     [data] = _pieces(ReadOptions(**arguments | {"path": path}), math.inf)
     data.origin = Origin(partial(read_series, **arguments))
     if not quiet:
