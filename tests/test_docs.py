@@ -43,3 +43,15 @@ def test_an_example_runs(example, capsys):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == ["index.md"]
+
+
+def test_the_readme_says_that_no_torch_for_intel_macs_is_recent_enough():
+    [least] = re.findall(r'"torch>=([\d.]+)"', (ROOT / "pyproject.toml").read_text("utf-8"))
+    assert f"Intel Macs are not supported.** datc needs torch {least}" in PAGES[0].read_text(
+        "utf-8"
+    )
+
+
+def test_the_main_table_of_the_benchmarks_has_the_default_model():
+    page = (ROOT / "docs" / "benchmarks.md").read_text("utf-8")
+    assert "\n| Default " in page.partition("<!-- summary -->")[2].partition("<!-- end -->")[0]
