@@ -89,6 +89,7 @@ def test_the_rival_asks_where_a_refitted_ridge_has_the_smallest_margin(seed):
         assert asked[turn] == margin.argmin()
 
 
+@pytest.mark.slow  # it compiles MiniRocket a second time, for several channels
 def test_the_rival_names_unequal_series_with_gaps_and_new_ones():
     X, y = shapes(channels=2, length=40)
     X = [one[:, :: 1 + row % 2].copy() for row, one in enumerate(X)]

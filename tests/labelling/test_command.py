@@ -30,6 +30,7 @@ SCRIPTED_PERSON = Path(__file__).parents[2] / "benchmarks" / "workbench.py"
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_person_gets_every_series_right_and_the_files_agree(tmp_path, browser, options):
     X, y = noisy_waves(90)
     y[0] = 1  # no question will show this: it has to be found among the members
