@@ -10,6 +10,7 @@ from datc.data.panel import Panel, peaks_of
 
 _WEIGHT = 0.99  # of what was said; the rest still tells which other cluster is the likeliest
 _ROUNDING = 1e-12  # of a sum in float64, against the size of its terms
+_AT_ONCE = 256
 
 
 class Settled(NamedTuple):
@@ -26,12 +27,17 @@ class Settled(NamedTuple):
 
     def find(self, panel: Panel) -> tuple[np.ndarray, np.ndarray]:
         """The rows that are among these series, and their labels."""
-        rows = np.flatnonzero(np.isin(panel.peaks(), self.peaks) & panel.usable)
-        if not len(rows):
-            return rows, rows
-        known, parts = torch.tensor(self.fingerprints), _fingerprints(panel, rows).split(256)
-        places = torch.cat([place_among(part, known) for part in parts]).numpy()
-        return rows[places >= 0], self.labels[places[places >= 0]]
+        peaks, known = panel.peaks(), torch.tensor(self.fingerprints)
+        rows = np.flatnonzero(np.isin(peaks, self.peaks) & panel.usable)
+        places = np.full(len(panel), -1)
+        # In the order of their peaks, so that each run is compared with few of these series.
+        by_peak = rows[peaks[rows].argsort()]
+        for start in range(0, len(rows), _AT_ONCE):
+            run = by_peak[start : start + _AT_ONCE]
+            near = np.flatnonzero((peaks[run[0]] <= self.peaks) & (self.peaks <= peaks[run[-1]]))
+            found = place_among(_fingerprints(panel, run), known[near]).numpy()
+            places[run] = np.append(near, -1)[found]
+        return np.flatnonzero(places >= 0), self.labels[places[places >= 0]]
 
 
 def fingerprint(series: Tensor) -> Tensor:
