@@ -22,6 +22,7 @@ import numpy as np
 from support import (
     Targets,
     answer_waits,
+    cpu_clock,
     default_model,
     in_fresh_process,
     make_series,
@@ -119,10 +120,9 @@ def growth(targets: Targets) -> None:
 
 
 def _cpu_seconds(function: Callable[[], object]) -> float:
-    """Of all threads, and of the processes that it waits for."""
-    before = time.process_time() + sum(os.times()[2:4])
+    before = cpu_clock()
     function()
-    return time.process_time() + sum(os.times()[2:4]) - before
+    return cpu_clock() - before
 
 
 def _answers_seconds(question: str) -> list[float]:

@@ -83,11 +83,14 @@ def warm_up(**params: Any) -> None:
     default_model(**params).fit(*make_series(60, 32))
 
 
+def cpu_clock() -> float:
+    """Of all threads, and of the processes that have been waited for."""
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def clock() -> float:
     """Wall time, or with OMP_NUM_THREADS=1 CPU time, which other work hardly changes."""
-    if os.environ.get("OMP_NUM_THREADS") != "1":
-        return time.perf_counter()
-    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    return cpu_clock() if os.environ.get("OMP_NUM_THREADS") == "1" else time.perf_counter()
 
 
 def seconds(function: Callable[..., Any], *args: Any, **kwargs: Any) -> float:

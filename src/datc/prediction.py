@@ -94,6 +94,8 @@ def to_assessment(network: ClusterNetwork, panel: Panel, parts: Parts) -> Assess
 
 def corrected(chances: Tensor, correction: float) -> Tensor:
     """A network's chances, as the checks have changed them."""
+    if not correction:
+        return chances
     return recalibrated(chances, is_best(chances), chances.shape[1], correction)
 
 

@@ -146,7 +146,9 @@ class SeriesData:
                 "A SeriesData is indexed by the positions of its series, or by a mask such as "
                 "data.ids == name. Channels and steps are in data.X."
             )
-        return self.X[rows] if isinstance(rows, int | np.integer) else self.take(rows)
+        if isinstance(rows, int | np.integer):
+            return self.X[rows]
+        return self.take(np.arange(len(self))[rows])
 
     @property
     def shape(self) -> tuple[int]:
@@ -195,9 +197,9 @@ class SeriesData:
             X = X[rows]
         return self._of_rows(rows, X)
 
-    def take(self, rows: Any) -> "SeriesData":
-        """The series at these positions, or in this slice or boolean mask."""
-        X, rows = self.X, np.arange(len(self))[rows]
+    def take(self, rows: np.ndarray) -> "SeriesData":
+        """The series at these positions."""
+        X = self.X
         if isinstance(X, list):
             return self._of_rows(rows, [X[row] for row in rows])
         return self._of_rows(rows, X.take(rows) if isinstance(X, WindowArray) else X[rows])

@@ -258,8 +258,7 @@ def fit_views(inputs: Inputs, run: Run, plans: Sequence[Plan]) -> Views:
     count = n_workers(run.device, len(inputs) * inputs.n_channels * inputs.length)
 
     def describe(batch: Batch) -> list[Tensor]:
-        signals = {source: read_signal(batch, source) for source in {one.source for one in fronts}}
-        features = spread(lambda front: front(signals[front.source]), fronts, count)
+        features = run_fronts(fronts, batch, partial(spread, count=count))
         return [*features, *summarise(batch), batch.source]
 
     *features, numbers, outline, correlations, values, source = inputs.map_each(describe, run.track)

@@ -100,7 +100,7 @@ def _paths_by_pooling(bands: Tensor, x: Tensor, count: int) -> Tensor:
 
 
 def _series_at_once(signal: Tensor, in_cache: int) -> int:
-    return in_cache * torch.get_num_threads() if signal.device.type == "cpu" else 2**14
+    return in_cache if signal.device.type == "cpu" else 2**14
 
 
 def _unit(signal: Tensor) -> Tensor:

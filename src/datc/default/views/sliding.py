@@ -95,8 +95,7 @@ class Sliding:
         self, pool: Callable[["Sliding"], Tensor], join: Callable[[Tensor, Tensor], Tensor]
     ) -> Tensor:
         """Apply `pool` to pieces of the windows, and `join` the pieces of one long series."""
-        on_cpu = self.signal.device.type == "cpu"
-        at_once = _POSITIONS_AT_ONCE * torch.get_num_threads() if on_cpu else 2**19
+        at_once = _POSITIONS_AT_ONCE if self.signal.device.type == "cpu" else 2**19
         steps = (at_once - 1) * self.stride + self._span
         starts = range(0, self.n_positions * self.stride, at_once * self.stride)
         pooled = []

@@ -59,10 +59,13 @@ class Front(nn.Module):
         return torch.cat([layer(signal) for layer in self.layers], 1)
 
 
-def run_fronts(fronts: Iterable[Front], batch: Batch) -> list[Tensor]:
+def run_fronts(
+    fronts: Iterable[Front], batch: Batch, each: Callable[..., Iterable[Tensor]] = map
+) -> list[Tensor]:
+    """`each` is called like `map`, and may share the fronts between threads."""
     fronts = list(fronts)
     signals = {source: read_signal(batch, source) for source in {one.source for one in fronts}}
-    return [front(signals[front.source]) for front in fronts]
+    return list(each(lambda front: front(signals[front.source]), fronts))
 
 
 class Trace(NamedTuple):
